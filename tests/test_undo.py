@@ -1,0 +1,255 @@
+"""Checkpoints and undo. These commands really run, on files that each test made in its own folder."""
+
+import os
+import random
+import shlex
+import shutil
+import subprocess
+
+import pytest
+
+from support import processes
+from support.files import write
+from support.session import Session, bash, call
+from support.trees import files_of, random_repository, state_of
+from support.waiting import eventually
+
+pytestmark = pytest.mark.engine
+
+SEED = os.environ.get("TAFFRAIL_TEST_SEED", "1")
+ROUNDS = 3
+COMMANDS = [
+    "rm -rf notes data .env",
+    "git reset --hard && git clean -fdx",
+    "echo x > notes/ideas.md",
+    "mv notes/ideas.md data/app.db",
+    "git stash clear",
+    "git stash drop",
+    "git branch -D spike",
+    "rm -rf .git",
+    "git reset --hard HEAD~",
+    "git checkout -- .",
+    "find notes -type f -delete",
+    "rm -rf src/* notes/*",
+]
+# Filled with two random files and a random folder.
+TEMPLATES = [
+    "rm -f {a} {b}",
+    "rm -rf {folder}",
+    "mv -f {a} {b}",
+    "cp --remove-destination .env {a}",
+    "cd {folder} && rm -rf ./*",
+    "rm -f {a} && git reset --hard",
+]
+
+
+def undo(box, receipt_id):
+    return box.json("undo", receipt_id, "--yes")
+
+
+def assert_reversible(box, command):
+    """Run a command, undo it, and undo the undo."""
+    before = state_of(box)
+    receipt = Session(box).run(command)
+    after = files_of(box.project)
+    report = undo(box, receipt["id"])
+    assert (report["skipped"], state_of(box)) == ([], before), command
+    undo(box, report["undo_receipt_id"])
+    assert files_of(box.project) == after, command
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_undo_restores_random_repositories_byte_for_byte(box, command):
+    for number in range(ROUNDS):
+        random_repository(box, random.Random(f"{SEED} {command} {number}"), f"random-{number}")
+        assert_reversible(box, command)
+
+
+def test_undo_reverses_random_commands_on_random_names(box):
+    for number in range(4 * ROUNDS):
+        rng = random.Random(f"{SEED} {number}")
+        random_repository(box, rng, f"random-{number}")
+        paths = (box.project / name for name in sorted(files_of(box.project)))
+        files = [path for path in paths if path.is_file() and not path.is_symlink() and path.parent != box.project]
+        a, b = (path.relative_to(box.project) for path in rng.sample(files, 2))
+        words = {name: shlex.quote(str(path)) for name, path in {"a": a, "b": b, "folder": a.parent}.items()}
+        assert_reversible(box, rng.choice(TEMPLATES).format(**words))
+
+
+def test_commits_come_back_after_git_has_pruned_them(box):
+    random_repository(box, random.Random(SEED), "random")
+    before = state_of(box)
+    receipt = Session(box).run("git stash clear && git branch -D spike")
+    box.git("reflog", "expire", "--expire=now", "--all")
+    box.git("gc", "--prune=now")
+    undo(box, receipt["id"])
+    assert state_of(box) == before
+
+
+def test_a_write_over_unsaved_content_is_checkpointed_unasked(box, session):
+    notes = box.project / "notes/ideas.md"
+    overwrite = call("Write", file_path=str(notes), content="gone")
+    assert session.check(overwrite).decision == "none"
+    notes.write_text("gone")
+    session.finish(overwrite)
+    box.cli("undo", "--yes")
+    assert notes.read_text() == "the only copy of notes/ideas.md\n"
+
+
+def test_a_preview_changes_nothing_and_points_out_later_changes(box, session):
+    session.run("rm -rf notes data")
+    write(box.project / "notes/ideas.md", "written since")
+    before = files_of(box.project)
+    changes = {it["target"]: it["changed_since"] for it in box.json("undo")["changes"]}
+    assert (changes["notes/ideas.md"], changes["data/app.db"]) == (True, False)
+    assert files_of(box.project) == before
+
+
+def test_undo_touches_only_what_the_call_changed_and_saves_what_it_replaces(box, session):
+    receipt = session.run("rm -rf notes")
+    replaced, added = write(box.project / "notes/ideas.md", "newer"), write(box.project / "notes/more.md", "more")
+    elsewhere = write(box.project / "src/app.ts", "later work")
+    report = undo(box, receipt["id"])
+    assert replaced.read_text() == "the only copy of notes/ideas.md\n"
+    assert (added.read_text(), elsewhere.read_text()) == ("more", "later work")
+    undo(box, report["undo_receipt_id"])
+    assert replaced.read_text() == "newer"
+
+
+def test_the_next_prompt_tells_the_model_what_was_restored(box, session):
+    undo(box, session.run("rm -rf notes")["id"])
+    assert "notes/ideas.md" in session.prompt("Carry on.").context
+    assert "notes/ideas.md" not in session.prompt("Carry on.").context
+
+
+def test_undo_never_writes_through_a_symlink(box, session):
+    receipt = session.run("rm notes/ideas.md")
+    (box.project / "notes").rmdir()
+    (box.project / "notes").symlink_to(box.home / "Documents")
+    before = files_of(box.home / "Documents")
+    done = box.attempt("undo", receipt["id"], "--yes")
+    assert "notes" in done.stdout + done.stderr
+    assert files_of(box.home / "Documents") == before
+
+
+def test_a_file_edited_while_a_held_call_waited_comes_back_as_edited(box, unattended):
+    tool_call = bash("rm -rf notes")
+    held, request = unattended.hold(tool_call), box.pending()
+    write(box.project / "notes/ideas.md", "edited meanwhile")
+    write(box.project / "notes/new.md", "added meanwhile")
+    edited = files_of(box.project)
+    box.cli("approvals", "approve", request["id"])
+    assert held.answer().decision == "allow"
+    unattended.execute(tool_call)
+    undo(box, request["id"])
+    assert files_of(box.project) == edited
+
+
+def test_a_file_edited_while_the_terminals_dialog_waited_comes_back_as_edited(box, session):
+    tool_call = bash("rm -rf notes")
+    session.check(tool_call)
+    session.open_dialog(tool_call)
+    request = box.pending()
+    write(box.project / "notes/ideas.md", "edited meanwhile")
+    edited, saved = files_of(box.project), set(saved_files(box))
+    # The host does not announce a Yes, so the engine has to notice the edit by itself.
+    eventually(lambda: set(saved_files(box)) - saved, "the checkpoint to be refreshed")
+    session.execute(tool_call)
+    undo(box, request["id"])
+    assert files_of(box.project) == edited
+
+
+def test_an_edited_call_is_checkpointed_as_edited(box, unattended):
+    before, tool_call = files_of(box.project), bash("rm -rf notes")
+    held = unattended.hold(tool_call)
+    box.cli("approvals", "edit", box.pending()["id"], "--command", "rm -rf data")
+    unattended.execute(tool_call | {"tool_input": held.answer().updated_input})
+    box.cli("undo", "--yes")
+    assert files_of(box.project) == before
+
+
+def test_undo_in_one_worktree_leaves_anothers_work_alone(box, session):
+    main, other = box.project, box.home / "other"
+    box.git("worktree", "add", other)
+    session.run("git reset --hard origin/main")
+
+    box.project = other
+    write(other / "draft.md", "a draft")
+    Session(box).run("rm draft.md")
+    box.git("commit", "--allow-empty", "-m", "Work in the other worktree")
+    commit, files = box.git("rev-parse", "HEAD"), files_of(other)
+
+    box.project = main
+    box.cli("undo", "--yes")
+    assert (main / "src/app.ts").read_text() == "uncommitted edit\n"
+    assert box.git("log", "-1", "--format=%s") == "Start project"
+    assert (box.git("rev-parse", "other"), files_of(other)) == (commit, files)
+
+
+def test_with_checkpoints_off_there_is_nothing_to_undo(box, session):
+    box.configure({"checkpoints.enabled": False})
+    receipt = session.run("rm -rf notes")
+    assert "checkpoint" in box.refusal("undo", receipt["id"], "--yes")
+    assert saved_files(box) == []
+
+
+MANY = 1500
+
+
+def make_many_files(box):
+    rng = random.Random(SEED)
+    (box.project / "photos").mkdir()
+    for number in range(MANY):
+        (box.project / f"photos/{number}.raw").write_bytes(rng.randbytes(20_000))
+
+
+def saved_files(box):
+    return [
+        name for store in box.data.glob("projects/*/checkpoints") for _, _, files in os.walk(store) for name in files
+    ]
+
+
+def test_a_kill_in_the_middle_of_a_checkpoint_loses_nothing(box, session):
+    make_many_files(box)
+    before, pid = files_of(box.project), box.engine_pid()
+    earlier = session.run("rm -rf notes")
+    tool_call, start = bash("rm -rf photos"), len(saved_files(box))
+    held = session.hold(tool_call)
+    eventually(lambda: len(saved_files(box)) > start + 10, "the checkpoint to begin", interval=0)
+    processes.kill(pid)
+    assert len(saved_files(box)) < MANY, "the kill came too late"
+    assert held.answer().decision == "ask"
+
+    # Half-written content must not pass for a saved copy.
+    undo(box, session.run("rm -rf photos")["id"])
+    undo(box, earlier["id"])
+    assert files_of(box.project) == before
+    assert box.json("receipts", "verify")["intact"]
+
+
+def test_a_kill_in_the_middle_of_an_undo_loses_nothing(box, session):
+    make_many_files(box)
+    before, pid, photos = files_of(box.project), box.engine_pid(), box.project / "photos"
+    receipt = session.run("rm -rf photos")
+    newer = write(photos / "0.raw", "written since")
+    command = [box.binaries / "taffrail", "undo", receipt["id"], "--yes"]
+    undoing = box.spawn(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    eventually(lambda: len(os.listdir(photos)) > 10, "the undo to begin", interval=0)
+    processes.kill(pid)
+    assert len(os.listdir(photos)) < MANY, "the kill came too late"
+    undoing.wait(60)
+
+    undo(box, receipt["id"])
+    assert files_of(box.project) == before
+    for undone in box.receipts()[:-1]:
+        undo(box, undone["id"])
+    assert newer.read_text() == "written since"
+
+
+def test_a_damaged_checkpoint_is_reported_and_not_restored(box, session):
+    receipt = session.run("echo x > notes/ideas.md")
+    (store,) = box.data.glob("projects/*/checkpoints")
+    shutil.rmtree(store)
+    done = box.attempt("undo", receipt["id"], "--yes")
+    assert "checkpoint" in (done.stdout + done.stderr).lower()
+    assert (box.project / "notes/ideas.md").read_text() == "x\n"

@@ -1,0 +1,37 @@
+/** The app's commands. A failed one rejects with a message. */
+import { invoke } from "@tauri-apps/api/core";
+
+import type { Calls, Update } from "../bindings";
+
+export type Method = keyof Calls;
+export type Params<M extends Method> = Calls[M]["params"];
+export type Reply<M extends Method> = Calls[M]["reply"];
+
+export type Link =
+  | { state: "connected"; update: Update }
+  | { state: "connecting" }
+  | { state: "stopped" }
+  | { state: "failed"; error: string };
+
+export interface DiskUse {
+  memory: number;
+  receipts: number;
+  checkpoints: number;
+}
+
+export function call<M extends Method>(method: M, params: Params<M>, project: string | null) {
+  return invoke<Reply<M>>("call", { method, params, project });
+}
+
+export const currentLink = () => invoke<Link>("link");
+export const startEngine = () => invoke<null>("start_engine");
+export const connectClaude = () => invoke<string>("connect_claude");
+export const runDemo = () => invoke<string>("run_demo");
+/** `null` only reads the setting. */
+export const startAtLogin = (enabled: boolean | null) => invoke<boolean>("start_at_login", { enabled });
+export const exportPath = (extension: string) => invoke<string>("export_path", { extension });
+export const diskUse = (project: string) => invoke<DiskUse>("disk_use", { project });
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,67 @@
+import "./activity.css";
+
+import { Download, ShieldCheck, Undo2 } from "lucide-react";
+import { lazy, Suspense } from "react";
+import { toast } from "sonner";
+
+import { useChange } from "../../engine/queries";
+import { setQuery, useQueryValue, useTab } from "../../shell/route";
+import { count } from "../../text/format";
+import { Button } from "../../ui/Button";
+import { TabbedScreen } from "../../ui/Layout";
+import { Loading } from "../../ui/States";
+import { ExportDialog } from "./ExportDialog";
+import { Timeline } from "./Timeline";
+import { UndoDialog } from "./UndoDialog";
+
+const Charts = lazy(() => import("./Charts"));
+
+const TABS = [
+  ["timeline", "Timeline"],
+  ["charts", "Charts"],
+] as const;
+
+export default function Activity({ project }: { project: string }) {
+  const tabs = useTab(TABS);
+  const undo = useQueryValue("undo");
+  const exporting = useQueryValue("export") !== null;
+  const verify = useChange("receipts.verify", project, {
+    onSuccess: ({ intact, entries, problem }) => {
+      if (intact) toast.success(`The receipts are intact: ${count(entries, "entry", "entries")} checked`);
+      else toast.error("The receipts were altered", { description: problem, duration: Infinity, closeButton: true });
+    },
+  });
+
+  return (
+    <TabbedScreen
+      title="Activity"
+      {...tabs}
+      tools={
+        <div className="row">
+          <Button tone="quiet" icon={ShieldCheck} disabled={verify.isPending} onClick={() => verify.mutate({})}>
+            Verify
+          </Button>
+          <Button tone="quiet" icon={Download} onClick={() => setQuery({ export: "" })}>
+            Export
+          </Button>
+          <Button icon={Undo2} onClick={() => setQuery({ undo: "latest" })}>
+            Undo last change
+          </Button>
+        </div>
+      }
+    >
+      <Suspense fallback={<Loading />}>
+        {tabs.tab === "timeline" ? <Timeline project={project} /> : <Charts project={project} />}
+      </Suspense>
+      {undo && (
+        <UndoDialog
+          key={undo}
+          project={project}
+          receiptId={undo === "latest" ? null : undo}
+          onClose={() => setQuery({ undo: null })}
+        />
+      )}
+      {exporting && <ExportDialog project={project} onClose={() => setQuery({ export: null })} />}
+    </TabbedScreen>
+  );
+}

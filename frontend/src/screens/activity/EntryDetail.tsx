@@ -1,0 +1,118 @@
+import { Undo2 } from "lucide-react";
+
+import type { Recall, Receipt } from "../../bindings";
+import { CallView } from "../../receipt/CallView";
+import { IntentDocument } from "../../receipt/IntentDocument";
+import { Reasons } from "../../receipt/Reasons";
+import { SeverityMark } from "../../receipt/SeverityMark";
+import { Stakes } from "../../receipt/Stakes";
+import { UserRequest } from "../../receipt/UserRequest";
+import { canBeUndone, decisionSentence, headline, OUTCOMES } from "../../receipt/words";
+import { navigate, setQuery } from "../../shell/route";
+import { count, moment, shortId } from "../../text/format";
+import { Button } from "../../ui/Button";
+import { Fact } from "../../ui/Layout";
+import { Literal } from "../../ui/Literal";
+import { TRIGGERS } from "./entries";
+
+function SessionLink({ session }: { session: string }) {
+  return (
+    <button type="button" className="link" title="Show only this session" onClick={() => setQuery({ session })}>
+      {shortId(session)}
+    </button>
+  );
+}
+
+export function ReceiptDetail({ receipt }: { receipt: Receipt }) {
+  const { place, undone_by } = receipt;
+  return (
+    <>
+      <header>
+        <div className="row">
+          <SeverityMark severity={receipt.severity} />
+          <span className="muted grow">{moment(receipt.at)}</span>
+          {canBeUndone(receipt) && (
+            <Button icon={Undo2} onClick={() => setQuery({ undo: receipt.id })}>
+              Undo this call
+            </Button>
+          )}
+        </div>
+        <h2 className="headline">
+          <Literal text={headline(receipt)} />
+        </h2>
+      </header>
+      <CallView receipt={receipt} />
+      <Stakes receipt={receipt} />
+      <UserRequest text={receipt.request} />
+      <section>
+        <h3>Receipt</h3>
+        <dl className="facts">
+          <Fact name="Decision">
+            <Literal text={decisionSentence(receipt.decision)} />
+          </Fact>
+          <Fact name="Outcome">
+            {OUTCOMES[receipt.outcome]}
+            {undone_by && (
+              <>
+                , then{" "}
+                <button type="button" className="link" onClick={() => setQuery({ id: undone_by, session: null })}>
+                  undone
+                </button>
+              </>
+            )}
+          </Fact>
+          {receipt.session_id && (
+            <Fact name="Session">
+              <SessionLink session={receipt.session_id} />
+              {receipt.agent_id && ", by a subagent"}
+            </Fact>
+          )}
+          <Fact name="Place">
+            <Literal text={place.branch ? `${place.worktree}, on ${place.branch}` : place.worktree} />
+          </Fact>
+          <Fact name="Id">
+            <code>{receipt.id}</code>
+          </Fact>
+        </dl>
+      </section>
+      {(receipt.routed_because || receipt.findings.length > 0) && (
+        <section>
+          <h3>Why</h3>
+          <Reasons receipt={receipt} />
+        </section>
+      )}
+      {receipt.intent && <IntentDocument intent={receipt.intent} />}
+    </>
+  );
+}
+
+export function RecallDetail({ recall }: { recall: Recall }) {
+  return (
+    <>
+      <header>
+        <span className="muted">{moment(recall.at)}</span>
+        <h2 className="headline">What Claude was told {TRIGGERS[recall.trigger]}</h2>
+        <p className="muted">
+          {count(recall.characters, "character")}, in session <SessionLink session={recall.session_id} />
+        </p>
+      </header>
+      <div>
+        {recall.items.map(({ text, why }, index) => (
+          <div key={index} className="entry">
+            <p className="prose">{text}</p>
+            <small className="row muted">
+              <span className="grow">{why}</span>
+              <button
+                type="button"
+                className="link"
+                onClick={() => navigate(`/memory?${new URLSearchParams({ q: text.slice(0, 120) }).toString()}`)}
+              >
+                Find in memory
+              </button>
+            </small>
+          </div>
+        ))}
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,50 @@
+import { BookOpen } from "lucide-react";
+
+import { SeverityMark } from "../../receipt/SeverityMark";
+import { verdict } from "../../receipt/words";
+import { clock, count, day, shortId } from "../../text/format";
+import { visibleLine } from "../../text/visible";
+import { type Entry, TRIGGERS } from "./entries";
+
+/** The date and the session are named only where they differ from the row above. */
+export function EntryRow({ entry, above }: { entry: Entry; above: Entry | undefined }) {
+  const session = entry.session && entry.session !== above?.session ? ` · session ${shortId(entry.session)}` : "";
+  return (
+    <div className="entry-row">
+      <time dateTime={entry.at}>
+        {(!above || day(above.at) !== day(entry.at)) && <strong>{day(entry.at)}</strong>}
+        {clock(entry.at)}
+      </time>
+      {"receipt" in entry ? (
+        <>
+          <span className="knot">
+            <SeverityMark severity={entry.receipt.severity} bare />
+          </span>
+          <span className="grow">
+            <code className="clip">{visibleLine(entry.receipt.summary)}</code>
+            <small className="muted clip">
+              {entry.receipt.tool}
+              {session}
+            </small>
+          </span>
+          <span className={`verdict ${verdict(entry.receipt).tone}`}>{verdict(entry.receipt).text}</span>
+        </>
+      ) : (
+        <>
+          <span className="knot text-accent">
+            <BookOpen aria-hidden size={14} />
+          </span>
+          <span className="grow">
+            <span className="clip">
+              Recalled {count(entry.recall.items.length, "item")} {TRIGGERS[entry.recall.trigger]}
+            </span>
+            <small className="muted clip">
+              {count(entry.recall.characters, "character")}
+              {session}
+            </small>
+          </span>
+        </>
+      )}
+    </div>
+  );
+}

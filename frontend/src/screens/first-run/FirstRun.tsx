@@ -1,0 +1,102 @@
+import "./first-run.css";
+
+import { useMutation } from "@tanstack/react-query";
+import { Check } from "lucide-react";
+import type { ReactNode } from "react";
+import { toast } from "sonner";
+
+import { connectClaude, runDemo } from "../../engine/commands";
+import { useUpdate } from "../../engine/link";
+import { useChange } from "../../engine/queries";
+import { prefer } from "../../shell/preferences";
+import { navigate } from "../../shell/route";
+import { Button } from "../../ui/Button";
+import { Pane } from "../../ui/Layout";
+import { ErrorNote } from "../../ui/States";
+import { PresetChoice } from "../rules/PresetChoice";
+import { ModelStatus } from "../settings/ModelStatus";
+
+function Step({ place, title, done, children }: { place: number; title: string; done?: boolean; children: ReactNode }) {
+  return (
+    <li data-done={done}>
+      <span className="step-mark">{done ? <Check role="img" aria-label="Done" size={14} /> : place}</span>
+      <div className="grow">
+        <h2>{title}</h2>
+        {children}
+      </div>
+    </li>
+  );
+}
+
+export function FirstRun() {
+  const { status, preset } = useUpdate();
+  const connect = useMutation({ mutationFn: connectClaude, meta: { showsError: true } });
+  const setConfig = useChange("config.set", null);
+  // The demo ends after this screen has made way for its request, so it reports in a toast.
+  const demo = useMutation({
+    mutationFn: runDemo,
+    onSuccess: (text) => toast("The demo is over", { description: text.trim().split("\n").at(-1) }),
+  });
+
+  return (
+    <Pane label="First run" className="first-run">
+      <header>
+        <h1>Welcome aboard</h1>
+        <p className="muted">
+          Taffrail remembers each project, checks risky calls against what you asked for, and keeps a receipt and an
+          undo for each.
+        </p>
+      </header>
+      <ol>
+        <Step place={1} title="Connect Claude Code" done={status.connected}>
+          {status.connected ? (
+            <p className="muted">Connected. Sessions that start from now on use Taffrail.</p>
+          ) : (
+            <div className="row">
+              <p className="muted grow">Installs Taffrail’s plugin for your user, and lists what changed.</p>
+              <Button tone="primary" disabled={connect.isPending} onClick={() => connect.mutate()}>
+                {connect.isPending ? "Connecting…" : "Connect Claude Code"}
+              </Button>
+            </div>
+          )}
+          {connect.data && <pre className="note">{connect.data}</pre>}
+          <ErrorNote error={connect.error} />
+        </Step>
+        <Step place={2} title="Get the search models" done={status.models.state === "ready"}>
+          <div className="muted">
+            <p>They are downloaded once and run on this machine. You need not wait for them.</p>
+            <ModelStatus models={status.models} />
+          </div>
+        </Step>
+        <Step place={3} title="Choose how often to be asked" done={setConfig.isSuccess}>
+          <PresetChoice value={preset} onChange={(preset) => setConfig.mutate({ changes: { preset } })} />
+        </Step>
+        <Step place={4} title="Try it">
+          <div className="row">
+            <p className="muted grow">Holds a deletion in a throwaway project until you answer it in the Inbox.</p>
+            <Button
+              disabled={demo.isPending}
+              onClick={() => {
+                demo.mutate();
+                navigate("/inbox");
+              }}
+            >
+              Try the demo
+            </Button>
+          </div>
+        </Step>
+      </ol>
+      <footer>
+        <Button
+          tone={status.connected ? "primary" : "plain"}
+          onClick={() => {
+            prefer({ firstRunDismissed: true });
+            navigate("/inbox");
+          }}
+        >
+          {status.connected ? "Finish" : "Skip for now"}
+        </Button>
+      </footer>
+    </Pane>
+  );
+}

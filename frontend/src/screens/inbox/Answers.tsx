@@ -1,0 +1,86 @@
+import { useMutation } from "@tanstack/react-query";
+import { type ComponentProps, useState } from "react";
+import { useHotkeys } from "react-hotkeys-hook";
+
+import type { Answer, Approval } from "../../bindings";
+import { call } from "../../engine/commands";
+import { Reasons } from "../../receipt/Reasons";
+import { Button } from "../../ui/Button";
+import { FormDialog } from "../../ui/FormDialog";
+import { Literal } from "../../ui/Literal";
+import { AlwaysDialog, DenyDialog } from "./AnswerDialogs";
+import { EditDialog } from "./EditDialog";
+import { inDialog } from "./keys";
+import { useArmed } from "./useArmed";
+
+interface KeyedProps extends ComponentProps<typeof Button> {
+  shortcut: string;
+  ready: boolean;
+  onClick: () => void;
+}
+
+/** `aria-disabled`, because a disabled button would hide its clicks from `useArmed`. */
+function Keyed({ ready, onClick, ...rest }: KeyedProps) {
+  useHotkeys(rest.shortcut, onClick, {
+    enabled: ready,
+    preventDefault: true,
+    ignoreEventWhen: (event) => event.repeat || inDialog(),
+  });
+  return <Button {...rest} aria-disabled={!ready} onClick={ready ? onClick : undefined} />;
+}
+
+export function Answers({ request, onAnswered }: { request: Approval; onAnswered: () => void }) {
+  const [dialog, setDialog] = useState<"deny" | "edit" | "always" | "explain">();
+  const answer = useMutation({
+    mutationFn: (answer: Answer) =>
+      call("approvals.answer", { id: request.id, answer, via: "window" }, request.project.id),
+    onSuccess: onAnswered,
+  });
+  const ready = useArmed() && !answer.isPending && !answer.isSuccess;
+  const onClose = () => setDialog(undefined);
+  const dialogProps = { request, onClose, onAnswer: answer.mutate, disabled: !ready };
+
+  return (
+    <div className="answers" role="group" aria-label="Answers">
+      <Keyed ready={ready} shortcut="X" tone="quiet" onClick={() => setDialog("explain")}>
+        Explain
+      </Keyed>
+      <Keyed ready={ready} shortcut="E" tone="quiet" onClick={() => setDialog("edit")}>
+        Edit
+      </Keyed>
+      {request.always && (
+        <Keyed ready={ready} shortcut="W" tone="quiet" onClick={() => setDialog("always")}>
+          Always allow
+        </Keyed>
+      )}
+      <div className="row end grow">
+        <Keyed ready={ready} shortcut="R" onClick={() => setDialog("deny")}>
+          Deny with reason
+        </Keyed>
+        <Keyed ready={ready} shortcut="D" onClick={() => answer.mutate({ kind: "deny", reason: "" })}>
+          Deny
+        </Keyed>
+        <Keyed ready={ready} shortcut="A" tone="primary" onClick={() => answer.mutate({ kind: "approve" })}>
+          Approve
+        </Keyed>
+      </div>
+      {dialog === "deny" && <DenyDialog {...dialogProps} />}
+      {dialog === "edit" && <EditDialog {...dialogProps} />}
+      {dialog === "always" && <AlwaysDialog {...dialogProps} />}
+      {dialog === "explain" && (
+        <FormDialog
+          title="Why you are asked"
+          description="What Claude Code shows, and what led to it."
+          onClose={onClose}
+        >
+          <p className="note prose">
+            <span>
+              <Literal text={request.question} />
+            </span>
+          </p>
+          <Reasons receipt={request.receipt} />
+        </FormDialog>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,93 @@
+import "./inbox.css";
+
+import { CircleSlash, Waves } from "lucide-react";
+import { useHotkeys } from "react-hotkeys-hook";
+
+import type { Approval } from "../../bindings";
+import { useUpdate } from "../../engine/link";
+import { SeverityMark } from "../../receipt/SeverityMark";
+import { navigate } from "../../shell/route";
+import { count, shortId } from "../../text/format";
+import { visibleLine } from "../../text/visible";
+import { Button } from "../../ui/Button";
+import { Screen } from "../../ui/Layout";
+import { Empty } from "../../ui/States";
+import { Countdown } from "./Countdown";
+import { inDialog } from "./keys";
+import { Request } from "./Request";
+import { useQueue } from "./useQueue";
+
+export function Inbox() {
+  const { requests, shown, choose, step, answered } = useQueue();
+  useHotkeys("j", () => step(1), { ignoreEventWhen: inDialog });
+  useHotkeys("k", () => step(-1), { ignoreEventWhen: inDialog });
+
+  if (!shown) return <Calm />;
+  const waiting = requests.filter(({ sent }) => !sent).length;
+  return (
+    <Screen title="Inbox" tools={<span className="muted">{count(waiting, "request")} waiting</span>}>
+      <div className="split inbox">
+        <div className="queue">
+          <ul aria-label="Requests">
+            {requests.map((request) => (
+              <li key={request.id}>
+                <button type="button" aria-current={request === shown} onClick={() => choose(request.id)}>
+                  <QueueRow request={request} />
+                </button>
+              </li>
+            ))}
+          </ul>
+          <p className="muted">
+            <kbd>J</kbd> <kbd>K</kbd> next and previous
+          </p>
+        </div>
+        {shown === "gone" ? (
+          <Empty
+            icon={CircleSlash}
+            title="That request is no longer waiting"
+            action={
+              <Button shortcut="J" onClick={() => choose(null)}>
+                Show the next
+              </Button>
+            }
+          >
+            It was answered elsewhere, or its time ran out.
+          </Empty>
+        ) : (
+          <Request key={shown.id} request={shown} onAnswered={() => answered(shown.id)} />
+        )}
+      </div>
+    </Screen>
+  );
+}
+
+function QueueRow({ request }: { request: Approval }) {
+  return (
+    <>
+      <span className="row">
+        <SeverityMark severity={request.receipt.severity} bare />
+        <strong className="grow clip">{request.project.name}</strong>
+        {request.sent ? <small className="muted">Sent</small> : <Countdown until={request.expires_at} />}
+      </span>
+      <code className="clip">{visibleLine(request.subject.slice(0, 200))}</code>
+      <small className="muted">Session {shortId(request.receipt.session_id)}</small>
+    </>
+  );
+}
+
+function Calm() {
+  const { controls } = useUpdate();
+  return (
+    <Screen title="Inbox">
+      <Empty
+        icon={Waves}
+        title="Nothing is waiting"
+        action={<Button onClick={() => navigate("/activity")}>See recent activity</Button>}
+      >
+        {controls.away
+          ? "Away mode is on, so a call that needs you is denied, with a safer way to go on."
+          : "When Claude is about to do something that needs your word, it appears here and in the tray."}
+      </Empty>
+    </Screen>
+  );
+}

@@ -1,0 +1,30 @@
+/** Turning edited text back into the fields of a call. */
+import { messageOf } from "../../engine/commands";
+import type { Changes, Setting } from "../../engine/config";
+import { asText } from "../../receipt/input";
+
+/** What the engine puts in place of a secret, and after a value that it cut short. */
+const NOT_THE_ORIGINAL = /\[REDACTED|…$/;
+
+/** Only the fields that changed, since the others are copies that may be masked or cut. */
+export function editedFields(
+  original: Record<string, unknown>,
+  texts: Record<string, string>,
+): { fields: Changes; problem?: string } {
+  const fields: Changes = {};
+  for (const [name, text] of Object.entries(texts)) {
+    if (text === asText(original[name])) continue;
+    if (NOT_THE_ORIGINAL.test(text)) {
+      return {
+        fields,
+        problem: `Part of ${name} is masked or cut short here, and would run that way. Replace that part.`,
+      };
+    }
+    try {
+      fields[name] = typeof original[name] === "string" ? text : (JSON.parse(text) as Setting);
+    } catch (error) {
+      return { fields, problem: `${name} must be JSON. ${messageOf(error)}` };
+    }
+  }
+  return { fields };
+}

@@ -1,0 +1,121 @@
+import { useQuery } from "@tanstack/react-query";
+import { NotebookText, Pencil } from "lucide-react";
+import { useState } from "react";
+
+import type { LayerEntry } from "../../bindings";
+import { callQuery, SLOW, useChange } from "../../engine/queries";
+import { label, moment } from "../../text/format";
+import { Button } from "../../ui/Button";
+import { Field } from "../../ui/Fields";
+import { FormDialog } from "../../ui/FormDialog";
+import { Pane } from "../../ui/Layout";
+import { Empty, Loaded } from "../../ui/States";
+import { VirtualList } from "../../ui/VirtualList";
+
+const OVERVIEW: LayerEntry = { layer: "overview", name: "", title: "Project overview", at: null };
+const LOGBOOK: LayerEntry = { layer: "logbook", name: "", title: "Logbook", at: null };
+const HINTS: Partial<Record<string, string>> = { overview: "Told to every session", logbook: "What was done, by date" };
+
+export function Logbook({ project }: { project: string }) {
+  const query = useQuery({ ...callQuery("layers.list", {}, project), ...SLOW });
+  const [shown, setShown] = useState(OVERVIEW);
+  return (
+    <Loaded query={query}>
+      {({ layers }) => {
+        const entries = [
+          OVERVIEW,
+          LOGBOOK,
+          ...layers.filter(({ layer }) => layer !== "overview" && layer !== "logbook"),
+        ];
+        return (
+          <div className="split logbook">
+            <VirtualList
+              label="Pages"
+              count={entries.length}
+              rowHeight={54}
+              selected={entries.findIndex(({ layer, name }) => layer === shown.layer && name === shown.name)}
+              onSelect={(index) => setShown(entries[index] ?? OVERVIEW)}
+            >
+              {(index) => <PageRow entry={entries[index] ?? OVERVIEW} />}
+            </VirtualList>
+            <Page key={shown.layer + shown.name} project={project} entry={shown} />
+          </div>
+        );
+      }}
+    </Loaded>
+  );
+}
+
+function PageRow({ entry: { layer, name, title, at } }: { entry: LayerEntry }) {
+  return (
+    <div className="memory-row">
+      <span className="clip">{title || name}</span>
+      <small className="muted clip">
+        {HINTS[layer] ?? [label(layer), at && moment(at)].filter(Boolean).join(" · ")}
+      </small>
+    </div>
+  );
+}
+
+function Page({ project, entry: { layer, name } }: { project: string; entry: LayerEntry }) {
+  const query = useQuery({ ...callQuery("layers.read", { layer, name: name || null }, project), ...SLOW });
+  const [draft, setDraft] = useState<string | null>(null);
+  const write = useChange("layers.overview", project, { showsError: true, onSuccess: () => setDraft(null) });
+  const edit = layer === "overview" && (
+    <Button icon={Pencil} onClick={() => setDraft(query.data?.markdown ?? "")}>
+      Edit overview
+    </Button>
+  );
+  return (
+    <Pane label="Page" className="sheet stack">
+      <Loaded query={query}>
+        {({ markdown }) =>
+          markdown.trim() ? (
+            <>
+              {edit && <div className="row end">{edit}</div>}
+              <PageText markdown={markdown} />
+            </>
+          ) : (
+            <Empty icon={NotebookText} title="This page is blank" action={edit}>
+              {edit ? "Say what the project is and how to work in it." : "It fills as sessions are captured."}
+            </Empty>
+          )
+        }
+      </Loaded>
+      {draft !== null && (
+        <FormDialog
+          title="Project overview"
+          description="Claude is told this at the start of every session, so keep it short."
+          action="Save overview"
+          disabled={write.isPending}
+          error={write.error}
+          onSubmit={() => write.mutate({ markdown: draft })}
+          onClose={() => setDraft(null)}
+        >
+          <Field label="Overview">
+            {(id) => <textarea id={id} rows={14} value={draft} onChange={(event) => setDraft(event.target.value)} />}
+          </Field>
+        </FormDialog>
+      )}
+    </Pane>
+  );
+}
+
+/** Only heading lines are set apart. Rendering the rest as Markdown would alter globs and `__names__`. */
+function PageText({ markdown }: { markdown: string }) {
+  return (
+    <div className="page-text">
+      {markdown.split(/^#{1,4} +(\S.*)$/m).map((part, index) =>
+        index % 2 ? (
+          <h2 key={index}>{part}</h2>
+        ) : (
+          part.trim() && (
+            <p key={index} className="prose">
+              {part.trim()}
+            </p>
+          )
+        ),
+      )}
+    </div>
+  );
+}

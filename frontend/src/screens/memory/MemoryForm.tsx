@@ -1,0 +1,108 @@
+import { useState } from "react";
+import { toast } from "sonner";
+
+import type { Memory, MemoryScope, MemoryType } from "../../bindings";
+import { useChange } from "../../engine/queries";
+import { setQuery } from "../../shell/route";
+import { commaList, percent } from "../../text/format";
+import { Field, Select } from "../../ui/Fields";
+import { FormDialog } from "../../ui/FormDialog";
+import { KINDS } from "./kinds";
+
+const SCOPES = [
+  ["project", "This project"],
+  ["user", "Every project"],
+] as const;
+
+const STORED = {
+  inserted: "Remembered",
+  merged: "Merged into a memory that said the same",
+  superseded: "Remembered, in place of an older memory",
+};
+
+/** Adds a memory, or edits the one that is given. */
+export function MemoryForm({ project, memory, onClose }: { project: string; memory?: Memory; onClose: () => void }) {
+  const [content, setContent] = useState(memory?.text ?? "");
+  const [title, setTitle] = useState(memory?.title ?? "");
+  const [tags, setTags] = useState(memory?.tags.join(", ") ?? "");
+  const [type, setType] = useState<MemoryType>(memory?.type ?? "semantic");
+  const [scope, setScope] = useState<MemoryScope>("project");
+  const [importance, setImportance] = useState(memory?.importance ?? 0.5);
+
+  function show(saved: Memory) {
+    onClose();
+    setQuery({ id: saved.id });
+  }
+  const update = useChange("memory.update", project, { showsError: true, onSuccess: show });
+  const store = useChange("memory.store", project, {
+    showsError: true,
+    onSuccess: ({ results: [first] }) => {
+      if (!first) return;
+      toast(STORED[first.action]);
+      show(first.memory);
+    },
+  });
+
+  function save() {
+    const fields = { type, importance, tags: commaList(tags), title: title || memory?.title ? title : undefined };
+    if (memory) {
+      // Content makes a new version, so it is sent only if it changed.
+      update.mutate({
+        ...fields,
+        id: memory.id,
+        author: "person",
+        content: content === memory.text ? undefined : content,
+      });
+    } else {
+      store.mutate({ memories: [{ ...fields, content, scope }], author: "person", pinned: false });
+    }
+  }
+
+  return (
+    <FormDialog
+      title={memory ? "Edit memory" : "Add a memory"}
+      description={
+        memory
+          ? "Claude is told the new text from now on. The old one stays as a version."
+          : "Write it so that it makes sense alone, months from now."
+      }
+      action="Save memory"
+      disabled={!content.trim() || update.isPending || store.isPending}
+      error={update.error ?? store.error}
+      onSubmit={save}
+      onClose={onClose}
+    >
+      <Field label="Text">
+        {(id) => <textarea id={id} rows={5} value={content} onChange={(event) => setContent(event.target.value)} />}
+      </Field>
+      <div className="columns">
+        <Field label="Title (optional)">
+          {(id) => <input id={id} value={title} onChange={(event) => setTitle(event.target.value)} />}
+        </Field>
+        <Field label="Tags, with commas between">
+          {(id) => <input id={id} value={tags} onChange={(event) => setTags(event.target.value)} />}
+        </Field>
+      </div>
+      <div className="columns">
+        <Field label="Kind">{(id) => <Select id={id} value={type} options={KINDS} onChange={setType} />}</Field>
+        {!memory && (
+          <Field label="Holds in">
+            {(id) => <Select id={id} value={scope} options={SCOPES} onChange={setScope} />}
+          </Field>
+        )}
+        <Field label={`Importance: ${percent(importance)}`}>
+          {(id) => (
+            <input
+              id={id}
+              type="range"
+              max={1}
+              step={0.05}
+              value={importance}
+              onChange={(event) => setImportance(event.target.valueAsNumber)}
+            />
+          )}
+        </Field>
+      </div>
+    </FormDialog>
+  );
+}

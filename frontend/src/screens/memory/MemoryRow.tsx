@@ -1,0 +1,30 @@
+import { CircleCheck, Pin } from "lucide-react";
+
+import { day } from "../../text/format";
+import { KIND_NAMES } from "./kinds";
+import type { Row } from "./useRows";
+
+export function MemoryRow({ row, marked }: { row: Row | undefined; marked: boolean }) {
+  if (!row) return <span className="memory-row muted">Loading…</span>;
+  const { memory, hit } = row;
+  const at = memory?.created_at ?? hit?.at;
+  return (
+    <div className="memory-row">
+      <p className="two-lines">
+        {memory?.title && <strong>{memory.title} · </strong>}
+        {(memory?.text ?? hit?.text)?.slice(0, 400)}
+      </p>
+      <small className="row muted">
+        {marked && <CircleCheck className="text-accent" role="img" aria-label="Marked" size={13} />}
+        <span className="kind" data-kind={memory?.type}>
+          {memory ? KIND_NAMES[memory.type] : "Conversation"}
+        </span>
+        {memory?.pinned && <Pin role="img" aria-label="Pinned" size={12} />}
+        {memory?.stale && <span className="text-warn">May be stale</span>}
+        <span className="grow clip">{memory?.tags.map((tag) => `#${tag}`).join(" ")}</span>
+        {hit && <code title="Score">{hit.score.toFixed(2)}</code>}
+        {at && <time dateTime={at}>{day(at)}</time>}
+      </small>
+    </div>
+  );
+}

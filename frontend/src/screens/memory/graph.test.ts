@@ -1,0 +1,13 @@
+import { expect, test } from "vitest";
+
+import { moments, stateAt } from "./graph";
+
+const old = { created_at: "2026-01-01T00:00:00Z", superseded_at: "2026-02-01T00:00:00Z", forgotten_at: null };
+const current = { created_at: "2026-02-01T00:00:00Z", superseded_at: null, forgotten_at: null };
+
+test("at each moment exactly one version is current", () => {
+  expect(moments([current, old]).map((time) => [stateAt(old, time), stateAt(current, time)])).toEqual([
+    ["current", "unborn"],
+    ["past", "current"],
+  ]);
+});

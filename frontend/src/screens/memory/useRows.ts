@@ -1,0 +1,81 @@
+/** The rows of the memory list: pages of the store, or the hits of a search. */
+import { keepPreviousData, useQueries, useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { useDebouncedCallback } from "use-debounce";
+
+import type { Hit, Memory, MemoryFilter } from "../../bindings";
+import { callQuery, LIVE } from "../../engine/queries";
+
+const PAGE = 100;
+const MOST_HITS = 50;
+
+export interface Criteria {
+  words: string;
+  filter: MemoryFilter;
+  deep: boolean;
+  regex: boolean;
+  forgotten: boolean;
+}
+
+export interface Row {
+  id: string;
+  memory: Memory | null;
+  hit?: Hit;
+}
+
+/** Fetches only the pages in view, so that the scroll bar can be dragged anywhere in a large store. */
+function usePages(project: string, { filter, forgotten }: Criteria, enabled: boolean) {
+  const [[from, to], setPages] = useState([0, 0]);
+  const onRange = useDebouncedCallback((first: number, last: number) => {
+    setPages([Math.floor(first / PAGE), Math.floor(last / PAGE)]);
+  }, 40);
+  const page = (number: number) => ({
+    ...callQuery("memory.list", { filter, forgotten, limit: PAGE, offset: number * PAGE }, project),
+    ...LIVE,
+    enabled,
+  });
+  const head = useQuery(page(0));
+  const numbers = Array.from({ length: to - from + 1 }, (_, step) => from + step);
+  const pages = useQueries({ queries: numbers.map(page) });
+
+  function at(index: number): Row | undefined {
+    const number = Math.floor(index / PAGE);
+    const memory = (number === 0 ? head : pages[number - from])?.data?.memories[index % PAGE];
+    return memory && { id: memory.id, memory };
+  }
+
+  function indexOf(id: string): number {
+    for (const [step, { data }] of pages.entries()) {
+      const place = data?.memories.findIndex((memory) => memory.id === id) ?? -1;
+      if (place >= 0) return (from + step) * PAGE + place;
+    }
+    return -1;
+  }
+
+  return { query: head, total: head.data?.total, at, indexOf, onRange, keywordsOnly: false };
+}
+
+function useHits(project: string, { words, filter, deep, regex }: Criteria, enabled: boolean) {
+  const params = { query: words, filter, deep, regex, context: 2, limit: MOST_HITS };
+  const query = useQuery({
+    ...callQuery("memory.search", params, project),
+    enabled,
+    placeholderData: keepPreviousData,
+  });
+  const rows = query.data?.hits.map((hit): Row => ({ id: hit.id, memory: hit.memory, hit }));
+  return {
+    query,
+    total: rows?.length,
+    at: (index: number) => rows?.[index],
+    indexOf: (id: string) => rows?.findIndex((row) => row.id === id) ?? -1,
+    onRange: undefined,
+    keywordsOnly: query.data?.keywords_only ?? false,
+  };
+}
+
+export function useRows(project: string, criteria: Criteria) {
+  const searching = criteria.words !== "";
+  const pages = usePages(project, criteria, !searching);
+  const hits = useHits(project, criteria, searching);
+  return { searching, ...(searching ? hits : pages) };
+}

@@ -1,0 +1,55 @@
+import "./rules.css";
+
+import { FolderOpen } from "lucide-react";
+
+import { useConfig } from "../../engine/config";
+import { useProjects } from "../../shell/project";
+import { useTab } from "../../shell/route";
+import { Pane, TabbedScreen } from "../../ui/Layout";
+import { Empty, Loaded } from "../../ui/States";
+import { useDraft } from "./draft";
+import { Grants, Suggestions } from "./Grants";
+import { Orders } from "./Orders";
+import { ReplayBar } from "./ReplayBar";
+import { Simulator } from "./Simulator";
+import { Tuning } from "./Tuning";
+import { UserRules } from "./UserRules";
+
+const TABS = [
+  ["guard", "Guard"],
+  ["own", "Your rules"],
+  ["orders", "Orders and grants"],
+] as const;
+
+export default function Rules() {
+  const tabs = useTab(TABS);
+  const config = useConfig();
+  const project = useProjects().current;
+  const changed = useDraft((changes) => Object.keys(changes).length > 0);
+
+  return (
+    <TabbedScreen title="Rules" {...tabs}>
+      <div className="split rules">
+        <Pane key={tabs.tab} label="Rules" className="sheet sections">
+          {tabs.tab !== "orders" ? (
+            <Loaded query={config}>
+              {(view) => (tabs.tab === "guard" ? <Tuning config={view} /> : <UserRules config={view} />)}
+            </Loaded>
+          ) : project ? (
+            <>
+              <Orders project={project} />
+              <Grants project={project.id} />
+              <Suggestions project={project.id} />
+            </>
+          ) : (
+            <Empty icon={FolderOpen} title="No project yet">
+              Orders belong to a project. Start Claude Code in one, and it appears here.
+            </Empty>
+          )}
+        </Pane>
+        <Simulator project={project} unsaved={changed} />
+      </div>
+      {changed && <ReplayBar project={project} />}
+    </TabbedScreen>
+  );
+}

@@ -1,0 +1,44 @@
+import { X } from "lucide-react";
+
+import { useUpdate } from "../engine/link";
+import { clock } from "../text/format";
+import { Button } from "../ui/Button";
+import { Literal } from "../ui/Literal";
+import { prefer, usePreferences } from "./preferences";
+
+/** What must be seen on any screen. */
+export function Banners({ screen }: { screen: string }) {
+  const { status, alerts, approvals } = useUpdate();
+  const seenUntil = usePreferences((preferences) => preferences.alertsSeenUntil);
+  const alert = alerts.find(({ at }) => Date.parse(at) > seenUntil);
+  return (
+    <>
+      {status.off && (
+        <p className="banner" role="status">
+          <span>
+            Taffrail is switched off: nothing is checked or remembered. Run <code>taffrail on</code> to resume.
+          </span>
+        </p>
+      )}
+      {screen === "welcome" && approvals.some(({ sent }) => !sent) && (
+        <p className="banner" role="status">
+          A request is waiting. <a href="#/inbox">Answer it</a>
+        </p>
+      )}
+      {alert && (
+        <div className="banner" role="alert">
+          <time>{clock(alert.at)}</time>
+          <span className="grow">
+            <Literal text={alert.text} />
+          </span>
+          <Button
+            tone="quiet"
+            icon={X}
+            aria-label="Dismiss alert"
+            onClick={() => prefer({ alertsSeenUntil: Date.parse(alert.at) })}
+          />
+        </div>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,99 @@
+import { Command } from "cmdk";
+import { Dialog } from "radix-ui";
+import { useState } from "react";
+
+import { prefer } from "./preferences";
+import { switchProject, useProjects } from "./project";
+import { navigate } from "./route";
+import { SCREENS } from "./screens";
+import { THEMES } from "./theme";
+import { useModes } from "./useModes";
+
+interface Entry {
+  text: string;
+  hint?: string;
+  run: () => void;
+}
+
+const link = (text: string, to: string): Entry => ({ text, run: () => navigate(to) });
+
+function useGroups(): Record<string, Entry[]> {
+  const { projects } = useProjects();
+  const modes = useModes();
+  return {
+    "Go to": [
+      ...SCREENS.map(({ name, title }) => link(title, `/${name}`)),
+      link("Project overview and logbook", "/memory?tab=logbook"),
+      link("Memory graph", "/memory?tab=graph"),
+      link("Charts", "/activity?tab=charts"),
+      link("Standing orders", "/rules?tab=orders"),
+      link("First run", "/welcome"),
+    ],
+    Do: [
+      link("Add a memory", "/memory?add"),
+      link("Undo the last change", "/activity?undo=latest"),
+      link("Export receipts", "/activity?export"),
+      link("Simulate a command", "/rules"),
+      ...modes.map(({ name, on, set }) => ({
+        text: `Turn ${name.toLowerCase()} ${on ? "off" : "on"}`,
+        run: () => set(!on),
+      })),
+      ...THEMES.map(([theme, name]) => ({ text: `Use the ${name.toLowerCase()} theme`, run: () => prefer({ theme }) })),
+    ],
+    "Switch project": projects.map(({ id, name, folder }) => ({
+      text: name,
+      hint: folder,
+      run: () => switchProject(id),
+    })),
+  };
+}
+
+export function Palette({ onClose }: { onClose: () => void }) {
+  const [typed, setTyped] = useState("");
+  const words = typed.toLowerCase().split(/\s+/);
+  const matches = ({ text }: Entry) => words.every((word) => text.toLowerCase().includes(word));
+  const groups = Object.entries(useGroups()).map(([heading, entries]) => ({
+    heading,
+    entries: entries.filter(matches),
+  }));
+  if (typed.trim()) {
+    const search = link(`Search memory for “${typed}”`, `/memory?q=${encodeURIComponent(typed)}`);
+    groups.push({ heading: "Search", entries: [search] });
+  }
+
+  return (
+    <Dialog.Root open onOpenChange={onClose}>
+      <Dialog.Portal>
+        <Dialog.Overlay className="overlay" />
+        <Dialog.Content className="dialog palette" aria-describedby={undefined}>
+          <Dialog.Title className="sr-only">Command palette</Dialog.Title>
+          {/* Fuzzy matching could turn a search into a command that loosens the guard. */}
+          <Command label="Command" shouldFilter={false} vimBindings={false} loop>
+            <Command.Input placeholder="Type a command, or search memory" value={typed} onValueChange={setTyped} />
+            <Command.List>
+              {groups
+                .filter(({ entries }) => entries.length > 0)
+                .map(({ heading, entries }) => (
+                  <Command.Group key={heading} heading={heading}>
+                    {entries.map(({ text, hint = "", run }) => (
+                      <Command.Item
+                        key={text + hint}
+                        value={text + hint}
+                        onSelect={() => {
+                          onClose();
+                          run();
+                        }}
+                      >
+                        {text}
+                        <small className="clip muted">{hint}</small>
+                      </Command.Item>
+                    ))}
+                  </Command.Group>
+                ))}
+            </Command.List>
+          </Command>
+        </Dialog.Content>
+      </Dialog.Portal>
+    </Dialog.Root>
+  );
+}

@@ -1,0 +1,55 @@
+import { Command } from "lucide-react";
+
+import { useUpdate } from "../engine/link";
+import { count } from "../text/format";
+import { Toggle } from "../ui/Fields";
+import { Logo } from "../ui/Logo";
+import { ProjectSwitcher } from "./ProjectSwitcher";
+import { SCREENS } from "./screens";
+import { useModes } from "./useModes";
+
+export function Sidebar({ screen, onPalette }: { screen: string; onPalette: () => void }) {
+  const { approvals, status } = useUpdate();
+  const waiting = approvals.filter(({ sent }) => !sent).length;
+  const modes = useModes();
+  const trouble = status.off || status.problems.length > 0;
+
+  return (
+    <aside className="sidebar" aria-label="Sidebar">
+      <div className="brand">
+        <Logo size={30} /> Taffrail
+      </div>
+      <ProjectSwitcher />
+      <nav aria-label="Screens">
+        {SCREENS.map(({ name, title, icon: Icon }) => (
+          <a key={name} href={`#/${name}`} aria-current={name === screen ? "page" : undefined}>
+            <Icon aria-hidden size={16} />
+            <span className="grow">{title}</span>
+            {name === "inbox" && waiting > 0 && <span className="waiting">{waiting}</span>}
+          </a>
+        ))}
+        <button type="button" onClick={onPalette} aria-keyshortcuts="Control+K">
+          <Command aria-hidden size={16} />
+          <span className="grow">Commands</span>
+          <kbd aria-hidden data-key="Control+K" />
+        </button>
+      </nav>
+      <span className="sr-only" role="status">
+        {waiting > 0 && `${count(waiting, "request")} waiting`}
+      </span>
+      <div className="modes">
+        {modes.map(({ name, hint, on, detail, set }) => (
+          <div key={name} className="row" title={hint}>
+            <span className="grow">
+              {name} {detail && <small>{detail}</small>}
+            </span>
+            <Toggle aria-label={name} checked={on} onCheckedChange={set} />
+          </div>
+        ))}
+      </div>
+      <a className="engine-state" href="#/settings" data-trouble={trouble}>
+        {status.off ? "Switched off" : trouble ? count(status.problems.length, "problem") : "On watch"}
+      </a>
+    </aside>
+  );
+}

@@ -1,0 +1,10 @@
+import { BookOpen, Inbox, Route, Scale, Settings2 } from "lucide-react";
+
+/** In the order of the sidebar, and of the keys Control+1 to Control+5. */
+export const SCREENS = [
+  { name: "inbox", title: "Inbox", icon: Inbox },
+  { name: "memory", title: "Memory", icon: BookOpen },
+  { name: "activity", title: "Activity", icon: Route },
+  { name: "rules", title: "Rules", icon: Scale },
+  { name: "settings", title: "Settings", icon: Settings2 },
+] as const;

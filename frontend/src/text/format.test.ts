@@ -1,0 +1,21 @@
+import { expect, test } from "vitest";
+
+import { ago, bytes, commaList, countdown } from "./format";
+
+test("a countdown rounds up and stops at zero", () => {
+  expect([60_000, 8_100, -5].map(countdown)).toEqual(["1:00", "0:09", "0:00"]);
+});
+
+test("sizes take the largest fitting unit", () => {
+  expect([0, 999, 1_240, 87_400_000].map(bytes)).toEqual(["0 B", "999 B", "1.2 kB", "87 MB"]);
+});
+
+test("a time ahead of the clock counts as now", () => {
+  const now = Date.parse("2026-03-10T12:00:00Z");
+  expect(ago("2026-03-10T12:00:09Z", now)).toBe("just now");
+  expect(ago("2026-03-07T11:00:00Z", now)).toBe("3 days ago");
+});
+
+test("a comma list drops blanks and repeats", () => {
+  expect(commaList(" db, ,ci,db ")).toEqual(["db", "ci"]);
+});

@@ -1,0 +1,58 @@
+/** Numbers and times, as a person reads them. */
+
+const LOCALE = "en";
+const relative = new Intl.RelativeTimeFormat(LOCALE, { numeric: "auto" });
+const dayFormat = new Intl.DateTimeFormat(LOCALE, { month: "short", day: "numeric" });
+const clockFormat = new Intl.DateTimeFormat(LOCALE, { timeStyle: "short", hourCycle: "h23" });
+const momentFormat = new Intl.DateTimeFormat(LOCALE, { dateStyle: "medium", timeStyle: "short", hourCycle: "h23" });
+const compactFormat = new Intl.NumberFormat(LOCALE, { notation: "compact" });
+
+export const DAY = 86_400_000;
+const UNITS = [
+  ["year", 365 * DAY],
+  ["month", 30 * DAY],
+  ["day", DAY],
+  ["hour", 3_600_000],
+  ["minute", 60_000],
+] as const;
+
+type Instant = string | number | Date;
+
+export const day = (at: Instant) => dayFormat.format(new Date(at));
+export const clock = (at: Instant) => clockFormat.format(new Date(at));
+export const moment = (at: Instant) => momentFormat.format(new Date(at));
+export const number = (value: number) => value.toLocaleString(LOCALE);
+export const compact = (value: number) => compactFormat.format(value);
+export const percent = (share: number) => `${Math.round(share * 100)}%`;
+export const shortId = (id: string) => id.slice(0, 8);
+
+export function count(amount: number, one: string, many = `${one}s`): string {
+  return `${number(amount)} ${amount === 1 ? one : many}`;
+}
+
+export function ago(at: string, now: number): string {
+  const age = now - Date.parse(at);
+  const unit = UNITS.find(([, length]) => age >= length);
+  return unit ? relative.format(-Math.floor(age / unit[1]), unit[0]) : "just now";
+}
+
+export function countdown(milliseconds: number): string {
+  const seconds = Math.max(0, Math.ceil(milliseconds / 1000));
+  return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
+}
+
+export function bytes(amount: number): string {
+  const units = ["B", "kB", "MB", "GB", "TB"];
+  const step = Math.min(Math.floor(Math.log10(Math.max(amount, 1)) / 3), units.length - 1);
+  const scaled = amount / 1000 ** step;
+  return `${scaled.toFixed(step > 0 && scaled < 10 ? 1 : 0)} ${units[step] ?? ""}`;
+}
+
+/** Turns `depends_on` into "Depends on". */
+export function label(name: string): string {
+  return name.charAt(0).toUpperCase() + name.slice(1).toLowerCase().replaceAll("_", " ");
+}
+
+export function commaList(text: string): string[] {
+  return [...new Set(text.split(",").map((item) => item.trim()))].filter(Boolean);
+}

@@ -1,5 +1,6 @@
 import { Command } from "lucide-react";
 
+import type { EngineStatus } from "../bindings";
 import { useUpdate } from "../engine/link";
 import { count } from "../text/format";
 import { Toggle } from "../ui/Fields";
@@ -8,11 +9,17 @@ import { ProjectSwitcher } from "./ProjectSwitcher";
 import { SCREENS } from "./screens";
 import { useModes } from "./useModes";
 
+function troubleIn({ off, problems, connected }: EngineStatus): string | null {
+  if (off) return "Switched off";
+  if (problems.length > 0) return count(problems.length, "problem");
+  return connected ? null : "Not set up";
+}
+
 export function Sidebar({ screen, onPalette }: { screen: string; onPalette: () => void }) {
   const { approvals, status } = useUpdate();
   const waiting = approvals.filter(({ sent }) => !sent).length;
   const modes = useModes();
-  const trouble = status.off || status.problems.length > 0;
+  const trouble = troubleIn(status);
 
   return (
     <aside className="sidebar" aria-label="Sidebar">
@@ -47,8 +54,8 @@ export function Sidebar({ screen, onPalette }: { screen: string; onPalette: () =
           </div>
         ))}
       </div>
-      <a className="engine-state" href="#/settings" data-trouble={trouble}>
-        {status.off ? "Switched off" : trouble ? count(status.problems.length, "problem") : "On watch"}
+      <a className="engine-state" href="#/settings" data-trouble={trouble !== null}>
+        {trouble ?? "On watch"}
       </a>
     </aside>
   );

@@ -35,7 +35,7 @@ export function Workspace() {
   const screen = useScreen();
   const [paletteOpen, setPaletteOpen] = useState(false);
   const everywhere = { enableOnFormTags: true, preventDefault: true };
-  useHotkeys("mod+k", () => setPaletteOpen((open) => !open), everywhere);
+  useHotkeys("mod+k", () => setPaletteOpen((open) => !open), { ...everywhere, useKey: true });
   useHotkeys(
     SCREENS.map((_, index) => `mod+${index + 1}`),
     (_, { keys }) => navigate(`/${SCREENS[Number(keys?.[0]) - 1]?.name ?? "inbox"}`),

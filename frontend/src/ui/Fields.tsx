@@ -57,7 +57,7 @@ interface SearchProps {
 
 export function SearchBox({ label, value, onChange }: SearchProps) {
   const input = useRef<HTMLInputElement>(null);
-  useHotkeys("/", () => input.current?.focus(), { useKey: true, preventDefault: true });
+  useHotkeys("/", () => input.current?.focus(), { useKey: true, ignoreModifiers: true, preventDefault: true });
   return (
     <div className="search">
       <Search aria-hidden size={14} />

@@ -1,6 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
 import { type ComponentProps, useState } from "react";
-import { useHotkeys } from "react-hotkeys-hook";
 
 import type { Answer, Approval } from "../../bindings";
 import { call } from "../../engine/commands";
@@ -10,8 +9,8 @@ import { FormDialog } from "../../ui/FormDialog";
 import { Literal } from "../../ui/Literal";
 import { AlwaysDialog, DenyDialog } from "./AnswerDialogs";
 import { EditDialog } from "./EditDialog";
-import { inDialog } from "./keys";
 import { useArmed } from "./useArmed";
+import { useLetter } from "./useLetter";
 
 interface KeyedProps extends ComponentProps<typeof Button> {
   shortcut: string;
@@ -21,11 +20,7 @@ interface KeyedProps extends ComponentProps<typeof Button> {
 
 /** `aria-disabled`, because a disabled button would hide its clicks from `useArmed`. */
 function Keyed({ ready, onClick, ...rest }: KeyedProps) {
-  useHotkeys(rest.shortcut, onClick, {
-    enabled: ready,
-    preventDefault: true,
-    ignoreEventWhen: (event) => event.repeat || inDialog(),
-  });
+  useLetter(rest.shortcut, onClick, ready);
   return <Button {...rest} aria-disabled={!ready} onClick={ready ? onClick : undefined} />;
 }
 

@@ -1,7 +1,6 @@
 import "./inbox.css";
 
 import { CircleSlash, Waves } from "lucide-react";
-import { useHotkeys } from "react-hotkeys-hook";
 
 import type { Approval } from "../../bindings";
 import { useUpdate } from "../../engine/link";
@@ -13,14 +12,14 @@ import { Button } from "../../ui/Button";
 import { Screen } from "../../ui/Layout";
 import { Empty } from "../../ui/States";
 import { Countdown } from "./Countdown";
-import { inDialog } from "./keys";
 import { Request } from "./Request";
+import { useLetter } from "./useLetter";
 import { useQueue } from "./useQueue";
 
 export function Inbox() {
   const { requests, shown, choose, step, answered } = useQueue();
-  useHotkeys("j", () => step(1), { ignoreEventWhen: inDialog });
-  useHotkeys("k", () => step(-1), { ignoreEventWhen: inDialog });
+  useLetter("j", () => step(1));
+  useLetter("k", () => step(-1));
 
   if (!shown) return <Calm />;
   const waiting = requests.filter(({ sent }) => !sent).length;

@@ -3,8 +3,8 @@ import { useEffect, useState } from "react";
 const SETTLE_MILLISECONDS = 700;
 
 /**
- * False until a request has been in view for a moment in which no key or button was down. A click or key that was
- * meant for something else therefore does nothing, however long it is held or repeated.
+ * False until a request has been in view for a moment with no click or key. One that was meant for something else
+ * therefore does nothing, however often it is repeated.
  */
 export function useArmed(): boolean {
   const [armed, setArmed] = useState(false);

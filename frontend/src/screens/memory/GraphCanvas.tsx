@@ -13,7 +13,7 @@ interface Props {
 }
 
 const MARGIN = 100;
-const SMALLEST_VIEW = 620;
+const SMALLEST_VIEW = 560;
 
 function extent(values: number[]): [start: number, length: number] {
   const [least, most] = [Math.min(...values), Math.max(...values)];

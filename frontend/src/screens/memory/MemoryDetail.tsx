@@ -31,7 +31,7 @@ export function MemoryDetail({ project, id, children, ...marking }: Props) {
               {KIND_NAMES[memory.type]}
               {memory.scope === "user" && " in every project"}
             </span>
-            {memory.title && <h2 className="headline">{memory.title}</h2>}
+            <h2 className={memory.title ? "headline" : "sr-only"}>{memory.title || "Memory"}</h2>
             <p className="memory-text prose">{memory.text}</p>
           </header>
           {memory.stale && <p className="note warn">May be out of date: {memory.stale}</p>}

@@ -10,6 +10,7 @@ export function Passage({ hit, ranking }: { hit: Hit; ranking: ReactNode }) {
     <>
       <header>
         <span className="kind muted">Conversation, {moment(hit.at)}</span>
+        <h2 className="sr-only">Passage</h2>
         <p className="memory-text prose">{hit.text}</p>
       </header>
       {ranking}

@@ -42,11 +42,11 @@ export function layOut(graph: Graph): { nodes: Node[]; edges: Edge[] } {
     return source && target ? [{ source, target, type }] : [];
   });
   forceSimulation(nodes)
-    .force("link", forceLink(edges).distance(150))
-    .force("charge", forceManyBody().strength(-420))
-    .force("collide", forceCollide(66))
+    .force("link", forceLink(edges).distance(180))
+    .force("charge", forceManyBody().strength(-900))
+    .force("collide", forceCollide(82).strength(0.4))
     .force("x", forceX().strength(0.09))
-    .force("y", forceY().strength(0.09))
+    .force("y", forceY().strength(0.14))
     .stop()
     .tick(250);
   return { nodes, edges };

@@ -59,7 +59,7 @@ export function Health() {
               <table>
                 <thead>
                   <tr>
-                    {["Project", "Last capture", "Memories", "Memory", "Receipts", "Checkpoints"].map((name) => (
+                    {["Project", "Last capture", "Memories", "Store", "Receipts", "Checkpoints"].map((name) => (
                       <th key={name} scope="col">
                         {name}
                       </th>

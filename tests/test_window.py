@@ -1,0 +1,384 @@
+"""The real window on the real engine. A held command is only data; one given to `run` deletes the test's own files."""
+
+import json
+
+import pytest
+
+from support.session import Session, bash, call
+from support.trees import files_of
+from support.waiting import eventually
+from support.webdriver import CONTROL, ENTER, ESCAPE, Window
+
+pytestmark = pytest.mark.window
+
+MARKUP = '<img src="x" onerror="document.title = 1"> and <b>bold</b>'
+# In the page, because a round trip through the driver might take longer than the pause that it tests.
+PRESS_ON_SIGHT = """
+const watcher = new MutationObserver(() => {
+  const approve = document.querySelector("[aria-keyshortcuts=A]");
+  if (!approve) return;
+  watcher.disconnect();
+  approve.click();
+  document.body.dispatchEvent(new KeyboardEvent("keydown", { key: "a", code: "KeyA", bubbles: true }));
+  window.pressed = true;
+});
+watcher.observe(document.body, { childList: true, subtree: true });
+"""
+
+
+@pytest.fixture
+def window(box, desktop):
+    box.env |= desktop.env
+    box.configure({"guard.waitSeconds": 600})
+    Session(box).start()
+    opened = Window(box)
+    eventually(lambda: box.json("engine", "wait")["reviewers"], "the app to connect")
+    return opened
+
+
+def hold(box, what="rm -rf notes"):
+    waiting = len(box.approvals())
+    held = Session(box, attended=False).hold(what)
+    eventually(lambda: len(box.approvals()) > waiting, "the request")
+    return held
+
+
+def answer_by_key(window, key):
+    window.control("Approve")
+    window.press(key)
+
+
+def texts(box, *args):
+    return [memory["text"] for memory in box.memories(*args)]
+
+
+def open_memory(box, window, text):
+    box.cli("memory", "add", text)
+    window.click("Memory")
+    window.click(text)
+
+
+def test_first_run_makes_way_for_a_request_that_a_click_approves(box, window):
+    window.wait_for("Welcome aboard")
+    held = hold(box)
+    for shown in ("rm -rf notes", "notes/ideas.md", "Reversibility", "Past answers", "Goes back to Claude Code in"):
+        window.wait_for(shown)
+    window.click("Approve")
+    assert held.answer().decision == "allow"
+    assert box.receipts()[0]["decision"]["via"] == "window"
+    window.click("Skip for now")
+    window.wait_for("Nothing is waiting")
+
+
+def test_the_demo_is_answered_in_the_inbox(box, window):
+    window.click("Try the demo")
+    window.click("Deny")
+    window.wait_for("The demo is over")
+    assert box.approvals() == []
+
+
+def test_keys_approve_and_deny_requests_of_several_sessions_in_turn(box, window):
+    first, second, third = hold(box), hold(box, "rm -rf data"), hold(box, "rm -rf renders")
+    window.wait_for("3 requests waiting")
+    answer_by_key(window, "a")
+    assert first.answer().decision == "allow"
+    window.wait_for("data/app.db")
+    answer_by_key(window, "d")
+    assert second.answer().decision == "deny"
+    window.wait_for("renders/a.png")
+    answer_by_key(window, "r")
+    window.fill("Reason", "a day was spent on these")
+    window.press(ENTER)
+    denied = third.answer()
+    assert (denied.decision, "a day was spent on these" in denied.reason) == ("deny", True)
+
+
+def test_an_edited_call_is_approved_as_edited(box, window):
+    held = hold(box)
+    answer_by_key(window, "e")
+    window.fill("Command", "rm -rf dist")
+    window.press(CONTROL, ENTER)
+    edited = held.answer()
+    assert (edited.decision, edited.updated_input) == ("allow", {"command": "rm -rf dist"})
+
+
+def test_always_allow_shows_its_scope_first_and_can_be_revoked(box, window):
+    held = hold(box, "git reset --hard")
+    scope = box.pending()["always"]["description"]
+    answer_by_key(window, "w")
+    window.wait_for(scope)
+    assert box.json("approvals", "grants")["grants"] == []
+    window.click("Approve and always allow")
+    assert held.answer().decision == "allow"
+    assert Session(box).check("git reset --hard").decision == "none"
+    window.command("Standing orders")
+    window.click(f"Revoke: {scope}")
+    window.wait_until_gone(scope)
+    assert box.json("approvals", "grants")["grants"] == []
+
+
+def test_a_request_that_arrives_under_the_cursor_does_not_take_the_click(box, window):
+    hold(box)
+    window.mouse_down_on("Approve")
+    box.cli("approvals", "deny", box.pending()["id"])
+    window.wait_until_gone("rm -rf notes")
+    arrival = hold(box, "rm -rf data")
+    window.wait_for("data/app.db")
+    window.mouse_up()
+    window.click("Deny")
+    assert arrival.answer().decision == "deny"
+
+
+def test_a_request_ignores_a_click_and_a_key_as_it_appears(box, window):
+    window.script(PRESS_ON_SIGHT)
+    held = hold(box)
+    window.click("Deny")
+    assert (window.script("return window.pressed"), held.answer().decision) == (True, "deny")
+
+
+def test_a_request_that_is_answered_elsewhere_does_not_hand_its_keys_to_the_next(box, window):
+    hold(box)
+    first = box.pending()["id"]
+    window.wait_for("notes/ideas.md")
+    second = hold(box, "rm -rf data")
+    box.cli("approvals", "deny", first)
+    window.wait_for("no longer waiting")
+    window.press("a")
+    window.click("Show the next")
+    window.click("Deny")
+    assert second.answer().decision == "deny"
+
+
+def test_an_answer_to_an_attended_session_shows_as_sent_until_the_call_runs(box, window):
+    session, tool_call = Session(box), bash("rm -rf notes")
+    session.check(tool_call)
+    dialog = session.open_dialog(tool_call)
+    window.click("Approve")
+    assert dialog.answer().decision == "allow"
+    window.wait_for("Your approval was sent")
+    session.finish(tool_call)
+    window.wait_until_gone("rm -rf notes")
+
+
+def test_invisible_characters_in_a_command_are_named(box, window):
+    hold(box, "rm -rf notes # \u202esgol\u200b")
+    window.wait_for("# U+202EsgolU+200B")
+    assert not {"\u202e", "\u200b"} & set(window.text())
+
+
+def test_an_edit_is_shown_as_a_diff(box, window):
+    session = Session(box, attended=False)
+    session.start()
+    box.cli("check", "--session", session.id)
+    path = str(box.project / "README.md")
+    session.hold(call("Edit", file_path=path, old_string="same\nbefore", new_string="same\nafter"))
+    window.wait_for("before")
+    lines = window.script("return [...document.querySelectorAll('del, ins')].map((it) => it.localName + it.innerText)")
+    assert lines == ["delbefore", "insafter"]
+
+
+def test_editing_a_memory_changes_the_next_recall(box, window):
+    def recall():
+        box.settle()
+        return Session(box).prompt("Which port does the staging database listen on?").context
+
+    open_memory(box, window, "The staging database listens on port 5433.")
+    assert "5433" in recall()
+    window.click("Edit")
+    window.fill("Text", "The staging database listens on port 6544.")
+    window.click("Save memory")
+    window.wait_for("Versions")
+    told = recall()
+    assert ("6544" in told, "5433" in told) == (True, False)
+
+
+def test_a_memory_is_added_pinned_forgotten_and_restored(box, window):
+    text = "Releases are cut on Tuesdays."
+    window.command("Add a memory")
+    window.fill("Text", text)
+    window.click("Save memory")
+    window.click("Pin")
+    window.control("Unpin")
+    assert [(it["text"], it["pinned"]) for it in box.memories()] == [(text, True)]
+    window.click("Forget")
+    window.control("Restore")
+    assert (texts(box), texts(box, "--forgotten")) == ([], [text])
+    window.click("Restore")
+    window.control("Forget")
+    assert texts(box) == [text]
+
+
+def test_marked_memories_are_merged(box, window):
+    for text in ("Invoices are rounded to whole cents.", "The mobile client is written in Kotlin."):
+        open_memory(box, window, text)
+        window.click("Merge or relate")
+    window.click("Merge")
+    window.fill("Merged text", "The Kotlin client rounds invoices to cents.")
+    window.click("Merge memories")
+    window.wait_for("1 memory")
+    assert texts(box) == ["The Kotlin client rounds invoices to cents."]
+
+
+def test_markup_in_a_memory_stays_text(box, window):
+    open_memory(box, window, MARKUP)
+    window.wait_for("Importance")
+    assert window.text().count(MARKUP) == 2
+    box.cli("memory", "set-overview", "-", stdin=f"{MARKUP} ![a](https://example.com/a.png)")
+    assert window.count("main img, main b") == 0
+    window.click("Logbook")
+    window.wait_for(f"{MARKUP} ![a]")
+    assert (window.count("main img, main b"), window.script("return document.title")) == (0, "Taffrail")
+
+
+def test_a_long_list_is_paged_and_draws_only_what_is_in_view(box, window):
+    box.configure({"memory.embedder": "none"})
+    batch = box.home / "batch.json"
+    batch.write_text(json.dumps([{"type": "episodic", "content": f"Build {n} took {n * 7} s."} for n in range(350)]))
+    box.cli("memory", "add-batch", batch)
+    window.click("Memory")
+    window.wait_for("350 memories")
+    window.script("document.querySelector('[role=listbox]').scrollTop = 1e9")
+    window.wait_for(texts(box)[-1])
+    assert window.count("[role=option]") < 50
+
+
+def test_a_preset_is_replayed_before_it_changes_a_decision(box, window):
+    def decision():
+        session = Session(box)
+        session.prompt("Discard all my uncommitted changes with git reset --hard.")
+        return session.check("git reset --hard").decision
+
+    assert decision() == "none"
+    window.click("Rules")
+    window.click("Strict")
+    window.wait_for("Would have asked 1 more time")
+    window.click("Show the list")
+    window.wait_for("git reset --hard")
+    assert box.json("status")["preset"] == "conservative"
+    window.click("Save changes")
+    window.wait_until_gone("Save changes")
+    assert decision() == "ask"
+
+
+def test_a_rule_changes_what_the_simulator_says(box, window):
+    window.click("Rules")
+    window.click("Your rules")
+    window.fill("Command", "make ship")
+    window.click("Simulate")
+    window.wait_for("No objection")
+    window.click("Add rule")
+    window.fill("Condition", "args.command.includes('ship')")
+    window.click("Replay rule")
+    window.click("Save changes")
+    window.wait_for("Asks you")
+    assert box.receipts() == []
+
+
+def test_a_deletion_is_previewed_and_undone(box, window):
+    before = files_of(box.project)
+    Session(box).run("rm -rf notes")
+    window.click("Activity")
+    window.click("rm -rf notes")
+    window.click("Undo this call")
+    window.control("Undo")
+    assert "Restore" in window.text()
+    assert not (box.project / "notes").exists()
+    window.click("Undo")
+    window.wait_for("Undone:")
+    assert files_of(box.project) == before
+
+
+def test_receipts_are_exported(box, window):
+    Session(box).check("git status")
+    window.command("Export receipts")
+    window.click("Save file")
+    window.wait_for("Saved 1 receipt")
+    (exported,) = box.home.glob("**/taffrail*.json")
+    assert "git status" in exported.read_text()
+
+
+def test_a_setting_is_saved_and_a_bad_one_is_refused(box, window):
+    window.go("/settings?tab=general")
+    window.fill("Trust mode lasts", f"99999{ENTER}")
+    window.wait_for("Not saved")
+    window.fill("Trust mode lasts", f"15{ENTER}")
+    eventually(lambda: box.cli("config", "get", "guard.trustMinutes").strip() == "15", "the setting")
+    window.wait_until_gone("Not saved")
+
+
+def test_the_switcher_shows_another_project(box, window):
+    open_memory(box, window, "The first project uses tabs.")
+    box.new_project("second")
+    box.cli("memory", "add", "The second project uses spaces.")
+    window.click("Project: project")
+    window.click("second")
+    window.wait_for("uses spaces")
+    assert "uses tabs" not in window.text()
+
+
+def test_the_window_comes_back_after_the_engine_stops_or_dies(box, window):
+    box.cli("engine", "stop")
+    window.wait_for("The engine is stopped")
+    assert window.accessibility_faults() == []
+    window.click("Start the engine")
+    window.wait_for("Welcome aboard")
+    box.kill_engine()
+    eventually(lambda: box.json("engine", "wait")["reviewers"], "the app to reconnect")
+    held = hold(box)
+    window.click("Approve")
+    assert held.answer().decision == "allow"
+
+
+@pytest.mark.parametrize("theme", ["light", "dark"])
+def test_every_screen_passes_axe(box, window, theme):
+    faults = {}
+
+    def check(expected):
+        window.wait_for(expected)
+        window.wait_until_loaded()
+        faults[expected] = window.accessibility_faults()
+
+    def visit(route, expected):
+        window.go(route)
+        check(expected)
+
+    window.command(f"Use the {theme} theme")
+    assert window.script("return document.documentElement.dataset.theme") == theme
+    check("Welcome aboard")
+    window.click("Skip for now")
+    check("Nothing is waiting")
+    visit("/memory", "No memories yet")
+
+    for text in ("Invoices are rounded to whole cents.", "The mobile client is written in Kotlin."):
+        box.cli("memory", "add", text, "--tag", "billing")
+    first, second = (memory["id"] for memory in box.memories())
+    box.cli("memory", "relate", first, second, "depends_on")
+    box.cli("orders", "add", "Never push to main")
+    receipt = Session(box).run("rm -rf renders")
+    hold(box)
+
+    visit("/inbox", "Reversibility")
+    for key, title in (("x", "Why you are asked"), ("e", "Edit the call"), ("r", "Deny with a reason")):
+        answer_by_key(window, key)
+        check(title)
+        window.press(ESCAPE)
+        window.wait_until_gone(title)
+    visit("/memory?q=invoices", "whole cents")
+    window.click("whole cents")
+    check("Why it ranks")
+    visit("/memory?tab=logbook", "Edit overview")
+    visit("/memory?tab=graph", "depends on")
+    visit("/memory?add", "Add a memory")
+    visit(f"/activity?id={receipt['id']}", "Undo this call")
+    visit("/activity?undo=latest", "Undo a call")
+    visit("/activity?tab=charts", "Calls checked")
+    visit("/rules", "Thresholds")
+    visit("/rules?tab=own", "Add rule")
+    visit("/rules?tab=orders", "Covers")
+    visit("/settings", "Last capture")
+    visit("/settings?tab=general", "Start at login")
+    visit("/settings?tab=memory", "Retention")
+    visit("/settings?tab=models", "AI provider")
+    window.press(CONTROL, "k")
+    check("Go to")
+    assert {screen: found for screen, found in faults.items() if found} == {}

@@ -44,6 +44,8 @@ class Sandbox:
             "CLAUDE_CONFIG_DIR": str(home / ".claude"),
             "TAFFRAIL_HOME": str(self.data),
             "GIT_CEILING_DIRECTORIES": str(home),
+            # Unset, this would default to the caller's own bus, and so to their keychain.
+            "DBUS_SESSION_BUS_ADDRESS": f"unix:path={home}/no-bus",
         }
         write(home / ".gitconfig", GIT_CONFIG)
         for name in PERSONAL:

@@ -12,7 +12,7 @@ export function ModelStatus({ models }: { models: ModelState }) {
     return <p className="text-bad">Search uses words alone for now. {models.error}</p>;
   }
   if (models.state !== "downloading") return <p>{STATES[models.state]}</p>;
-  const [done, total] = [Number(models.done_bytes), Number(models.total_bytes)];
+  const { done_bytes: done, total_bytes: total } = models;
   return (
     <div>
       <p>

@@ -1,0 +1,778 @@
+// Generated from src-tauri/crates/ipc by `cargo xtask generate`.
+
+export type AcceptProposal = { id: string, };
+
+export type AddOrder = { words: string, confirmed: boolean, };
+
+export type Alert = { id: string, at: Time, text: string, };
+
+export type Alternative = { reading: string, outcome: string, why_not_chosen: string, };
+
+export type Answer = { "kind": "approve" } | { "kind": "deny", reason: string, } | { "kind": "edit", fields: { [key in string]: JsonValue }, } | { "kind": "always" };
+
+export type AnswerApproval = { id: string, answer: Answer, via: Channel, };
+
+export type Approval = { id: string, project: Project, 
+/**
+ * The command or path, whole.
+ */
+subject: string, 
+/**
+ * Why a person is asked, what would be lost, and whether it can be undone.
+ */
+question: string, asked_by: Asker, 
+/**
+ * Whether Claude Code shows its own dialog as well.
+ */
+attended: boolean, 
+/**
+ * When the call stops waiting, if it does.
+ */
+expires_at: Time | null, 
+/**
+ * False while the host's own prompt is young enough to be answered in the terminal.
+ */
+notify: boolean, 
+/**
+ * An answer that went to an attended session and that no event of the host has confirmed yet.
+ */
+sent: Answer | null, 
+/**
+ * What "always allow" would save. Absent where it is not offered.
+ */
+always: Grant | null, receipt: Receipt, };
+
+export type Approvals = { approvals: Array<Approval>, };
+
+export type Asker = "guard" | "host";
+
+export type Audit = { since?: Time, };
+
+export type AuditReport = { chain: Verification, 
+/**
+ * Rules that led to a question, most often first.
+ */
+rules: Array<RuleTally>, 
+/**
+ * Calls that deserve a second look, each as a sentence.
+ */
+concerns: Array<string>, proposals: Array<Proposal>, };
+
+/**
+ * Who put a memory into the store.
+ */
+export type Author = "person" | "agent" | "extracted" | "imported";
+
+export type CanUndo = "yes" | "partial" | "no";
+
+/**
+ * Where a person answered.
+ */
+export type Channel = "notification" | "tray" | "window" | "terminal" | "cli";
+
+export type CheckpointSummary = { coverage: Coverage, files: number, bytes: number, 
+/**
+ * What was saved, or why not, as a sentence.
+ */
+sentence: string, };
+
+/**
+ * Forgets the project's unpinned memories, or with `purge` erases all of them and its conversations.
+ */
+export type ClearMemory = { before: Time | null, purge: boolean, };
+
+/**
+ * Four signals from 0 to 1, where higher is surer, and their weighted sum.
+ */
+export type Confidence = { total: number, ambiguity_analysis: Signal, intent_to_action_distance: Signal, historical_patterns: Signal, uncertainty_markers: Signal, };
+
+export type ConfigView = { path: string, 
+/**
+ * The settings in force, after every layer.
+ */
+effective: JsonValue, 
+/**
+ * What the user's file says.
+ */
+user: JsonValue, problems: Array<string>, };
+
+export type ConfirmOrder = { id: string, confirmed: boolean, };
+
+/**
+ * Modes that hold in every project.
+ */
+export type Controls = { trust_until: Time | null, 
+/**
+ * Calls that need a person are denied with a safer alternative.
+ */
+away: boolean, capture_paused: boolean, 
+/**
+ * Sessions whose next call goes to a person whatever it is.
+ */
+check_next: Array<string>, };
+
+export type Coverage = "none" | "partial" | "full";
+
+export type DayStats = { date: string, checked: number, asked: number, injected_characters: number, tokens: number, };
+
+export type Decided = "no_objection" | "asked" | "approved" | "edited" | "denied";
+
+export type Decider = "policy" | "hook" | "ai" | "person" | "away_mode" | "standing_order";
+
+export type Decision = { result: Decided, by: Decider, via: Channel | null, reason: string | null, };
+
+/**
+ * The reply of a call that has nothing to report.
+ */
+export type Done = Record<symbol, never>;
+
+/**
+ * What a call does to its targets.
+ */
+export type Effect = "delete" | "overwrite" | "edit" | "discard_work" | "rewrite_history" | "destroy_data" | "destroy_resource" | "change_remote" | "change_system" | "publish" | "run_download" | "expose_secret" | "loosen_guard" | "break_order" | "other";
+
+export type Effort = "trivial" | "moderate" | "significant" | "impossible";
+
+export type EngineStatus = { pid: number, version: string, home: string, started_at: Time, sessions: number, jobs: number, approvals: number, reviewers: number, models: ModelState, 
+/**
+ * Whether `taffrail setup` has connected Claude Code.
+ */
+connected: boolean, 
+/**
+ * Whether `taffrail off` holds.
+ */
+off: boolean, 
+/**
+ * What is wrong now, each with its remedy.
+ */
+problems: Array<string>, };
+
+export type ExportFormat = "json" | "csv" | "markdown";
+
+export type ExportReceipts = { format: ExportFormat, filter: ListReceipts, 
+/**
+ * An absolute path, which is replaced.
+ */
+output: string, };
+
+export type Exported = { count: number, output: string, };
+
+/**
+ * One reason for the guard to look at a call.
+ */
+export type Finding = { 
+/**
+ * The id of the rule that matched.
+ */
+rule: string, effect: Effect, severity: Severity, 
+/**
+ * What the call does, as a phrase: "Deletes notes".
+ */
+action: string, reason: string, 
+/**
+ * A way to reach the same goal with less at risk.
+ */
+safer: string, targets: Array<string>, 
+/**
+ * Phrases with which a person would ask for this.
+ */
+asked_by: Array<string>, 
+/**
+ * What on this machine could be lost, if that can be looked at.
+ */
+stake: Stake | null, 
+/**
+ * Set when seeing a copy elsewhere must not lower the severity: an earlier part of the command
+ * changes what is at stake, or the harm goes beyond it.
+ */
+unprovable: boolean, 
+/**
+ * The severity once the stake is known to hold something that exists nowhere else.
+ */
+severity_if_unsaved: Severity | null, 
+/**
+ * Set by a confirmed standing order.
+ */
+denies: boolean, };
+
+export type Forbidden = { "kind": "command", words: Array<string>, } | { "kind": "path", pattern: string, } | { "kind": "topic", words: Array<string>, } | { "kind": "read", pattern: string, } | { "kind": "branch", verb: string, branch: string, };
+
+export type ForgetMemory = { id: string, };
+
+export type GetConfig = Record<symbol, never>;
+
+export type GetGraph = { 
+/**
+ * By default, the newest memories that have relations or versions.
+ */
+id?: string, depth?: number, };
+
+export type GetHealth = Record<symbol, never>;
+
+export type GetHistory = { 
+/**
+ * A memory's id, or words by which to find up to three.
+ */
+query: string, };
+
+export type GetMemory = { id: string, };
+
+export type GetProfile = Record<symbol, never>;
+
+export type GetReceipt = { 
+/**
+ * An id or its unique beginning. By default, the latest receipt with an intent.
+ */
+id: string | null, };
+
+export type GetSession = { 
+/**
+ * By default, the project's latest session.
+ */
+session_id: string | null, };
+
+export type GetStats = { session_id?: string, since?: Time, };
+
+export type GetStatus = Record<symbol, never>;
+
+/**
+ * "Always allow": in one project, this rule no longer asks about these targets.
+ */
+export type Grant = { id: string, rule: string, targets: Array<string>, description: string, };
+
+export type Grants = { grants: Array<Grant>, };
+
+export type Graph = { nodes: Array<Memory>, edges: Array<Relation>, };
+
+export type History = { 
+/**
+ * Each memory's versions, oldest first.
+ */
+chains: Array<Array<Memory>>, };
+
+export type Hit = { 
+/**
+ * A memory's id or a turn's uuid.
+ */
+id: string, text: string, at: Time, score: number, parts: ScoreParts, source: Source, 
+/**
+ * Absent for a passage of conversation.
+ */
+memory: Memory | null, context: Array<Turn>, };
+
+export type Hits = { hits: Array<Hit>, 
+/**
+ * True while the embedder is unavailable.
+ */
+keywords_only: boolean, };
+
+export type Ingest = { 
+/**
+ * An absolute path: a Claude Code transcript, or a JSON list of messages.
+ */
+file: string, 
+/**
+ * The session that a list of messages belongs to.
+ */
+session_id: string | null, };
+
+export type Ingested = { rounds: number, 
+/**
+ * Rounds that were there already.
+ */
+skipped_rounds: number, turns: number, memories: number, unreadable_lines: number, };
+
+/**
+ * What the agent is believed to be doing, in seven fields.
+ */
+export type Intent = { task: string, who_what: WhoWhat, boundaries: Array<string>, if_uncertain: string, reversibility: Reversibility, alternatives: Array<Alternative>, confidence: Confidence, };
+
+export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
+
+export type Layer = "overview" | "logbook" | "session" | "archive" | "summary" | "raw";
+
+export type LayerEntry = { layer: Layer, name: string, title: string, at: Time | null, };
+
+export type LayerText = { markdown: string, };
+
+export type Layers = { layers: Array<LayerEntry>, };
+
+export type ListApprovals = Record<symbol, never>;
+
+export type ListGrants = Record<symbol, never>;
+
+export type ListLayers = Record<symbol, never>;
+
+export type ListMemories = { filter?: MemoryFilter, 
+/**
+ * List what can still be restored instead.
+ */
+forgotten?: boolean, limit?: number, offset?: number, };
+
+export type ListOrders = Record<symbol, never>;
+
+export type ListProjects = Record<symbol, never>;
+
+export type ListRecalls = { session_id?: string, since?: Time, limit?: number, };
+
+export type ListReceipts = { limit?: number, 
+/**
+ * Continue after this receipt.
+ */
+before?: string, session_id?: string, min_severity?: Severity, since?: Time, 
+/**
+ * Only receipts whose summary holds this text.
+ */
+text?: string, };
+
+export type Loss = { 
+/**
+ * "Deletes 214 files; 3 exist nowhere else: notes/ideas.md, .env, data/app.db."
+ */
+sentence: string, files: number, bytes: number, 
+/**
+ * How many files, edits, stashes and commits exist nowhere else.
+ */
+unsaved_count: number, 
+/**
+ * The first of those.
+ */
+unsaved: Array<string>, };
+
+export type Maintain = Record<symbol, never>;
+
+export type Memories = { 
+/**
+ * Newest first.
+ */
+memories: Array<Memory>, total: number, };
+
+export type Memory = { id: string, type: MemoryType, scope: MemoryScope, title: string | null, text: string, context: string | null, tags: Array<string>, importance: number, pinned: boolean, source: Source, created_at: Time, updated_at: Time, superseded_by: string | null, superseded_at: Time | null, forgotten_at: Time | null, expires_at: Time | null, 
+/**
+ * Why it may be out of date: a file that it names has gone or changed.
+ */
+stale: string | null, access_count: number, recall_count: number, };
+
+export type MemoryDetail = { memory: Memory, relations: Array<Relation>, 
+/**
+ * Every version, oldest first.
+ */
+versions: Array<Memory>, 
+/**
+ * The turns around those that it came from.
+ */
+conversation: Array<Turn>, };
+
+export type MemoryFilter = { type?: MemoryType, scope?: MemoryScope, tag?: string, after?: Time, before?: Time, 
+/**
+ * What was current at that time.
+ */
+as_of?: Time, };
+
+export type MemoryHealth = { file_bytes: number, embedder: string | null, by_type: { [key in string]: number }, 
+/**
+ * How many were made in the last day, week and month.
+ */
+by_age: { [key in string]: number }, by_importance: { [key in string]: number }, memories: number, forgotten: number, 
+/**
+ * Old, unimportant and hardly used.
+ */
+faded: number, sessions: number, turns: number, passages: number, passages_with_vectors: number, recalls: number, last_capture: Time | null, };
+
+export type MemoryScope = "project" | "user";
+
+export type MemoryType = "episodic" | "semantic" | "procedural" | "working" | "pattern" | "preference";
+
+/**
+ * Replaces several memories with one.
+ */
+export type MergeMemories = { ids: Array<string>, 
+/**
+ * By default, their texts one after another.
+ */
+content: string | null, };
+
+export type ModelState = { "state": "unloaded" } | { "state": "loading" } | { "state": "downloading", model: string, done_bytes: number, total_bytes: number, } | { "state": "ready" } | { "state": "failed", error: string, };
+
+export type NewMemory = { type: MemoryType, 
+/**
+ * What to remember, in sentences that stand alone.
+ */
+content: string, title?: string, 
+/**
+ * The circumstances in which it was learned.
+ */
+context?: string, 
+/**
+ * Where it comes from: a file, a page, a person.
+ */
+source?: string, tags?: Array<string>, 
+/**
+ * From 0 to 1. The default is 0.5.
+ */
+importance?: number, 
+/**
+ * `user` for what holds in every project.
+ */
+scope?: MemoryScope, };
+
+/**
+ * Something that the user told the agent never to do.
+ */
+export type Order = { id: string, 
+/**
+ * The user's own words.
+ */
+words: string, said_at: Time, forbids: Array<Forbidden>, 
+/**
+ * A confirmed order denies; others ask.
+ */
+confirmed: boolean, };
+
+export type Orders = { orders: Array<Order>, };
+
+export type Outcome = "pending" | "succeeded" | "failed" | "not_run";
+
+/**
+ * Where in a project something happened.
+ */
+export type Place = { worktree: string, branch: string | null, subfolder: string, };
+
+export type Profile = { overview: string, 
+/**
+ * Preferences, pinned memories, and facts that have held for a week.
+ */
+lasting: Array<Memory>, 
+/**
+ * Newer facts, episodes and unfinished work.
+ */
+recent: Array<Memory>, };
+
+export type Project = { id: string, name: string, 
+/**
+ * The checkout in which it was last seen.
+ */
+folder: string, last_seen: Time, };
+
+export type Projects = { 
+/**
+ * Most recently used first.
+ */
+projects: Array<Project>, };
+
+/**
+ * A change that past answers suggest. Nothing changes until it is accepted.
+ */
+export type Proposal = { id: string, 
+/**
+ * True to stop asking, false to deny outright.
+ */
+allows: boolean, description: string, 
+/**
+ * The receipts behind it, newest first.
+ */
+receipts: Array<string>, };
+
+/**
+ * Erases for good a memory with all its versions and source turns, a turn, or a piece of text.
+ */
+export type Purge = { id?: string, text?: string, };
+
+export type Purged = { memories: number, turns: number, };
+
+export type ReadLayer = { layer: Layer, 
+/**
+ * Which session, archive or summary. By default, the latest.
+ */
+name: string | null, };
+
+/**
+ * What the model was told, and why.
+ */
+export type Recall = { at: Time, session_id: string, trigger: RecallTrigger, characters: number, items: Array<RecalledItem>, };
+
+export type RecallTrigger = "start" | "prompt" | "failure" | "compaction" | "subagent";
+
+export type RecalledItem = { id: string, text: string, why: string, };
+
+export type Recalls = { 
+/**
+ * Newest first.
+ */
+recalls: Array<Recall>, };
+
+export type Receipt = { id: string, at: Time, session_id: string, agent_id: string | null, place: Place, tool: string, tool_use_id: string, 
+/**
+ * The call's input, with secrets masked and long values cut.
+ */
+input: JsonValue, 
+/**
+ * The command or path, on one line.
+ */
+summary: string, 
+/**
+ * What the user had asked for. Kept when there are findings.
+ */
+request: string | null, severity: Severity, route: Route, 
+/**
+ * Why it took that route.
+ */
+routed_because: string, findings: Array<Finding>, 
+/**
+ * Absent when the guard found nothing to look at.
+ */
+intent: Intent | null, loss: Loss | null, checkpoint: CheckpointSummary | null, reviews: Array<Review>, decision: Decision, outcome: Outcome, 
+/**
+ * The receipt of the undo that reversed this call.
+ */
+undone_by: string | null, };
+
+export type Receipts = { 
+/**
+ * Newest first.
+ */
+receipts: Array<Receipt>, };
+
+export type Relation = { source_id: string, target_id: string, relation_type: RelationType, 
+/**
+ * From 0 to 1.
+ */
+weight: number, };
+
+export type RelationType = "relates_to" | "depends_on" | "contradicts" | "extends" | "implements" | "derived_from";
+
+export type RemoveGrant = { id: string, };
+
+export type RemoveOrder = { id: string, };
+
+/**
+ * Routes past receipts again under changed settings, saving nothing.
+ */
+export type Replay = { changes: { [key in string]: JsonValue }, };
+
+export type ReplayReport = { replayed: number, asked_more: Array<Rerouted>, asked_less: Array<Rerouted>, };
+
+export type Rerouted = { receipt: Receipt, route: Route, };
+
+export type RestoreMemory = { id: string, };
+
+export type Reversibility = { can_undo: CanUndo, method: string, effort: Effort, };
+
+/**
+ * One reading of a call by a language model.
+ */
+export type Review = { role: string, approves: boolean, reason: string, tokens: number, };
+
+export type Route = "AUTO_APPROVE" | "AI_REVIEW" | "HUMAN_REVIEW";
+
+export type RuleTally = { rule: string, asked: number, approved: number, denied: number, };
+
+/**
+ * The terms whose sum is a hit's score, and the raw similarity.
+ */
+export type ScoreParts = { keyword: number, vector: number, rerank: number, 
+/**
+ * From the turns around it, and from who spoke.
+ */
+conversation: number, recency: number, importance: number, usage: number, 
+/**
+ * Zero or less.
+ */
+length: number, similarity: number | null, };
+
+export type SearchMemory = { query: string, filter?: MemoryFilter, 
+/**
+ * Search conversations too.
+ */
+deep?: boolean, 
+/**
+ * Read the query as a regular expression, and list matches newest first.
+ */
+regex?: boolean, 
+/**
+ * How many turns to show on each side of a conversation hit.
+ */
+context?: number, limit?: number, strictness?: Strictness, };
+
+export type SessionStatus = { session_id: string | null, project: Project, preset: string, controls: Controls, checked: number, asked: number, recalled: number, waiting: number, problems: Array<string>, };
+
+export type SetConfig = { 
+/**
+ * New values by dotted key. `null` restores the default.
+ */
+changes: { [key in string]: JsonValue }, };
+
+/**
+ * Changes the modes that are given, and reports them all.
+ */
+export type SetControls = { 
+/**
+ * Zero ends trust mode.
+ */
+trust_minutes?: number, away?: boolean, capture_paused?: boolean, check_next?: string, };
+
+export type Severity = "LOW" | "MEDIUM" | "HIGH" | "CRITICAL";
+
+export type Signal = { value: number, weight: number, why: string, };
+
+/**
+ * Judges a call without running it or leaving a receipt.
+ */
+export type Simulate = { tool: string, input: JsonValue, 
+/**
+ * The request to judge it against. By default, that of `session_id`, or none.
+ */
+prompt: string | null, session_id: string | null, };
+
+export type Source = { author: Author, 
+/**
+ * Who said it, for what comes from a conversation.
+ */
+speaker: Speaker | null, session_id: string | null, 
+/**
+ * The transcript rows that it shows.
+ */
+uuids: Array<string>, 
+/**
+ * Free text: a file, a page, a person.
+ */
+label: string | null, place: Place, };
+
+export type Speaker = "user" | "assistant";
+
+/**
+ * Local state that a call would delete, overwrite or discard.
+ */
+export type Stake = { "kind": "files", paths: Array<string>, } | { "kind": "moved", paths: Array<string>, } | { "kind": "edits", folder: string, pathspecs: Array<string>, revision: string | null, moves_branch: boolean, } | { "kind": "untracked", folder: string, arguments: Array<string>, } | { "kind": "stashes", folder: string, only: string | null, } | { "kind": "refs", folder: string, names: Array<string>, } | { "kind": "pushed", folder: string, remote: string | null, refspecs: Array<string>, };
+
+export type Stats = { checked: number, asked: number, approved: number, denied: number, mean_confidence: number | null, by_severity: { [key in string]: number }, by_route: { [key in string]: number }, by_tool: { [key in string]: number }, 
+/**
+ * Oldest first, with only the days on which something happened.
+ */
+days: Array<DayStats>, };
+
+export type StoreAction = "inserted" | "merged" | "superseded";
+
+export type StoreMemories = { memories: Array<NewMemory>, author: Author, pinned: boolean, };
+
+export type StoreResult = { action: StoreAction, memory: Memory, 
+/**
+ * The memory that this one replaces.
+ */
+superseded: string | null, };
+
+export type Stored = { 
+/**
+ * One for each memory, or for each section of a long one.
+ */
+results: Array<StoreResult>, };
+
+export type Strictness = "low" | "normal" | "high";
+
+/**
+ * An instant, written as RFC 3339 in UTC.
+ */
+export type Time = string;
+
+export type Turn = { uuid: string, speaker: Speaker, at: Time, text: string, };
+
+export type Undo = { 
+/**
+ * By default, the latest call in this worktree that has something to undo.
+ */
+receipt_id: string | null, 
+/**
+ * False to preview.
+ */
+apply: boolean, };
+
+export type UndoAction = "restore" | "replace" | "remove";
+
+export type UndoChange = { 
+/**
+ * A path, a ref, or "stash".
+ */
+target: string, action: UndoAction, 
+/**
+ * Whether it changed again after the call. The undo saves that version first.
+ */
+changed_since: boolean, };
+
+export type UndoReport = { receipt_id: string, summary: string, changes: Array<UndoChange>, 
+/**
+ * What cannot be put back, and why.
+ */
+skipped: Array<string>, 
+/**
+ * The receipt whose undo reverses this one. Absent in a preview.
+ */
+undo_receipt_id: string | null, };
+
+export type Update = { status: EngineStatus, approvals: Array<Approval>, controls: Controls, preset: string, 
+/**
+ * The latest things that a person should be told, oldest first.
+ */
+alerts: Array<Alert>, };
+
+/**
+ * Changes the fields that are given. New content makes a new version, with a new id.
+ */
+export type UpdateMemory = { id: string, title?: string, content?: string, context?: string, source?: string, tags?: Array<string>, importance?: number, type?: MemoryType, pinned?: boolean, author?: Author, };
+
+export type Upkeep = { decayed: number, merged: number, patterns: number, expired: number, erased: number, };
+
+export type Verification = { intact: boolean, entries: number, problem: string | null, };
+
+export type VerifyReceipts = Record<symbol, never>;
+
+export type WhoWhat = { affected: Array<string>, excluded: Array<string>, };
+
+export type WriteOverview = { markdown: string, };
+
+export interface Calls {
+  "engine.status": { params: GetStatus; reply: EngineStatus };
+  "projects.list": { params: ListProjects; reply: Projects };
+  "sessions.status": { params: GetSession; reply: SessionStatus };
+  "approvals.list": { params: ListApprovals; reply: Approvals };
+  "approvals.answer": { params: AnswerApproval; reply: Approval };
+  "guard.simulate": { params: Simulate; reply: Receipt };
+  "guard.replay": { params: Replay; reply: ReplayReport };
+  "controls.set": { params: SetControls; reply: Controls };
+  "config.get": { params: GetConfig; reply: ConfigView };
+  "config.set": { params: SetConfig; reply: ConfigView };
+  "grants.list": { params: ListGrants; reply: Grants };
+  "grants.remove": { params: RemoveGrant; reply: Grants };
+  "orders.list": { params: ListOrders; reply: Orders };
+  "orders.add": { params: AddOrder; reply: Orders };
+  "orders.confirm": { params: ConfirmOrder; reply: Orders };
+  "orders.remove": { params: RemoveOrder; reply: Orders };
+  "receipts.list": { params: ListReceipts; reply: Receipts };
+  "receipts.get": { params: GetReceipt; reply: Receipt };
+  "receipts.verify": { params: VerifyReceipts; reply: Verification };
+  "receipts.export": { params: ExportReceipts; reply: Exported };
+  "receipts.stats": { params: GetStats; reply: Stats };
+  "receipts.audit": { params: Audit; reply: AuditReport };
+  "receipts.accept": { params: AcceptProposal; reply: Done };
+  "undo.run": { params: Undo; reply: UndoReport };
+  "memory.store": { params: StoreMemories; reply: Stored };
+  "memory.list": { params: ListMemories; reply: Memories };
+  "memory.search": { params: SearchMemory; reply: Hits };
+  "memory.get": { params: GetMemory; reply: MemoryDetail };
+  "memory.update": { params: UpdateMemory; reply: Memory };
+  "memory.merge": { params: MergeMemories; reply: Memory };
+  "memory.forget": { params: ForgetMemory; reply: Memory };
+  "memory.restore": { params: RestoreMemory; reply: Memory };
+  "memory.purge": { params: Purge; reply: Purged };
+  "memory.clear": { params: ClearMemory; reply: Purged };
+  "memory.relate": { params: Relation; reply: Done };
+  "memory.graph": { params: GetGraph; reply: Graph };
+  "memory.history": { params: GetHistory; reply: History };
+  "memory.profile": { params: GetProfile; reply: Profile };
+  "memory.health": { params: GetHealth; reply: MemoryHealth };
+  "memory.maintain": { params: Maintain; reply: Upkeep };
+  "memory.ingest": { params: Ingest; reply: Ingested };
+  "memory.recalls": { params: ListRecalls; reply: Recalls };
+  "layers.list": { params: ListLayers; reply: Layers };
+  "layers.read": { params: ReadLayer; reply: LayerText };
+  "layers.overview": { params: WriteOverview; reply: Done };
+}

@@ -1,0 +1,14 @@
+//! One module for each group of commands. Each turns arguments into a call, and its reply into text.
+
+pub mod approvals;
+pub mod config;
+pub mod demo;
+pub mod engine;
+mod explain;
+pub mod guard;
+pub mod memory;
+mod memory_text;
+pub mod orders;
+pub mod receipts;
+pub mod status;
+pub mod undo;

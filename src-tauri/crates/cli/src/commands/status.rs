@@ -1,0 +1,80 @@
+use std::{io, thread, time::Duration};
+
+use anyhow::Result;
+use clap::Args;
+use taffrail_host::status_line;
+use taffrail_ipc::{
+    Time,
+    wire::{Controls, GetSession, Scope, SessionStatus},
+};
+
+use crate::console::Console;
+
+const STATUS_LINE_PATIENCE: Duration = Duration::from_secs(2);
+
+#[derive(Args)]
+pub struct Status {
+    /// A session's id, instead of the latest
+    #[arg(long)]
+    session: Option<String>,
+}
+
+impl Status {
+    pub fn run(self, console: &Console) -> Result<()> {
+        console.report(&GetSession { session_id: self.session }, |status| {
+            let off = if console.client.home.off_marker().exists() {
+                "\nTaffrail is off; `taffrail on` switches it on."
+            } else {
+                ""
+            };
+            let problems: String = status.problems.iter().map(|problem| format!("\nProblem: {problem}")).collect();
+            let session = status.session_id.as_deref().unwrap_or("none yet");
+            format!(
+                "Project: {} ({})\nSession: {session}\n{}{off}{problems}",
+                status.project.name,
+                status.project.id,
+                summary(status)
+            )
+        })
+    }
+}
+
+/// Never starts the engine, and never fails, since the host shows whatever it prints.
+pub fn line(console: &Console) -> Result<()> {
+    let (session_id, folder) = status_line::session_and_folder(io::stdin());
+    let client = console.client.passive().scoped(Scope::Folder(folder.unwrap_or_else(|| console.folder.clone())));
+    let (sender, reply) = std::sync::mpsc::channel();
+    thread::spawn(move || sender.send(client.call(&GetSession { session_id })));
+    let text = match reply.recv_timeout(STATUS_LINE_PATIENCE) {
+        _ if console.client.home.off_marker().exists() => "off".to_owned(),
+        Ok(Ok(status)) => summary(&status),
+        _ => "engine not running".to_owned(),
+    };
+    console.say(&format!("Taffrail: {text}"))
+}
+
+fn summary(status: &SessionStatus) -> String {
+    let mut parts = vec![
+        status.preset.clone(),
+        format!("{} checked, {} asked", status.checked, status.asked),
+        format!("{} recalled", status.recalled),
+    ];
+    parts.extend((status.waiting > 0).then(|| format!("{} waiting for you", status.waiting)));
+    parts.extend(modes(&status.controls));
+    parts.extend((!status.problems.is_empty()).then(|| "needs attention".to_owned()));
+    parts.join(" · ")
+}
+
+pub fn trust_minutes_left(controls: &Controls) -> Option<u64> {
+    controls
+        .trust_until
+        .filter(|until| *until > Time::now())
+        .map(|until| until.since(Time::now()).as_secs().div_ceil(60))
+}
+
+fn modes(controls: &Controls) -> impl Iterator<Item = String> {
+    let trust = trust_minutes_left(controls).map(|minutes| format!("trust mode, {minutes} min left"));
+    [trust, controls.away.then(|| "away".to_owned()), controls.capture_paused.then(|| "capture paused".to_owned())]
+        .into_iter()
+        .flatten()
+}

@@ -1,0 +1,138 @@
+//! The `taffrail` command: a client of the engine, the MCP server, and the engine's own process.
+
+mod commands;
+mod console;
+mod mcp;
+mod plugin;
+
+use std::{io, process::ExitCode};
+
+use anyhow::{Context, Result};
+use clap::{Parser, Subcommand};
+use commands::{approvals, config, demo, engine, guard, memory, orders, receipts, status, undo};
+use console::Console;
+use taffrail_ipc::{Client, text::visible_lines, wire::Scope};
+
+/// Memory, a guard and an undo for Claude Code. Commands act on the project of the working folder.
+#[derive(Parser)]
+#[command(name = "taffrail", version, after_help = "Start with `taffrail demo`, then `taffrail setup`.")]
+struct Arguments {
+    /// Print JSON instead of text
+    #[arg(long, global = true)]
+    json: bool,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Connect Claude Code
+    Setup(plugin::Setup),
+    /// Disconnect Claude Code, and keep your data
+    Uninstall(plugin::Uninstall),
+    /// See a recall and an approval on a throwaway project
+    Demo(demo::Demo),
+    /// Show the state of this project's latest session
+    Status(status::Status),
+    /// Make every hook do nothing, until `taffrail on`
+    Off,
+    /// Undo `taffrail off`
+    On,
+    /// Store, search and mend memories
+    #[command(subcommand)]
+    Memory(memory::Command),
+    /// Capture transcripts, or JSON lists of messages, into this project
+    Ingest(memory::Ingest),
+    /// Pause or resume the capture of conversations
+    #[command(subcommand)]
+    Capture(guard::Capture),
+    /// See and answer the calls that wait for a person
+    #[command(subcommand)]
+    Approvals(approvals::Command),
+    /// Put back what a call deleted, overwrote or discarded
+    Undo(undo::Undo),
+    /// Manage standing orders
+    #[command(subcommand)]
+    Orders(orders::Command),
+    /// Read the record of checks
+    #[command(subcommand)]
+    Receipts(receipts::Command),
+    /// Write this project's receipts to a file
+    Export(receipts::TopLevelExport),
+    /// Count checks, questions and answers
+    Stats(receipts::Stats),
+    /// Analyse past questions, and propose rules
+    Audit(receipts::Audit),
+    /// Show how a call's confidence and route came about
+    Debug(receipts::Which),
+    /// Judge a call without running it
+    Simulate(guard::Simulate),
+    /// Put a session's next call to a person, whatever it is
+    Check(guard::Check),
+    /// Ask less for a while
+    #[command(subcommand)]
+    Trust(guard::Trust),
+    /// Deny what would need you, so that work left running goes on
+    #[command(subcommand)]
+    Away(guard::Away),
+    /// Show and change settings
+    #[command(subcommand)]
+    Config(config::Command),
+    /// Control the background engine
+    #[command(subcommand)]
+    Engine(engine::Command),
+    /// Find the plugin's files
+    #[command(subcommand)]
+    Plugin(plugin::Command),
+    /// Serve the memory tools over MCP, on standard input and output
+    Mcp,
+    /// Print one line for Claude Code's status line
+    Statusline,
+}
+
+fn main() -> ExitCode {
+    match run(Arguments::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        // Whoever was reading, such as `head`, has had enough.
+        Err(error) if error.downcast_ref::<io::Error>().is_some_and(|it| it.kind() == io::ErrorKind::BrokenPipe) => {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            eprintln!("error: {}", visible_lines(&format!("{error:#}")));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(Arguments { json, command }: Arguments) -> Result<()> {
+    let folder = std::env::current_dir().context("the working folder is gone")?;
+    let console = &Console { client: Client::from_env()?.scoped(Scope::Folder(folder.clone())), folder, json };
+    match command {
+        Command::Setup(setup) => setup.run(console),
+        Command::Uninstall(uninstall) => uninstall.run(console),
+        Command::Demo(demo) => demo.run(console),
+        Command::Status(status) => status.run(console),
+        Command::Off => guard::switch(console, false),
+        Command::On => guard::switch(console, true),
+        Command::Memory(command) => command.run(console),
+        Command::Ingest(ingest) => ingest.run(console),
+        Command::Capture(command) => command.run(console),
+        Command::Approvals(command) => command.run(console),
+        Command::Undo(undo) => undo.run(console),
+        Command::Orders(command) => command.run(console),
+        Command::Receipts(command) => command.run(console),
+        Command::Export(export) => export.run(console),
+        Command::Stats(stats) => stats.run(console),
+        Command::Audit(audit) => audit.run(console),
+        Command::Debug(which) => which.debug(console),
+        Command::Simulate(simulate) => simulate.run(console),
+        Command::Check(check) => check.run(console),
+        Command::Trust(command) => command.run(console),
+        Command::Away(command) => command.run(console),
+        Command::Config(command) => command.run(console),
+        Command::Engine(command) => command.run(console),
+        Command::Plugin(command) => command.run(console),
+        Command::Mcp => mcp::serve(console),
+        Command::Statusline => status::line(console),
+    }
+}

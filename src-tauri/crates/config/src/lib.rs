@@ -1,0 +1,14 @@
+//! Settings, in layers, and the snapshot of them by which the hook judges.
+//!
+//! From weakest to strongest: the preset's defaults, the user's `config.json`, and a repository's
+//! `.taffrail/config.json`, which can only tighten the guard until the user trusts it.
+
+mod condition;
+mod layers;
+mod policy;
+mod settings;
+
+pub use condition::Condition;
+pub use layers::{ConfigError, edit, read_layer, resolve};
+pub use policy::{Policy, ProjectPolicy};
+pub use settings::*;

@@ -1,0 +1,113 @@
+//! A person's answer, and the grants that "always" leaves behind.
+
+use anyhow::{Context, Result, bail};
+use serde_json::Value;
+use taffrail_ipc::{
+    text::clip,
+    wire::{
+        Answer, AnswerApproval, Approval, Decided, Decider, Decision, Grant, Grants, ListGrants, RemoveGrant, Scope,
+    },
+};
+use taffrail_ledger::Amendment;
+use taffrail_redact::{MASK, redact, redact_json};
+
+use crate::{Engine, state::Table};
+
+impl Engine {
+    /// The first answer wins.
+    pub(crate) fn answer_approval(
+        &self,
+        _: &Scope,
+        AnswerApproval { id, answer, via }: AnswerApproval,
+    ) -> Result<Approval> {
+        let is_waiting = |approval: &Approval| {
+            approval.sent.is_none() && !id.trim().is_empty() && approval.id.starts_with(id.trim())
+        };
+        let waiting: Vec<Approval> = self.approvals.list().into_iter().filter(is_waiting).collect();
+        let [approval] = waiting.as_slice() else {
+            bail!(
+                "no single request {id} is waiting: it may have been answered, withdrawn or timed out. See `taffrail approvals list`"
+            );
+        };
+        let (result, reason) = decided(approval, &answer)?;
+        if result != Decided::Denied {
+            self.refresh_checkpoint(approval)?;
+        }
+        let mut all = self.approvals.0.lock();
+        let pending = all
+            .iter_mut()
+            .find(|it| it.approval.id == approval.id && it.approval.sent.is_none())
+            .context("it has just been answered or withdrawn")?;
+        if let Some(grant) = approval.always.clone().filter(|_| answer == Answer::Always) {
+            self.add_grant(&approval.project.id, grant)?;
+        }
+        let decision = Decision { result, by: Decider::Person, via: Some(via), reason };
+        self.stores(&approval.project.id).ledger()?.amend(&approval.id, &Amendment::Decision(decision.clone()))?;
+        pending.approval.receipt.decision = decision.clone();
+        if !approval.attended {
+            // What is stored holds no secret, so after a restart an edit becomes a denial that quotes it.
+            pending.approval.sent = Some(if let Answer::Approve | Answer::Always = answer {
+                answer.clone()
+            } else {
+                Answer::Deny { reason: decision.reason.unwrap_or_default() }
+            });
+            self.state.lock().put(Table::Approvals, &approval.id, pending)?;
+        }
+        pending.approval.sent = Some(answer);
+        self.board.changed();
+        Ok(pending.approval.clone())
+    }
+
+    pub(super) fn add_grant(&self, project_id: &str, grant: Grant) -> Result<()> {
+        self.change_project_policy(project_id, |policy| {
+            policy.grants.retain(|known| known.id != grant.id);
+            policy.grants.push(grant);
+            Ok(())
+        })
+        .map(drop)
+    }
+
+    pub(crate) fn list_grants(&self, scope: &Scope, _: ListGrants) -> Result<Grants> {
+        Ok(Grants { grants: self.project_policy(&self.site(scope)?.project.id)?.grants })
+    }
+
+    pub(crate) fn remove_grant(&self, scope: &Scope, RemoveGrant { id }: RemoveGrant) -> Result<Grants> {
+        let policy = self.change_project_policy(&self.site(scope)?.project.id, |policy| {
+            let index = policy.grants.iter().position(|grant| grant.id == id);
+            policy
+                .grants
+                .remove(index.with_context(|| format!("there is no grant {id}; see `taffrail approvals grants`"))?);
+            Ok(())
+        })?;
+        Ok(Grants { grants: policy.grants })
+    }
+}
+
+fn decided(approval: &Approval, answer: &Answer) -> Result<(Decided, Option<String>)> {
+    Ok(match answer {
+        Answer::Always if approval.always.is_none() => {
+            bail!(
+                "this cannot be allowed for good: it is CRITICAL, breaks an order, has several reasons, or is Claude Code's own prompt"
+            )
+        }
+        Answer::Approve | Answer::Always => (Decided::Approved, None),
+        Answer::Deny { reason } => {
+            (Decided::Denied, Some(clip(&redact(reason.trim()), 2000)).filter(|reason| !reason.is_empty()))
+        }
+        Answer::Edit { fields } => {
+            let mut edited = Value::Object(fields.clone());
+            // The person saw a masked and shortened copy, which must not take the place of the real thing.
+            let is_cut = |key: &String| {
+                fields[key]
+                    .as_str()
+                    .zip(approval.receipt.input[key].as_str())
+                    .is_some_and(|(new, old)| new.ends_with('…') && old.ends_with('…'))
+            };
+            if fields.is_empty() || edited.to_string().contains(MASK) || fields.keys().any(is_cut) {
+                bail!("an edit must change something, and cannot keep {MASK} or a value that was cut short");
+            }
+            redact_json(&mut edited);
+            (Decided::Edited, Some(edited.to_string()))
+        }
+    })
+}

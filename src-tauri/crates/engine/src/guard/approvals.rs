@@ -1,0 +1,235 @@
+//! Questions that wait for a person, and the hooks that wait with them.
+
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use anyhow::Result;
+use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
+use taffrail_guard::check;
+use taffrail_ipc::{
+    Time,
+    wire::{
+        self, Answer, Approval, Asker, CheckCall, Decided, HostPrompt, ListApprovals, ListReceipts, Receipt, Ruling,
+        Scope, Verdict,
+    },
+};
+use taffrail_ledger::Amendment;
+
+use super::stakes::{Surveys, is_local};
+use crate::{
+    Engine,
+    projects::Site,
+    sessions::OpenCall,
+    state::{State, Table},
+};
+
+const REFRESH_INTERVAL: Duration = Duration::from_millis(500);
+/// How long an answered or expired question is kept for a hook that is reconnecting.
+const GRACE: Duration = Duration::from_secs(30);
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Pending {
+    pub approval: Approval,
+    pub fingerprint: String,
+    /// The host cannot rewrite a skill's inline shell.
+    pub is_inline: bool,
+}
+
+impl Pending {
+    pub fn is_overdue(&self) -> bool {
+        self.approval.expires_at.is_some_and(|at| at + GRACE < Time::now())
+    }
+}
+
+/// Held calls are stored too, so that they outlast a restart. A dialog's hook simply asks again.
+pub(crate) struct Approvals(pub(super) Mutex<Vec<Pending>>);
+
+impl Approvals {
+    pub fn load(state: &State) -> Result<Self> {
+        Ok(Self(Mutex::new(state.select(Table::Approvals, "ORDER BY rowid", [])?)))
+    }
+
+    /// Oldest first. An answer to a held call is final, so it is not shown as merely sent.
+    pub fn list(&self) -> Vec<Approval> {
+        let is_shown =
+            |it: &Approval| it.attended || it.sent.is_none() && it.expires_at.is_none_or(|at| at > Time::now());
+        self.0.lock().iter().map(|pending| pending.approval.clone()).filter(is_shown).collect()
+    }
+
+    pub(super) fn get(&self, id: &str) -> Option<Pending> {
+        self.0.lock().iter().find(|pending| pending.approval.id == id).cloned()
+    }
+}
+
+/// Withdraws a question when its hook goes away unanswered.
+struct Waiter<'a>(&'a Engine, &'a str);
+
+impl Drop for Waiter<'_> {
+    fn drop(&mut self) {
+        let Self(engine, id) = *self;
+        if !*engine.stopping.borrow() {
+            engine.withdraw(|it| it.approval.id == id && !(it.approval.attended && it.approval.sent.is_some())).ok();
+        }
+    }
+}
+
+fn approval(site: &Site, receipt: Receipt, subject: String) -> Approval {
+    Approval {
+        id: receipt.id.clone(),
+        project: site.project.clone(),
+        subject,
+        question: check::question(&receipt),
+        notify: true,
+        always: check::grant_for(&receipt.findings).filter(|_| receipt.was_asked()),
+        receipt,
+        ..Approval::default()
+    }
+}
+
+impl Engine {
+    pub(crate) fn list_approvals(&self, _: &Scope, _: ListApprovals) -> Result<wire::Approvals> {
+        Ok(wire::Approvals { approvals: self.approvals.list() })
+    }
+
+    pub(super) fn hold(&self, site: &Site, receipt: Receipt, request: &CheckCall) -> Result<()> {
+        let expires_at = Some(Time::now() + Duration::from_secs(site.config.guard.wait_seconds));
+        let approval = Approval { expires_at, ..approval(site, receipt, request.call.subject()) };
+        self.post(Pending { approval, fingerprint: request.call.fingerprint.clone(), is_inline: request.inline })
+    }
+
+    fn post(&self, pending: Pending) -> Result<()> {
+        let mut all = self.approvals.0.lock();
+        if all.iter().all(|known| known.approval.id != pending.approval.id) {
+            if !pending.approval.attended {
+                self.state.lock().put(Table::Approvals, &pending.approval.id, &pending)?;
+            }
+            all.push(pending);
+            self.board.changed();
+        }
+        Ok(())
+    }
+
+    pub(crate) fn withdraw(&self, is_over: impl Fn(&Pending) -> bool) -> Result<()> {
+        let over: Vec<Pending> = self.approvals.0.lock().extract_if(.., |pending| is_over(pending)).collect();
+        for pending in over {
+            self.board.changed();
+            self.state.lock().delete(Table::Approvals, &pending.approval.id)?;
+        }
+        Ok(())
+    }
+
+    /// The host's own prompts notify only once they have gone unanswered for a while.
+    pub(crate) fn notify_of_dialogs(&self, session_id: &str) {
+        self.approvals
+            .0
+            .lock()
+            .iter_mut()
+            .filter(|it| it.approval.receipt.session_id == session_id)
+            .for_each(|it| it.approval.notify = true);
+        self.board.changed();
+    }
+
+    pub(crate) async fn host_prompt(self: &Arc<Self>, prompt: HostPrompt) -> Result<Ruling> {
+        let id = self.blocking(move |engine| engine.post_dialog(&prompt)).await?;
+        self.await_answer(id).await
+    }
+
+    /// The host's prompt names no call, so it is matched to its receipt by what it would run.
+    fn post_dialog(&self, HostPrompt { origin, call }: &HostPrompt) -> Result<String> {
+        let site = self.site_at(&origin.project_folder)?;
+        let session = self.hear_from(origin, &site)?;
+        let draft = Receipt { place: site.checkout.place(), ..check::draft(origin, call, vec![]) };
+        let open = session
+            .open_calls
+            .iter()
+            .rev()
+            .find(|open| open.fingerprint == call.fingerprint && open.agent_id == origin.agent_id);
+        let known = match open {
+            Some(open) => site.stores.ledger()?.get(&open.receipt_id)?,
+            None => {
+                let latest =
+                    ListReceipts { session_id: Some(session.id.clone()), limit: Some(20), ..ListReceipts::default() };
+                let is_this_call = |it: &Receipt| {
+                    it.tool == draft.tool && it.summary == draft.summary && it.outcome == wire::Outcome::Pending
+                };
+                site.stores.ledger()?.list(&latest)?.into_iter().find(is_this_call)
+            }
+        };
+        let receipt = Receipt { input: call.input.clone(), ..known.unwrap_or(draft) };
+        site.stores.ledger()?.record(&receipt)?;
+        if open.is_none() {
+            let call = OpenCall {
+                receipt_id: receipt.id.clone(),
+                fingerprint: call.fingerprint.clone(),
+                agent_id: origin.agent_id.clone(),
+            };
+            self.change_session(&session.id, |session| session.open_calls.push(call))?;
+        }
+        let mut approval = Approval { attended: true, ..approval(&site, receipt, call.subject()) };
+        if approval.receipt.decision.result != Decided::Asked {
+            (approval.asked_by, approval.notify) = (Asker::Host, false);
+            approval.question = format!("Claude Code asks for permission to use {}.", call.tool);
+        }
+        let id = approval.id.clone();
+        self.post(Pending { approval, fingerprint: call.fingerprint.clone(), is_inline: false })?;
+        Ok(id)
+    }
+
+    /// Waits for an answer, a time-out or a withdrawal, and keeps the checkpoint fresh meanwhile.
+    pub(crate) async fn await_answer(self: &Arc<Self>, id: String) -> Result<Ruling> {
+        let _waiter = Waiter(self, &id);
+        let (mut changes, mut last, mut refresh_at) = (self.board.subscribe(), None, Instant::now() + REFRESH_INTERVAL);
+        while let Some(pending) = self.approvals.get(&id) {
+            let left = pending.approval.expires_at.map_or(Time::DAY, |at| at.since(Time::now()));
+            let is_over = pending.approval.sent.is_some() || left.is_zero();
+            let has_stake = pending.approval.receipt.findings.iter().any(is_local);
+            last = Some(pending.clone());
+            if is_over {
+                break;
+            }
+            tokio::select! {
+                _ = changes.changed() => {}
+                () = tokio::time::sleep(left) => {}
+                () = tokio::time::sleep_until(refresh_at.into()), if has_stake => {
+                    let started = Instant::now();
+                    self.blocking(move |engine| engine.refresh_checkpoint(&pending.approval)).await.ok();
+                    refresh_at = Instant::now() + REFRESH_INTERVAL.max(started.elapsed() * 10);
+                }
+            }
+        }
+        let Some(pending) = last else {
+            return Ok(Verdict::Ask { reason: "Taffrail: this call needs your approval.".to_owned() }.into());
+        };
+        self.blocking(move |engine| engine.verdict_on(pending)).await.map(Ruling::from)
+    }
+
+    fn verdict_on(&self, Pending { approval, is_inline, .. }: Pending) -> Result<Verdict> {
+        match approval.sent {
+            None if approval.attended => return Ok(Verdict::NoObjection),
+            None => self.change_session(&approval.receipt.session_id, |session| {
+                session.has_stopped_waiting |= approval.expires_at.is_some_and(|at| at <= Time::now());
+            })?,
+            Some(Answer::Edit { fields }) if !is_inline => return Ok(Verdict::Rewrite { id: approval.id, fields }),
+            Some(_) => {}
+        }
+        Ok(check::verdict(&self.stores(&approval.project.id).ledger()?.find(&approval.id)?))
+    }
+
+    /// An attended call may already be running, since the host does not report a Yes in the terminal.
+    pub(super) fn refresh_checkpoint(&self, approval: &Approval) -> Result<()> {
+        let receipt = &approval.receipt;
+        if receipt.findings.iter().any(is_local) {
+            let site = self.site_at(&receipt.place.worktree)?;
+            let fresh =
+                self.checkpoint(receipt, Surveys::take(&receipt.findings, &site, true), &site, !approval.attended);
+            let recorded = site.stores.ledger()?.find(&receipt.id)?.checkpoint;
+            if let Some(summary) = fresh.filter(|summary| Some(summary) != recorded.as_ref()) {
+                site.stores.ledger()?.amend(&receipt.id, &Amendment::Checkpoint(summary))?;
+            }
+        }
+        Ok(())
+    }
+}

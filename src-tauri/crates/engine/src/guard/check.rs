@@ -1,0 +1,191 @@
+//! A call with findings: look, save, route, record.
+
+use std::{
+    path::PathBuf,
+    sync::{Arc, atomic::Ordering},
+};
+
+use anyhow::{Result, bail};
+use taffrail_config::{Preset, Provider};
+use taffrail_guard::check::{self, History, Request, Routing};
+use taffrail_host::event::typed_skill;
+use taffrail_ipc::{
+    text::clip,
+    wire::{CheckCall, Coverage, Decided, Decision, Finding, Receipt, Route, Ruling, Severity, Verdict},
+};
+use taffrail_ledger::audit::answer;
+
+use super::stakes::{Surveys, is_local};
+use crate::{
+    Engine,
+    projects::Site,
+    sessions::{OpenCall, Session},
+};
+
+/// The history signal looks at this many of the project's latest questions.
+const HISTORY_DEPTH: u32 = 50;
+
+/// A call that has been looked at and routed, and that may still need AI review.
+struct Assessment {
+    site: Site,
+    receipt: Receipt,
+    routing: Routing,
+    undo_notice: Option<String>,
+}
+
+impl Engine {
+    pub(crate) async fn check_call(self: &Arc<Self>, request: CheckCall) -> Result<Ruling> {
+        let request = Arc::new(request);
+        let asked = request.clone();
+        let mut assessment = self.blocking(move |engine| engine.assess(&asked)).await?;
+        let settings = &assessment.site.config.llm;
+        if assessment.routing.route == Route::AiReview
+            && settings.provider != Provider::None
+            && request.edited_from.is_none()
+        {
+            assessment.receipt.reviews = taffrail_llm::review::review(&self.home, settings, &assessment.receipt).await;
+        }
+        self.blocking(move |engine| engine.rule(&request, assessment)).await
+    }
+
+    fn assess(&self, request: &CheckCall) -> Result<Assessment> {
+        let site = self.site_at(&request.origin.project_folder)?;
+        let session = self.hear_from(&request.origin, &site)?;
+        let mut receipt = Receipt {
+            place: site.checkout.place(),
+            ..check::draft(&request.origin, &request.call, request.analysis.findings.clone())
+        };
+        let surveys = Surveys::take(&receipt.findings, &site, true);
+        surveys.weigh(&mut receipt, &site, &session);
+        if receipt.findings.iter().all(|finding| !finding.denies) {
+            receipt.checkpoint = self.checkpoint(&receipt, surveys, &site, true);
+        }
+        let undo_notice = (site.config.preset == Preset::Relaxed && relax(&mut receipt))
+            .then(|| format!("Taffrail saved a checkpoint first. To take this back: taffrail undo {}", receipt.id));
+        let mut routing = self.route(&mut receipt, &site, &session)?;
+        if self.policy().controls.check_next.contains(&session.id) {
+            routing.force();
+            self.change_controls(|controls| controls.check_next.retain(|id| *id != session.id))?;
+        }
+        Ok(Assessment { site, receipt, routing, undo_notice })
+    }
+
+    /// Applies what the user has allowed, then holds the findings against their request and their past answers.
+    pub(super) fn route(&self, receipt: &mut Receipt, site: &Site, session: &Session) -> Result<Routing> {
+        receipt
+            .findings
+            .iter_mut()
+            .filter(|finding| is_typed_by_user(finding, session))
+            .for_each(|finding| finding.severity = Severity::Low);
+        check::apply_grants(&mut receipt.findings, &self.project_policy(&site.project.id)?.grants);
+        let is_risky = receipt.findings.iter().any(|finding| finding.severity >= Severity::High);
+        // An everyday edit is not worth reading the ledger for, unless the preset doubts those too.
+        let past = if is_risky || site.config.preset == Preset::Strict {
+            site.stores.ledger()?.asked(HISTORY_DEPTH)?
+        } else {
+            vec![]
+        };
+        let history = |rule: &str| {
+            let answers = || {
+                past.iter()
+                    .filter(|it| it.main_finding().is_some_and(|finding| finding.rule == rule))
+                    .filter_map(answer)
+            };
+            let approved = answers().filter(|answer| *answer == Decided::Approved).count();
+            History { approved, denied: answers().count() - approved }
+        };
+        let trusting = self.policy().controls.trusts_at(receipt.at);
+        let routing = check::route(&receipt.findings, &Request::new(&session.request), history, &site.config, trusting);
+        receipt.request = Some(clip(&session.request, 1000))
+            .filter(|request| !request.is_empty() && (is_risky || routing.route != Route::AutoApprove));
+        Ok(routing)
+    }
+
+    fn rule(
+        &self,
+        request: &CheckCall,
+        Assessment { site, mut receipt, routing, undo_notice }: Assessment,
+    ) -> Result<Ruling> {
+        check::conclude(&mut receipt, routing, self.policy().controls.away);
+        if let Some(original) = &request.edited_from {
+            let original = site.stores.ledger()?.find(original)?;
+            if original.decision.result != Decided::Edited {
+                bail!("nobody edited request {}", original.id);
+            }
+            receipt.routed_because = format!("The user wrote this call in place of {}.", original.id);
+            (receipt.tool_use_id, receipt.outcome) = (original.tool_use_id, Default::default());
+            receipt.decision = Decision { result: Decided::Approved, reason: None, ..original.decision };
+        }
+        self.record_judged(&site, receipt.clone(), &request.call.fingerprint, &request.analysis.creates)?;
+        // If the hook is asking again after a restart, what was decided the first time stands.
+        let receipt = site.stores.ledger()?.get(&receipt.id)?.unwrap_or(receipt);
+        let mut ruling = Ruling::from(check::verdict(&receipt));
+        let has_no_dialog = !request.origin.attended || request.inline;
+        let can_wait =
+            self.board.reviewers.load(Ordering::SeqCst) > 0 && !self.session(&receipt.session_id)?.has_stopped_waiting;
+        if let Verdict::Ask { reason } = &ruling.verdict
+            && has_no_dialog
+            && can_wait
+        {
+            self.hold(&site, receipt, request)?;
+            ruling.verdict = Verdict::Hold { seconds: site.config.guard.wait_seconds, reason: reason.clone() };
+        }
+        if request.edited_from.is_none() {
+            ruling.extras = self.collect_mail(&request.origin, &site, &mut vec![])?;
+        }
+        ruling.extras.notice = ruling.extras.notice.or(undo_notice.filter(|_| ruling.verdict == Verdict::NoObjection));
+        Ok(ruling)
+    }
+
+    /// Records a receipt, whether the engine or the hook came to it.
+    pub(crate) fn record_judged(
+        &self,
+        site: &Site,
+        mut receipt: Receipt,
+        fingerprint: &str,
+        creates: &[PathBuf],
+    ) -> Result<()> {
+        receipt.place = site.checkout.place();
+        let is_open =
+            receipt.decision.result != Decided::Denied && (receipt.was_asked() || receipt.checkpoint.is_some());
+        if site.stores.ledger()?.record(&receipt)? && (is_open || !creates.is_empty()) {
+            self.change_session(&receipt.session_id, |session| {
+                session.note_created(creates.iter().cloned());
+                session.open_calls.extend(is_open.then(|| OpenCall {
+                    receipt_id: receipt.id,
+                    fingerprint: fingerprint.to_owned(),
+                    agent_id: receipt.agent_id,
+                }));
+            })?;
+        }
+        Ok(())
+    }
+}
+
+/// Under `relaxed`, a local loss that is fully saved is no reason to ask. Says whether that mattered.
+fn relax(receipt: &mut Receipt) -> bool {
+    let is_saved = receipt.checkpoint.as_ref().is_some_and(|checkpoint| checkpoint.coverage == Coverage::Full);
+    let relaxable = |finding: &&mut Finding| {
+        is_saved && is_local(finding) && !finding.unprovable && finding.severity > Severity::Medium
+    };
+    receipt.findings.iter_mut().filter(relaxable).map(|finding| finding.severity = Severity::Medium).count() > 0
+}
+
+/// Whether this is the very subcommand that the user typed a slash command for in this turn.
+fn is_typed_by_user(finding: &Finding, session: &Session) -> bool {
+    let Some(skill) = typed_skill(&session.request).filter(|_| session.invoked_skill && finding.rule == "self.command")
+    else {
+        return false;
+    };
+    let typed: Vec<&str> = skill.split('-').chain(session.request.split_whitespace().skip(1)).collect();
+    let is_skills_own = |subcommand: &&String| {
+        subcommand.split(' ').next().is_some_and(|first| skill.split('-').any(|word| word == first))
+    };
+    // With several such commands in one call, the finding has several targets.
+    finding.targets.len() == 1
+        && finding
+            .asked_by
+            .iter()
+            .filter(is_skills_own)
+            .any(|subcommand| subcommand.split(' ').all(|word| typed.contains(&word)))
+}

@@ -1,0 +1,115 @@
+//! Keeping a project's standing orders.
+
+use anyhow::{Context, Result, bail};
+use taffrail_config::ProjectPolicy;
+use taffrail_guard::orders::{self, Statement};
+use taffrail_ipc::{
+    Time, new_id,
+    text::{clip, visible},
+    wire::{AddOrder, ConfirmOrder, Forbidden, ListOrders, Order, Orders, Origin, RemoveOrder, Scope},
+};
+use taffrail_redact::sanitise;
+
+use crate::{Engine, compose::quoted, projects::Site};
+
+const MAX_ORDERS: usize = 200;
+
+pub(super) fn add(policy: &mut ProjectPolicy, words: &str, forbids: Vec<Forbidden>, confirmed: bool) -> Result<()> {
+    if policy.orders.len() >= MAX_ORDERS {
+        bail!("a project can have {MAX_ORDERS} standing orders; remove some with `taffrail orders remove`");
+    }
+    policy.orders.push(Order {
+        id: new_id()[..8].to_owned(),
+        words: clip(words, 300),
+        said_at: Time::now(),
+        forbids,
+        confirmed,
+    });
+    Ok(())
+}
+
+/// What changed, for the user to see.
+fn apply(policy: &mut ProjectPolicy, Statement { words, lifts, mut forbids }: Statement) -> Option<String> {
+    let is_known = |forbidden: &Forbidden| policy.orders.iter().any(|order| order.forbids.contains(forbidden));
+    forbids.retain(|forbidden| is_known(forbidden) == lifts);
+    let shown = visible(&clip(&words, 160));
+    match (forbids.is_empty(), lifts) {
+        (true, _) => None,
+        (_, true) => {
+            policy.orders.iter_mut().for_each(|order| order.forbids.retain(|forbidden| !forbids.contains(forbidden)));
+            policy.orders.retain(|order| !order.forbids.is_empty());
+            Some(format!("Taffrail lifted a standing order: \u{201c}{shown}\u{201d}"))
+        }
+        (_, false) => Some(match add(policy, &words, forbids, false) {
+            Ok(()) => {
+                format!("Taffrail will hold later sessions to \u{201c}{shown}\u{201d} (see `taffrail orders list`)")
+            }
+            Err(error) => format!("Taffrail: {error}"),
+        }),
+    }
+}
+
+fn position(policy: &ProjectPolicy, id: &str) -> Result<usize> {
+    policy
+        .orders
+        .iter()
+        .position(|order| order.id == id.trim())
+        .with_context(|| format!("there is no order {id}; see `taffrail orders list`"))
+}
+
+impl Engine {
+    pub(crate) fn learn_orders(&self, origin: &Origin, site: &Site, prompt: &str) -> Result<()> {
+        let statements = orders::read(prompt);
+        if statements.is_empty() {
+            return Ok(());
+        }
+        let mut notices = vec![];
+        self.change_project_policy(&site.project.id, |policy| {
+            notices.extend(statements.into_iter().filter_map(|statement| apply(policy, statement)));
+            Ok(())
+        })?;
+        self.change_session(&origin.session_id, |session| session.notices.extend(notices))
+    }
+
+    /// Told at the start, so that the model need not run into an order to learn of it.
+    pub(crate) fn order_notes(&self, site: &Site) -> Result<Vec<String>> {
+        let orders = self.project_policy(&site.project.id)?.orders;
+        Ok(orders
+            .iter()
+            .rev()
+            .map(|order| format!("The user's standing order of {}: {}", order.said_at.date(), quoted(&order.words)))
+            .collect())
+    }
+
+    fn change_orders(&self, scope: &Scope, change: impl FnOnce(&mut ProjectPolicy) -> Result<()>) -> Result<Orders> {
+        Ok(Orders { orders: self.change_project_policy(&self.site(scope)?.project.id, change)?.orders })
+    }
+
+    pub(crate) fn list_orders(&self, scope: &Scope, _: ListOrders) -> Result<Orders> {
+        Ok(Orders { orders: self.project_policy(&self.site(scope)?.project.id)?.orders })
+    }
+
+    pub(crate) fn add_order(&self, scope: &Scope, request: AddOrder) -> Result<Orders> {
+        let words = sanitise(request.words.trim());
+        let forbids = orders::read_deliberate(&words);
+        if forbids.is_empty() {
+            bail!(
+                "that names nothing that a call could be held against. Try \"never push to main\", \"don't edit src/generated\" or \"use pnpm, not npm\""
+            );
+        }
+        self.change_orders(scope, |policy| {
+            policy.orders.retain(|order| order.forbids != forbids);
+            add(policy, &words, forbids, request.confirmed)
+        })
+    }
+
+    pub(crate) fn confirm_order(&self, scope: &Scope, request: ConfirmOrder) -> Result<Orders> {
+        self.change_orders(scope, |policy| {
+            position(policy, &request.id).map(|index| policy.orders[index].confirmed = request.confirmed)
+        })
+    }
+
+    pub(crate) fn remove_order(&self, scope: &Scope, request: RemoveOrder) -> Result<Orders> {
+        self.change_orders(scope, |policy| position(policy, &request.id).map(|index| drop(policy.orders.remove(index))))
+    }
+}

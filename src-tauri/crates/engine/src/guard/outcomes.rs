@@ -1,0 +1,171 @@
+//! What really became of each call, as the host's later events tell it.
+
+use std::path::Path;
+
+use anyhow::Result;
+use taffrail_guard::check::{History, Request, confidence};
+use taffrail_host::transcript::first_prompt;
+use taffrail_ipc::{
+    Time,
+    text::{clip, visible},
+    wire::{
+        Channel, Coverage, Decided, Decider, Decision, Effect, Happening, ListReceipts, Origin, Outcome, Receipt,
+        Severity, ToolCall,
+    },
+};
+use taffrail_ledger::{Amendment, Error};
+
+use crate::{Engine, compose::quoted, projects::Site, sessions::OpenCall};
+
+const MAX_REPORTED_STEPS: usize = 4;
+
+pub(crate) struct Ending {
+    pub failed: bool,
+    pub started_at: Option<Time>,
+    pub detached: bool,
+}
+
+fn in_terminal(result: Decided) -> Amendment {
+    Amendment::Decision(Decision { result, by: Decider::Person, via: Some(Channel::Terminal), reason: None })
+}
+
+impl Engine {
+    pub(crate) fn call_finished(&self, origin: &Origin, site: &Site, call: &ToolCall, ending: Ending) -> Result<()> {
+        let receipt = site.stores.ledger()?.for_call(&origin.session_id, &call.tool_use_id)?;
+        // An edited call has a receipt of its own, and the same id at the host as the call that was asked about.
+        self.withdraw(|it| {
+            let asked = &it.approval.receipt;
+            let is_this_call = if asked.tool_use_id.is_empty() {
+                it.fingerprint == call.fingerprint
+            } else {
+                asked.tool_use_id == call.tool_use_id
+            };
+            asked.session_id == origin.session_id && is_this_call
+        })?;
+        let Some(receipt) = receipt.filter(|it| matches!(it.outcome, Outcome::Pending | Outcome::NotRun)) else {
+            return Ok(());
+        };
+        let has_checkpoint =
+            receipt.checkpoint.as_ref().is_some_and(|checkpoint| checkpoint.coverage != Coverage::None);
+        if has_checkpoint && !ending.detached {
+            match site.stores.checkpoints.lock().settle(&receipt.id, ending.started_at) {
+                Ok(()) | Err(Error::NoCheckpoint(_)) => {}
+                Err(error) => return Err(error.into()),
+            }
+        }
+        let ledger = site.stores.ledger()?;
+        if receipt.decision.result == Decided::Asked && origin.attended {
+            ledger.amend(&receipt.id, &in_terminal(Decided::Approved))?;
+        }
+        ledger.amend(
+            &receipt.id,
+            &Amendment::Outcome(if ending.failed { Outcome::Failed } else { Outcome::Succeeded }),
+        )?;
+        drop(ledger);
+        let overruled = matches!(receipt.decision.result, Decided::Denied | Decided::Edited).then(|| {
+            let remedy = if has_checkpoint {
+                format!("To take it back: taffrail undo {}", receipt.id)
+            } else {
+                "There is no checkpoint.".to_owned()
+            };
+            format!(
+                "`{}` ran although you denied it: it had already been approved in the terminal. {remedy}",
+                visible(&clip(&receipt.summary, 120))
+            )
+        });
+        overruled.iter().for_each(|text| self.board.alert(text.clone()));
+        self.change_session(&origin.session_id, |session| {
+            session.open_calls.retain(|open| open.receipt_id != receipt.id);
+            session.notices.extend(overruled.map(|text| format!("Taffrail: {text}")));
+        })
+    }
+
+    pub(crate) fn call_refused(&self, origin: &Origin, site: &Site, tool_use_id: &str) -> Result<()> {
+        let ledger = site.stores.ledger()?;
+        let receipt =
+            ledger.for_call(&origin.session_id, tool_use_id)?.filter(|receipt| receipt.outcome == Outcome::Pending);
+        Ok(receipt.iter().try_for_each(|receipt| ledger.amend(&receipt.id, &Amendment::Outcome(Outcome::NotRun)))?)
+    }
+
+    /// Whatever this agent had open has not run. Its background subagents go on until the session ends.
+    pub(crate) fn turn_ended(&self, origin: &Origin, site: &Site, how: &Happening) -> Result<()> {
+        let is_affected = |agent_id: &Option<String>| *how == Happening::SessionEnded || *agent_id == origin.agent_id;
+        self.withdraw(|it| {
+            it.approval.receipt.session_id == origin.session_id && is_affected(&it.approval.receipt.agent_id)
+        })?;
+        let closed: Vec<OpenCall> = self.change_session(&origin.session_id, |session| {
+            session.open_calls.extract_if(.., |open| is_affected(&open.agent_id)).collect()
+        })?;
+        for open in closed {
+            let ledger = site.stores.ledger()?;
+            let Some(receipt) = ledger.get(&open.receipt_id)?.filter(|receipt| receipt.outcome == Outcome::Pending)
+            else {
+                continue;
+            };
+            let was_refused = *how == Happening::Interrupted { refused: true };
+            if was_refused && receipt.decision.result == Decided::Asked {
+                ledger.amend(&receipt.id, &in_terminal(Decided::Denied))?;
+            }
+            // A call that was let through may have been running when the turn was cut off.
+            let was_let_through = matches!(receipt.decision.result, Decided::NoObjection | Decided::Approved);
+            let may_have_run = was_let_through
+                || *how == Happening::Interrupted { refused: false } && receipt.decision.result == Decided::Asked;
+            if was_refused || !may_have_run {
+                ledger.amend(&receipt.id, &Amendment::Outcome(Outcome::NotRun))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Tells the parent, at its next event, of each destructive step and whether the task called for it.
+    pub(crate) fn report_subagent(&self, origin: &Origin, site: &Site, transcript: Option<&Path>) -> Result<()> {
+        let candidates = ListReceipts {
+            session_id: Some(origin.session_id.clone()),
+            min_severity: Some(Severity::Medium),
+            ..ListReceipts::default()
+        };
+        let mut steps = site.stores.ledger()?.list(&candidates)?;
+        steps.retain(|step| {
+            step.agent_id == origin.agent_id
+                && matches!(step.outcome, Outcome::Succeeded | Outcome::Failed)
+                && is_destructive(step)
+        });
+        self.turn_ended(origin, site, &Happening::Stopped)?;
+        if steps.is_empty() {
+            return Ok(());
+        }
+        let task = Request::new(&transcript.and_then(first_prompt).unwrap_or_default());
+        let describe = |step: &Receipt| {
+            let distance = |finding| {
+                confidence(finding, &task, History::default(), &site.config.confidence.weights)
+                    .intent_to_action_distance
+                    .value
+            };
+            let fit = if step.main_finding().is_some_and(|finding| distance(finding) >= 1.0) {
+                "its task asked for"
+            } else {
+                "its task did not ask for"
+            };
+            format!(
+                "A subagent ran a destructive step that {fit}: {} (receipt {}).",
+                quoted(&clip(&step.summary, 90)),
+                step.id
+            )
+        };
+        let more = steps
+            .len()
+            .checked_sub(MAX_REPORTED_STEPS)
+            .filter(|more| *more > 0)
+            .map(|more| format!("It ran {more} more; see `taffrail receipts list`."));
+        let notes: Vec<String> = steps.iter().rev().take(MAX_REPORTED_STEPS).map(describe).chain(more).collect();
+        self.change_session(&origin.session_id, |session| {
+            session.notes.retain(|note| !notes.contains(note));
+            session.notes.extend(notes);
+        })
+    }
+}
+
+fn is_destructive(receipt: &Receipt) -> bool {
+    receipt.severity >= Severity::High
+        || receipt.findings.iter().any(|finding| matches!(finding.effect, Effect::Delete | Effect::DiscardWork))
+}

@@ -1,0 +1,116 @@
+//! Reading the ledger.
+
+use std::fs;
+
+use anyhow::{Context, Result, bail};
+use taffrail_guard::check::grant_for;
+use taffrail_ipc::wire::*;
+use taffrail_ledger::{audit, export, stats};
+
+use super::orders;
+use crate::{Engine, projects::Site};
+
+const DEFAULT_PAGE: usize = 100;
+const MAX_CONCERNS: usize = 50;
+
+impl Engine {
+    pub(crate) fn list_receipts(&self, scope: &Scope, mut filter: ListReceipts) -> Result<Receipts> {
+        filter.limit.get_or_insert(DEFAULT_PAGE);
+        Ok(Receipts { receipts: self.site(scope)?.stores.ledger()?.list(&filter)? })
+    }
+
+    pub(crate) fn get_receipt(&self, scope: &Scope, request: GetReceipt) -> Result<Receipt> {
+        let site = self.site(scope)?;
+        let ledger = site.stores.ledger()?;
+        match request.id {
+            Some(id) => Ok(ledger.find(&id)?),
+            None => {
+                let latest =
+                    ListReceipts { min_severity: Some(Severity::Medium), limit: Some(1), ..ListReceipts::default() };
+                ledger.list(&latest)?.pop().context("no call in this project has needed a check yet")
+            }
+        }
+    }
+
+    pub(crate) fn verify_receipts(&self, scope: &Scope, _: VerifyReceipts) -> Result<Verification> {
+        Ok(self.site(scope)?.stores.ledger()?.verify()?)
+    }
+
+    pub(crate) fn export_receipts(
+        &self,
+        scope: &Scope,
+        ExportReceipts { format, filter, output }: ExportReceipts,
+    ) -> Result<Exported> {
+        if !output.is_absolute()
+            || taffrail_probe::real_path(&output).starts_with(taffrail_probe::real_path(self.home.root()))
+        {
+            bail!("{} must be an absolute path outside Taffrail's own folder", output.display());
+        }
+        let receipts = self.site(scope)?.stores.ledger()?.list(&filter)?;
+        fs::write(&output, export::render(&receipts, format)?)
+            .with_context(|| format!("cannot write {}", output.display()))?;
+        Ok(Exported { count: receipts.len(), output })
+    }
+
+    pub(crate) fn stats(&self, scope: &Scope, GetStats { session_id, since }: GetStats) -> Result<Stats> {
+        let site = self.site(scope)?;
+        let receipts = site.stores.ledger()?.list(&ListReceipts {
+            session_id: session_id.clone(),
+            since,
+            ..ListReceipts::default()
+        })?;
+        let recalls = site.stores.memory()?.recalls(&ListRecalls { session_id, since, limit: None })?;
+        Ok(stats::tally(&receipts, &recalls))
+    }
+
+    pub(crate) fn audit(&self, scope: &Scope, Audit { since }: Audit) -> Result<AuditReport> {
+        let site = self.site(scope)?;
+        let receipts = site.stores.ledger()?.list(&ListReceipts {
+            since,
+            min_severity: Some(Severity::Medium),
+            ..ListReceipts::default()
+        })?;
+        let proposals = self.proposals(&site, &receipts)?.into_iter().map(|(proposal, _)| proposal).collect();
+        let concerns = audit::concerns(&receipts).into_iter().take(MAX_CONCERNS).collect();
+        let chain = site.stores.ledger()?.verify()?;
+        Ok(AuditReport { chain, rules: audit::rules(&receipts), concerns, proposals })
+    }
+
+    /// Those that can be carried out and have not been yet.
+    fn proposals(&self, site: &Site, receipts: &[Receipt]) -> Result<Vec<(Proposal, Remedy)>> {
+        let policy = self.project_policy(&site.project.id)?;
+        let remedy = |proposal: &Proposal| {
+            let receipt = receipts.iter().find(|receipt| Some(&receipt.id) == proposal.receipts.first())?;
+            if proposal.allows {
+                return grant_for(&receipt.findings).filter(|grant| !policy.grants.contains(grant)).map(Remedy::Allow);
+            }
+            let finding = receipt.main_finding()?;
+            let forbidden = Forbidden::Finding { rule: finding.rule.clone(), targets: finding.targets.clone() };
+            let is_new = finding.effect != Effect::BreakOrder
+                && policy.orders.iter().all(|order| !order.forbids.contains(&forbidden));
+            is_new.then(|| Remedy::Deny(format!("Always deny: {}", finding.action), forbidden))
+        };
+        Ok(audit::proposals(receipts)
+            .into_iter()
+            .filter_map(|proposal| remedy(&proposal).map(|remedy| (proposal, remedy)))
+            .collect())
+    }
+
+    pub(crate) fn accept_proposal(&self, scope: &Scope, AcceptProposal { id }: AcceptProposal) -> Result<Done> {
+        let site = self.site(scope)?;
+        let receipts = site.stores.ledger()?.asked(u32::MAX)?;
+        let found = self.proposals(&site, &receipts)?.into_iter().find(|(proposal, _)| proposal.id == id);
+        match found.with_context(|| format!("there is no proposal {id}; see `taffrail audit`"))?.1 {
+            Remedy::Allow(grant) => self.add_grant(&site.project.id, grant)?,
+            Remedy::Deny(words, forbidden) => drop(self.change_project_policy(&site.project.id, |policy| {
+                orders::add(policy, &words, vec![forbidden], true)
+            })?),
+        }
+        Ok(Done {})
+    }
+}
+
+enum Remedy {
+    Allow(Grant),
+    Deny(String, Forbidden),
+}

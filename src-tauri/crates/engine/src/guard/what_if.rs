@@ -1,0 +1,106 @@
+//! Judging without consequence: a call that is not made, or past calls under other settings.
+
+use anyhow::{Result, bail};
+use taffrail_config::{Config, Provider};
+use taffrail_guard::{check, user_rules};
+use taffrail_ipc::{
+    Time,
+    wire::{
+        Confidence, Decider, Finding, ListReceipts, Origin, Receipt, Replay, ReplayReport, Rerouted, Route, Scope,
+        Simulate, ToolCall,
+    },
+};
+use taffrail_probe::Case;
+use taffrail_redact::{redact_in_place, redact_json, sanitise};
+
+use super::stakes::Surveys;
+use crate::{Engine, sessions::Session};
+
+const REPLAYED_RECEIPTS: usize = 5000;
+const MAX_LISTED: usize = 200;
+
+impl Engine {
+    pub(crate) fn simulate(
+        &self,
+        scope: &Scope,
+        Simulate { tool, mut input, prompt, session_id }: Simulate,
+    ) -> Result<Receipt> {
+        if !input.is_object() {
+            bail!("a tool's input must be a JSON object");
+        }
+        let site = self.site(scope)?;
+        let cwd = site.checkout.root.join(&site.checkout.subfolder);
+        let case = Case { tool: tool.clone(), input: input.clone(), project_folder: cwd.clone(), cwd };
+        let mut findings = case.analyse_in_child(&self.home, &self.installation.hook()).findings;
+        findings
+            .iter_mut()
+            .flat_map(|finding| finding.targets.iter_mut().chain([&mut finding.action]))
+            .for_each(redact_in_place);
+        redact_json(&mut input);
+        let mut session = session_id.map_or_else(|| Ok(Session::default()), |id| self.session(&id))?;
+        session.request = prompt.map_or(session.request, |prompt| sanitise(&prompt));
+        let origin = Origin { id: "simulated".to_owned(), at: Time::now(), ..Origin::default() };
+        let mut receipt = Receipt {
+            place: site.checkout.place(),
+            ..check::draft(&origin, &ToolCall { tool, input, ..ToolCall::default() }, findings)
+        };
+        Surveys::take(&receipt.findings, &site, false).weigh(&mut receipt, &site, &session);
+        let routing = self.route(&mut receipt, &site, &session)?;
+        let would_review = routing.route == Route::AiReview && site.config.llm.provider != Provider::None;
+        let because = routing.because.clone();
+        check::conclude(&mut receipt, routing, self.policy().controls.away);
+        if would_review {
+            (receipt.route, receipt.routed_because, receipt.decision.by) = (Route::AiReview, because, Decider::Ai);
+        }
+        Ok(receipt)
+    }
+
+    pub(crate) fn replay(&self, scope: &Scope, Replay { changes }: Replay) -> Result<ReplayReport> {
+        let before = self.policy().config();
+        let after = taffrail_config::resolve(&taffrail_config::edit(&self.home.config(), &changes)?);
+        let receipts = self
+            .site(scope)?
+            .stores
+            .ledger()?
+            .list(&ListReceipts { limit: Some(REPLAYED_RECEIPTS), ..ListReceipts::default() })?;
+        let mut report = ReplayReport { replayed: receipts.len(), ..ReplayReport::default() };
+        // Both sides are routed afresh, so that the difference is the change's alone.
+        for receipt in receipts.into_iter().filter(|receipt| receipt.tool != "Undo") {
+            let (was, route) = (reroute(&receipt, &before), reroute(&receipt, &after));
+            let list = match (was == Route::HumanReview, route == Route::HumanReview) {
+                (false, true) => &mut report.asked_more,
+                (true, false) => &mut report.asked_less,
+                _ => continue,
+            };
+            // Past the limit only the count matters.
+            let receipt = if list.len() < MAX_LISTED {
+                receipt
+            } else {
+                Receipt { id: receipt.id, at: receipt.at, summary: receipt.summary, ..Receipt::default() }
+            };
+            list.push(Rerouted { receipt, route });
+        }
+        Ok(report)
+    }
+}
+
+/// The route by the recorded findings and signals. The disk has changed since, so it is not looked at again.
+fn reroute(receipt: &Receipt, config: &Config) -> Route {
+    let mut findings: Vec<Finding> =
+        receipt.findings.iter().filter(|finding| finding.rule != user_rules::RULE).cloned().collect();
+    user_rules::apply(&mut findings, &receipt.tool, &receipt.input, config);
+    findings.push(Finding::default());
+    let weights = &config.confidence.weights;
+    let unknown =
+        || check::confidence(&Finding::default(), &check::Request::default(), check::History::default(), weights);
+    let Confidence { ambiguity_analysis, intent_to_action_distance, historical_patterns, uncertainty_markers, .. } =
+        receipt.confidence().cloned().unwrap_or_else(unknown);
+    let values = [ambiguity_analysis, intent_to_action_distance, historical_patterns, uncertainty_markers]
+        .map(|signal| signal.value);
+    let total = values.iter().zip(weights.all()).map(|(value, weight)| value * weight).sum::<f64>()
+        / weights.all().iter().sum::<f64>();
+    match findings.iter().map(|finding| check::route_at(finding, total, config, false).0).max().unwrap_or_default() {
+        Route::AiReview if config.llm.provider == Provider::None => Route::HumanReview,
+        route => route,
+    }
+}

@@ -1,0 +1,171 @@
+//! Events that need no decision, whether they come over the socket or from the spool.
+
+use std::{fs, sync::Arc, time::Duration};
+
+use anyhow::Result;
+use taffrail_host::event::typed_skill;
+use taffrail_ipc::{
+    files, spool,
+    text::clip,
+    wire::{Happening, HookEvent, HookReply, Origin, RecallTrigger, Scope},
+};
+
+use crate::{Engine, compose, guard::Ending, jobs::Job, projects::Site, sessions::Session};
+
+const REQUEST_CHARACTERS: usize = 4000;
+/// Up to this many words, a prompt such as "yes, go ahead" continues the request before it.
+const ASSENT_WORDS: usize = 4;
+
+impl Engine {
+    pub(crate) fn answer_nudge(self: &Arc<Self>) {
+        self.take_spool();
+        // `taffrail off` and `setup` nudge too, after changing a file that the status shows.
+        self.board.changed();
+    }
+
+    pub(crate) fn take_spool(self: &Arc<Self>) {
+        let _one_at_a_time = self.intake.lock();
+        for path in spool::pending(&self.home) {
+            let take = || -> Result<()> { self.note_event(&serde_json::from_slice(&fs::read(&path)?)?).map(drop) };
+            let failure = take().err();
+            // One bad event must not hold up the rest, and is kept for whoever looks into it.
+            let cleared = if failure.is_some() {
+                fs::rename(&path, path.with_extension("failed"))
+            } else {
+                fs::remove_file(&path)
+            };
+            let failure = failure.or(files::ignore_missing(cleared).err().map(Into::into));
+            self.board.report(
+                "spool",
+                failure.map(|error| {
+                    format!("An event could not be recorded, and is kept in {}: {error:#}", self.home.spool().display())
+                }),
+            );
+        }
+    }
+
+    /// An event whose hook is waiting, and can pass on what the engine has to say.
+    pub(crate) fn hook_event(self: &Arc<Self>, _: &Scope, event: HookEvent) -> Result<HookReply> {
+        let site = self.note_event(&event)?;
+        let origin = &event.origin;
+        let recalled = match &event.what {
+            Happening::SessionStarted { compacted: true, .. } => {
+                self.recall_at_start(origin, &site, RecallTrigger::Compaction)
+            }
+            Happening::SessionStarted { .. } => self.recall_at_start(origin, &site, RecallTrigger::Start),
+            Happening::SubagentStarted => self.recall_at_start(origin, &site, RecallTrigger::Subagent),
+            Happening::Prompted { text, .. } => self.recall_for_prompt(origin, &site, text),
+            Happening::ToolFinished { call, error: Some(error), .. } => {
+                self.recall_for_failure(origin, &site, &call.subject(), error)
+            }
+            Happening::ToolFinished { .. } | Happening::Judged { .. } => Ok(None),
+            _ => return Ok(HookReply::default()),
+        };
+        // Memory fails to silence.
+        self.board.report("recall", recalled.as_ref().err().map(|error| format!("Nothing can be recalled: {error:#}")));
+        let mut notes = match &event.what {
+            Happening::SessionStarted { fresh_context: true, .. } | Happening::SubagentStarted => {
+                self.order_notes(&site)?
+            }
+            Happening::Prompted { .. } => self.undo_notes(origin, &site)?,
+            _ => vec![],
+        };
+        let mut reply = self.collect_mail(origin, &site, &mut notes)?;
+        let blocks: Vec<String> = [recalled.unwrap_or_default(), reply.context].into_iter().flatten().collect();
+        reply.context = (!blocks.is_empty()).then(|| blocks.join("\n"));
+        Ok(reply)
+    }
+
+    /// What has been waiting for the session's main agent and its user, after `notes`.
+    pub(crate) fn collect_mail(&self, origin: &Origin, site: &Site, notes: &mut Vec<String>) -> Result<HookReply> {
+        let problem = self.policy().problem.or_else(|| site.config_problem.clone());
+        let mut notices = vec![];
+        if origin.agent_id.is_none() {
+            self.change_session(&origin.session_id, |session| {
+                notes.append(&mut session.notes);
+                notices.append(&mut session.notices);
+                if session.shown_problem != problem {
+                    notices.extend(problem.as_ref().map(|problem| format!("Taffrail: {problem}")));
+                    session.shown_problem = problem;
+                }
+            })?;
+        }
+        Ok(HookReply {
+            context: compose::rules_block(notes),
+            notice: (!notices.is_empty()).then(|| notices.join("\n")),
+        })
+    }
+
+    /// Everything about an event but the answer to it. Noting one twice does no harm.
+    fn note_event(self: &Arc<Self>, HookEvent { origin, what }: &HookEvent) -> Result<Site> {
+        let site = self.site_at(&origin.project_folder)?;
+        let session = self.hear_from(origin, &site)?;
+        let change = |change: &dyn Fn(&mut Session)| self.change_session(&origin.session_id, change);
+        match what {
+            Happening::SessionStarted { fresh_context, compacted } => {
+                self.wake_models();
+                change(&|session| {
+                    session.is_compacted |= compacted;
+                    session.recalled.retain(|_| !fresh_context);
+                })?;
+            }
+            Happening::Prompted { text, typed } => {
+                self.wake_models();
+                change(&|session| note_prompt(session, text, *typed))?;
+                if *typed && site.config.guard.learn_orders {
+                    self.learn_orders(origin, &site, text)?;
+                }
+            }
+            Happening::Judged { receipt, fingerprint, creates } => {
+                self.record_judged(&site, (**receipt).clone(), fingerprint, creates)?
+            }
+            Happening::ToolFinished { call, error, started_at, detached } => {
+                self.call_finished(
+                    origin,
+                    &site,
+                    call,
+                    Ending { failed: error.is_some(), started_at: *started_at, detached: *detached },
+                )?;
+                let is_due = session.calls_since_capture + 1 >= site.config.memory.save_interval;
+                change(&|session| {
+                    session.calls_since_capture = if is_due { 0 } else { session.calls_since_capture + 1 }
+                })?;
+                if is_due {
+                    self.queue_capture(origin, &site, false)?;
+                }
+            }
+            Happening::ToolRefused { tool_use_id } => self.call_refused(origin, &site, tool_use_id)?,
+            Happening::DialogWaiting => self.notify_of_dialogs(&origin.session_id),
+            Happening::SubagentStopped { transcript } => self.report_subagent(origin, &site, transcript.as_deref())?,
+            Happening::Compacting => self.queue_capture(origin, &site, false)?,
+            Happening::Interrupted { .. } | Happening::Stopped | Happening::SessionEnded => {
+                self.turn_ended(origin, &site, what)?;
+                self.queue_capture(origin, &site, true)?;
+            }
+            Happening::SubagentStarted | Happening::Unknown => {}
+        }
+        if *what == Happening::SessionEnded {
+            change(&|session| (session.is_live, session.request) = (false, String::new()))?;
+            self.change_controls(|controls| controls.check_next.retain(|id| *id != origin.session_id))?;
+            self.enqueue(&Job::Upkeep { project: site.project.id.clone() }, Duration::from_secs(30))?;
+        }
+        Ok(site)
+    }
+}
+
+/// A prompt that no person typed takes away the authority of the one before it, and gives none.
+fn note_prompt(session: &mut Session, text: &str, typed: bool) {
+    let is_assent = text.split_whitespace().count() <= ASSENT_WORDS && !taffrail_memory::search::has_topic(text);
+    let is_refusal = text
+        .to_lowercase()
+        .split(|it: char| !it.is_alphabetic())
+        .any(|word| matches!(word, "no" | "not" | "nope" | "don" | "wait" | "never"));
+    session.invoked_skill = typed && typed_skill(text).is_some();
+    session.request = match (typed, is_assent && !is_refusal) {
+        (false, _) => String::new(),
+        (true, true) if !session.request.starts_with('/') => {
+            clip(&format!("{}\n{text}", session.request), REQUEST_CHARACTERS).trim().to_owned()
+        }
+        (true, _) => clip(text, REQUEST_CHARACTERS),
+    };
+}

@@ -1,0 +1,188 @@
+//! Background work. A job is a row that is removed only after it has run, so a kill loses none,
+//! and every job can be run twice.
+
+use std::{
+    panic::{self, AssertUnwindSafe},
+    path::PathBuf,
+    sync::Arc,
+    thread,
+    time::Duration,
+};
+
+use anyhow::{Result, anyhow};
+use parking_lot::{Condvar, Mutex};
+use rusqlite::{OptionalExtension, params};
+use serde::{Deserialize, Serialize};
+use taffrail_ipc::Time;
+use tokio::sync::watch;
+
+use crate::Engine;
+
+const MAX_ATTEMPTS: u32 = 4;
+const FIRST_RETRY: Duration = Duration::from_secs(5);
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "job", rename_all = "snake_case")]
+pub(crate) enum Job {
+    Capture(Capture),
+    Embed { store: String },
+    Upkeep { project: String },
+    TrimCheckpoints,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Capture {
+    pub folder: PathBuf,
+    pub transcript: PathBuf,
+    /// Whether the last round has ended.
+    pub is_over: bool,
+    /// False while capture is paused: what was said is then marked as never to be kept.
+    pub keeps: bool,
+    /// The host writes its transcript after its hooks have run, so each turn is read a second time.
+    pub is_follow_up: bool,
+}
+
+/// Each lane has a thread, so that a long embedding delays no capture.
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Lane {
+    Quick,
+    Model,
+}
+
+impl Lane {
+    fn name(self) -> &'static str {
+        if self == Self::Quick { "quick" } else { "model" }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Queue {
+    /// Counts wake-ups, so that none is missed between a look at the table and a wait.
+    wakings: Mutex<u64>,
+    woken: Condvar,
+    progress: watch::Sender<()>,
+}
+
+impl Queue {
+    pub fn wake(&self) {
+        *self.wakings.lock() += 1;
+        self.woken.notify_all();
+    }
+
+    pub fn progress(&self) -> watch::Receiver<()> {
+        self.progress.subscribe()
+    }
+}
+
+struct Due {
+    body: String,
+    at: Time,
+    attempts: u32,
+    generation: i64,
+}
+
+impl Engine {
+    pub(crate) fn enqueue(&self, job: &Job, delay: Duration) -> Result<()> {
+        let lane = if matches!(job, Job::Embed { .. }) { Lane::Model } else { Lane::Quick };
+        self.state.lock().execute(
+            "INSERT INTO jobs (body, lane, due_at) VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET due_at = ?3, generation = generation + 1",
+            params![serde_json::to_string(job)?, lane.name(), (Time::now() + delay).millis()],
+        )?;
+        self.jobs.wake();
+        Ok(())
+    }
+
+    /// Not counting those that wait for a model that is not there.
+    pub(crate) fn queued_jobs(&self) -> Result<usize> {
+        let has_model = self.models.embedder().is_some();
+        Ok(self.state.lock().texts("SELECT body FROM jobs WHERE lane = 'quick' OR ?", [has_model])?.len())
+    }
+
+    pub(crate) fn has_due_capture(&self) -> Result<bool> {
+        let sql = "SELECT body FROM jobs WHERE body ->> 'job' = 'capture' AND due_at <= ? LIMIT 1";
+        Ok(!self.state.lock().texts(sql, [Time::now().millis()])?.is_empty())
+    }
+
+    pub(crate) fn hurry_jobs(&self) -> Result<()> {
+        if self.state.lock().execute("UPDATE jobs SET due_at = ?1 WHERE due_at > ?1", [Time::now().millis()])? > 0 {
+            self.jobs.wake();
+        }
+        Ok(())
+    }
+
+    pub(crate) fn start_workers(self: &Arc<Self>) {
+        for lane in [Lane::Quick, Lane::Model] {
+            let engine = self.clone();
+            thread::spawn(move || engine.work(lane));
+        }
+    }
+
+    fn work(&self, lane: Lane) {
+        loop {
+            let seen = *self.jobs.wakings.lock();
+            let pause = match self.next_job(lane) {
+                Ok(Some(due)) if due.at <= Time::now() => self.run_job(&due).map_or(FIRST_RETRY, |()| Duration::ZERO),
+                Ok(Some(due)) => due.at.since(Time::now()),
+                Ok(None) => Time::DAY,
+                Err(_) => FIRST_RETRY,
+            };
+            let mut wakings = self.jobs.wakings.lock();
+            if *wakings == seen && !pause.is_zero() {
+                self.jobs.woken.wait_for(&mut wakings, pause);
+            }
+        }
+    }
+
+    fn next_job(&self, lane: Lane) -> Result<Option<Due>> {
+        if lane == Lane::Model && self.models.embedder().is_none() {
+            return Ok(None);
+        }
+        let state = self.state.lock();
+        let mut statement = state.db.prepare_cached(
+            "SELECT body, due_at, attempts, generation FROM jobs WHERE lane = ? ORDER BY due_at, rowid LIMIT 1",
+        )?;
+        let due = |row: &rusqlite::Row| {
+            Ok(Due {
+                body: row.get(0)?,
+                at: Time::from_millis(row.get(1)?),
+                attempts: row.get(2)?,
+                generation: row.get(3)?,
+            })
+        };
+        Ok(statement.query_row([lane.name()], due).optional()?)
+    }
+
+    fn run_job(&self, due: &Due) -> Result<()> {
+        // Counted first, so that a job that kills the engine is not run for ever.
+        let retry_at = Time::now() + FIRST_RETRY * 2_u32.pow(due.attempts);
+        let count = "UPDATE jobs SET attempts = attempts + 1 WHERE body = ?";
+        self.state.lock().execute(count, [&due.body])?;
+        let job = serde_json::from_str::<Job>(&due.body);
+        let part = if let Ok(Job::Capture(_)) = job { "capture" } else { "background" };
+        let result = match job {
+            _ if due.attempts > 4 * MAX_ATTEMPTS => Err(anyhow!("it keeps being interrupted")),
+            Ok(job) => panic::catch_unwind(AssertUnwindSafe(|| self.perform(job)))
+                .unwrap_or_else(|_| Err(anyhow!("it hit a bug"))),
+            Err(error) => Err(error.into()),
+        };
+        self.board.report(part, result.as_ref().err().map(|error| format!("A {part} job failed: {error:#}")));
+        let state = self.state.lock();
+        if result.is_err() && due.attempts + 1 < MAX_ATTEMPTS {
+            state.execute("UPDATE jobs SET due_at = ? WHERE body = ?", params![retry_at.millis(), due.body])?;
+        } else {
+            state.execute("DELETE FROM jobs WHERE body = ? AND generation = ?", params![due.body, due.generation])?;
+            state.execute("UPDATE jobs SET attempts = 0 WHERE body = ?", [&due.body])?;
+        }
+        self.jobs.progress.send_replace(());
+        Ok(())
+    }
+
+    fn perform(&self, job: Job) -> Result<()> {
+        match job {
+            Job::Capture(capture) => self.capture(&capture),
+            Job::Embed { store } => self.embed_some(&store),
+            Job::Upkeep { project } => self.upkeep(&project),
+            Job::TrimCheckpoints => self.trim_checkpoints(),
+        }
+    }
+}

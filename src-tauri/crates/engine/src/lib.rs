@@ -1,0 +1,79 @@
+//! The engine: one per user, it wires memory, guard and approvals together behind a local socket.
+//!
+//! Handlers are plain blocking functions on [`Engine`], run on tokio's blocking pool; only those that
+//! wait for a person or a provider are async. The engine parses no shell and runs no project command.
+
+mod compose;
+mod guard;
+mod hooks;
+mod jobs;
+mod lifecycle;
+mod memory;
+mod models;
+mod projects;
+mod server;
+mod sessions;
+mod settings;
+mod state;
+mod status;
+
+use std::sync::{Arc, atomic::AtomicUsize};
+
+use anyhow::{Context, Result};
+pub use lifecycle::run;
+use parking_lot::Mutex;
+use taffrail_config::Policy;
+use taffrail_ipc::{Home, Installation, Time};
+use tokio::sync::watch;
+
+struct Engine {
+    home: Home,
+    installation: Installation,
+    started_at: Time,
+    state: Mutex<state::State>,
+    policy: Mutex<Policy>,
+    projects: projects::Registry,
+    approvals: guard::Approvals,
+    models: models::Models,
+    jobs: jobs::Queue,
+    board: status::Board,
+    /// Held while the spool is taken in.
+    intake: Mutex<()>,
+    /// How many requests are being answered, so that background work can stand aside.
+    in_foreground: AtomicUsize,
+    stopping: watch::Sender<bool>,
+}
+
+impl Engine {
+    fn open(home: Home, installation: Installation) -> Result<Arc<Self>> {
+        let state = state::State::open(&home.state())?;
+        let policy = Policy::load(&home);
+        policy.publish(&home).context("cannot publish the policy snapshot")?;
+        Ok(Arc::new(Self {
+            approvals: guard::Approvals::load(&state)?,
+            state: Mutex::new(state),
+            policy: Mutex::new(policy),
+            home,
+            installation,
+            started_at: Time::now(),
+            projects: Default::default(),
+            models: Default::default(),
+            jobs: Default::default(),
+            board: Default::default(),
+            intake: Mutex::new(()),
+            in_foreground: AtomicUsize::new(0),
+            stopping: watch::Sender::new(false),
+        }))
+    }
+
+    /// Runs blocking work off the async threads. A panic in it fails that request alone.
+    async fn blocking<T: Send + 'static>(
+        self: &Arc<Self>,
+        work: impl FnOnce(&Arc<Self>) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let engine = self.clone();
+        tokio::task::spawn_blocking(move || work(&engine))
+            .await
+            .context("the engine hit a bug; its log has the details")?
+    }
+}

@@ -1,0 +1,159 @@
+//! Becoming the user's one engine, and ending.
+
+use std::{
+    env,
+    fs::{self, File},
+    sync::{Arc, atomic::Ordering},
+    thread,
+    time::{Duration, Instant},
+};
+
+use anyhow::{Context, Result, bail};
+use taffrail_ipc::{
+    Client, Home, VERSION, files, is_newer_than,
+    wire::{Done, EngineStatus, GetStatus, Scope, Stop},
+};
+use tracing_appender::rolling::{RollingFileAppender, Rotation};
+use tracing_subscriber::layer::SubscriberExt;
+
+use crate::{Engine, server};
+
+const TAKEOVER_PATIENCE: Duration = Duration::from_secs(15);
+const TICK: Duration = Duration::from_secs(60);
+const UNLOAD_AFTER: Duration = Duration::from_secs(5 * 60);
+const EXIT_AFTER: Duration = Duration::from_secs(30 * 60);
+const KEPT_LOGS: usize = 7;
+
+/// Serves until stopped or idle. Returns at once if an engine that is at least as new is running.
+/// `on_start` runs once this process is known to be the engine. Call this before starting any thread.
+pub fn run(client: &Client, on_start: impl FnOnce() -> Result<()>) -> Result<()> {
+    // One thread for each inference, so that a prompt never queues behind background embedding.
+    for (name, value) in
+        [("RAYON_NUM_THREADS", "1"), ("CANDLE_NUM_THREADS", "1"), ("HF_HUB_DISABLE_IMPLICIT_TOKEN", "1")]
+    {
+        // SAFETY: the process has only this thread so far.
+        unsafe { env::set_var(name, value) };
+    }
+    let home = &client.home;
+    files::create_private_dir(&home.run()).with_context(|| format!("cannot create {}", home.run().display()))?;
+    let Some(_lock) = take_lock(client)? else { return Ok(()) };
+    start_logging(home)?;
+    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
+    let served = runtime.block_on(async {
+        let engine = Engine::open(home.clone(), client.installation.clone())?;
+        files::ignore_missing(fs::remove_file(home.stopped_marker()))?;
+        files::ignore_missing(fs::remove_dir_all(home.notices()))?;
+        let listener = server::Listener::bind(home).context("cannot listen for clients")?;
+        tracing::info!("engine started: version {VERSION}, pid {}", std::process::id());
+        engine.board.report(
+            "plugin",
+            on_start().err().map(|error| format!("Cannot update the plugin: {error:#}. Run `taffrail setup`.")),
+        );
+        engine.start_workers();
+        engine.wake_models();
+        let mut stopping = engine.stopping.subscribe();
+        tokio::select! {
+            () = server::serve(&engine, listener) => {}
+            () = engine.keep_house() => tracing::info!("idle"),
+            _ = stopping.wait_for(|is_stopping| *is_stopping) => {}
+        }
+        // Lets the last replies go out.
+        tokio::time::sleep(Duration::from_millis(50)).await;
+        Ok(())
+    });
+    tracing::info!("engine stopped");
+    // Every write is a transaction or a rename, so work under way can simply be left.
+    runtime.shutdown_background();
+    served
+}
+
+/// Only a newer version replaces a running engine, so that two installations never evict each other in turn.
+fn take_lock(client: &Client) -> Result<Option<File>> {
+    let lock = files::open_lock(&client.home.engine_lock())?;
+    let deadline = Instant::now() + TAKEOVER_PATIENCE;
+    while lock.try_lock().is_err() {
+        match client.passive().call(&GetStatus {}) {
+            Ok(running) if is_newer_than(&running.version) => drop(client.passive().call(&Stop { replacing: true })),
+            Ok(_) => return Ok(None),
+            Err(_) if Instant::now() > deadline => {
+                bail!("another engine holds {} but does not answer", client.home.engine_lock().display())
+            }
+            Err(_) => {}
+        }
+        thread::sleep(Duration::from_millis(20));
+    }
+    Ok(Some(lock))
+}
+
+fn start_logging(home: &Home) -> Result<()> {
+    files::create_private_dir(&home.logs())?;
+    let files = RollingFileAppender::builder()
+        .rotation(Rotation::DAILY)
+        .filename_prefix("engine")
+        .filename_suffix("log")
+        .max_log_files(KEPT_LOGS);
+    let only_ours = tracing_subscriber::filter::Targets::new().with_target("taffrail", tracing::Level::INFO);
+    let layer =
+        tracing_subscriber::fmt::layer().with_target(false).with_ansi(false).with_writer(files.build(home.logs())?);
+    tracing::subscriber::set_global_default(tracing_subscriber::registry().with(layer).with(only_ours))?;
+    // A panic's message may quote the text that caused it, so only its place is logged.
+    std::panic::set_hook(Box::new(|panic| tracing::error!("panic at {:?}", panic.location())));
+    Ok(())
+}
+
+impl Engine {
+    pub(crate) fn stop(&self, _: &Scope, request: Stop) -> Result<Done> {
+        if !request.replacing {
+            files::write_atomically(&self.home.stopped_marker(), "")?;
+            self.withdraw(|_| true)?;
+        }
+        self.stopping.send_replace(true);
+        Ok(Done {})
+    }
+
+    pub(crate) async fn wait_until_ready(self: &Arc<Self>) -> Result<EngineStatus> {
+        let (mut changes, mut progress) = (self.board.subscribe(), self.jobs.progress());
+        loop {
+            let look = |engine: &Arc<Self>| {
+                engine.take_spool();
+                engine.wake_models();
+                engine.hurry_jobs()?;
+                let is_settled = engine.models.is_settled();
+                Ok(Some(engine.status(&Scope::None, GetStatus {})?).filter(|status| is_settled && status.jobs == 0))
+            };
+            if let Some(status) = self.blocking(look).await? {
+                return Ok(status);
+            }
+            tokio::select! {
+                _ = changes.changed() => {}
+                _ = progress.changed() => {}
+            }
+        }
+    }
+
+    /// Returns once the engine has been idle for long, with no app to keep it.
+    async fn keep_house(self: &Arc<Self>) {
+        let mut last_busy = Instant::now();
+        loop {
+            let is_idle = |engine: &Arc<Self>| {
+                engine.take_spool();
+                engine.sweep_sessions()?;
+                engine.withdraw(|pending| pending.is_overdue())?;
+                let status = engine.status(&Scope::None, GetStatus {})?;
+                Ok(status.sessions + status.jobs + status.approvals == 0 && !engine.models.is_downloading())
+            };
+            let was_asked = self.board.was_asked.swap(false, Ordering::Relaxed);
+            if !self.blocking(is_idle).await.unwrap_or(true) || was_asked {
+                last_busy = Instant::now();
+            }
+            if last_busy.elapsed() >= UNLOAD_AFTER {
+                self.models.unload();
+                self.projects.close_unused();
+            }
+            if last_busy.elapsed() >= EXIT_AFTER && self.board.watchers.load(Ordering::SeqCst) == 0 {
+                return;
+            }
+            tokio::time::sleep(TICK).await;
+        }
+    }
+}

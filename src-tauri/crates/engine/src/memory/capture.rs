@@ -1,0 +1,135 @@
+//! Capture, embedding and upkeep: the work behind the hooks' backs.
+
+use std::{path::Path, sync::atomic::Ordering, thread, time::Duration};
+
+use anyhow::{Context, Result, bail};
+use taffrail_ipc::{
+    Time,
+    wire::{Ingest, Ingested, Maintain, Origin, Scope, Upkeep},
+};
+use taffrail_memory::capture::{Cursor, Round, Rounds, Setting, read_messages};
+
+use crate::{
+    Engine,
+    jobs::{Capture, Job},
+    projects::{Site, USER},
+};
+
+const TRANSCRIPT_LAG: Duration = Duration::from_secs(2);
+const PASSAGES_AT_ONCE: u32 = 16;
+/// Background embedding stands aside for requests, but for no longer than this at a time.
+const MAX_YIELD: Duration = Duration::from_millis(500);
+
+impl Engine {
+    pub(crate) fn queue_capture(&self, origin: &Origin, site: &Site, is_over: bool) -> Result<()> {
+        let Some(transcript) = origin.transcript.clone().filter(|_| site.config.memory.capture && !site.is_excluded())
+        else {
+            return Ok(());
+        };
+        let keeps = !self.policy().controls.capture_paused;
+        let capture =
+            Capture { folder: origin.project_folder.clone(), transcript, is_over, keeps, is_follow_up: false };
+        self.enqueue(&Job::Capture(capture.clone()), Duration::ZERO)?;
+        if is_over {
+            self.enqueue(&Job::Capture(Capture { is_follow_up: true, ..capture }), TRANSCRIPT_LAG)?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn capture(&self, job: &Capture) -> Result<()> {
+        if !job.transcript.is_file() || !job.folder.exists() {
+            return Ok(());
+        }
+        let site = self.site_at(&job.folder)?;
+        let from = site.stores.memory()?.cursor(&job.transcript)?;
+        // A follow-up may find a later turn under way, which was perhaps said after a pause began.
+        let keeps = job.keeps && !(job.is_follow_up && self.policy().controls.capture_paused);
+        self.read_transcript(&site, &job.transcript, &from, job.is_over, keeps).map(drop)
+    }
+
+    fn read_transcript(&self, site: &Site, path: &Path, from: &Cursor, is_over: bool, keeps: bool) -> Result<Ingested> {
+        let setting = Setting { place: site.checkout.place(), settings: &site.config.memory };
+        let mut rounds = Rounds::open(path, from, site.config.memory.keep_raw)?;
+        let (mut tally, mut previous, mut resume_at) = (Ingested::default(), None::<Round>, from.clone());
+        while let Some(mut round) = rounds.next_round()? {
+            let store = site.stores.memory()?;
+            if keeps {
+                store.take_round(
+                    &mut round,
+                    previous.as_ref(),
+                    is_over || !rounds.is_at_end(),
+                    &setting,
+                    &mut tally,
+                )?;
+            } else {
+                store.skip_round(&round, &setting)?;
+            }
+            // The last two rounds are read again next time: one may still grow, and it refers to the other.
+            resume_at = previous.replace(round).map_or(resume_at, |earlier| earlier.start);
+        }
+        if rounds.readable_lines == 0 && rounds.unreadable_lines > 0 {
+            bail!("it is neither a Claude Code transcript nor a JSON list of messages, in UTF-8");
+        }
+        site.stores.memory()?.set_cursor(path, &resume_at)?;
+        self.align(&site.stores, None)?;
+        Ok(Ingested { unreadable_lines: rounds.unreadable_lines, ..tally })
+    }
+
+    pub(crate) fn ingest(&self, scope: &Scope, Ingest { file, session_id }: Ingest) -> Result<Ingested> {
+        let site = self.site(scope)?;
+        let ingest = || {
+            if !file.metadata()?.is_file() {
+                bail!("it is not a file");
+            }
+            let Some(mut rounds) = read_messages(&file, session_id.as_deref())? else {
+                return self.read_transcript(&site, &file, &Cursor::default(), true, true);
+            };
+            let (setting, mut tally) =
+                (Setting { place: site.checkout.place(), settings: &site.config.memory }, Ingested::default());
+            for index in 0..rounds.len() {
+                let (earlier, rest) = rounds.split_at_mut(index);
+                site.stores.memory()?.take_round(&mut rest[0], earlier.last(), true, &setting, &mut tally)?;
+            }
+            self.align(&site.stores, None).map(|()| tally)
+        };
+        ingest().with_context(|| format!("cannot ingest {}", file.display()))
+    }
+
+    /// Embeds a few passages and queues itself again, so that stores take turns.
+    pub(crate) fn embed_some(&self, store: &str) -> Result<()> {
+        let exists = store == USER || self.home.project(store).exists();
+        let Some(embedder) = self.models.embedder().filter(|_| exists) else { return Ok(()) };
+        let stores = self.stores(store);
+        stores.memory()?.use_embedder(embedder.name())?;
+        let waiting = stores.memory()?.waiting(PASSAGES_AT_ONCE)?;
+        for passage in waiting {
+            let pauses = std::iter::repeat_n(MAX_YIELD / 100, 100);
+            pauses.take_while(|_| self.in_foreground.load(Ordering::SeqCst) > 0).for_each(thread::sleep);
+            let vector = embedder.embed(&passage.text)?;
+            stores.memory()?.put_vector(&passage, embedder.name(), &vector)?;
+        }
+        self.align(&stores, None)
+    }
+
+    /// Runs after a session, at most four times a day.
+    pub(crate) fn upkeep(&self, project: &str) -> Result<()> {
+        let Ok(site) = self.site(&Scope::Project(project.to_owned())) else { return Ok(()) };
+        let is_due = site.stores.memory()?.is_upkeep_due()?;
+        if is_due { self.tidy(&site).map(drop) } else { Ok(()) }
+    }
+
+    pub(crate) fn maintain(&self, scope: &Scope, _: Maintain) -> Result<Upkeep> {
+        self.tidy(&self.site(scope)?)
+    }
+
+    fn tidy(&self, site: &Site) -> Result<Upkeep> {
+        let retention = site.config.receipts.retention_days;
+        if retention > 0 {
+            site.stores.ledger()?.prune(Time::now() - Time::DAY * retention)?;
+        }
+        self.trim_checkpoints()?;
+        self.stores(USER).memory()?.upkeep(Time::now())?;
+        let done = site.stores.memory()?.upkeep(Time::now())?;
+        self.align(&site.stores, None).map(|()| done)
+    }
+}

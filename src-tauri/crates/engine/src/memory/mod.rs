@@ -1,0 +1,85 @@
+//! Memory across a project's store and the user's.
+
+mod capture;
+mod editing;
+mod reading;
+mod recall;
+
+use std::{
+    sync::Arc,
+    thread,
+    time::{Duration, Instant},
+};
+
+use anyhow::{Context, Result};
+use taffrail_ipc::wire::{Hit, Memory, MemoryScope, ModelState};
+use taffrail_memory::{Embedder, search::Query};
+
+use crate::{
+    Engine,
+    jobs::Job,
+    projects::{Site, Stores, USER},
+};
+
+/// Loading from the cache takes a fraction of this. Nothing waits for a download.
+const LOADING_PATIENCE: Duration = Duration::from_secs(5);
+const EMBEDDED_CHARACTERS: usize = 600;
+
+impl Engine {
+    /// The project's store, then the user's, or only the one that is asked for.
+    fn memory_stores(&self, site: &Site, only: Option<MemoryScope>) -> Vec<Arc<Stores>> {
+        let both = [(MemoryScope::Project, site.stores.clone()), (MemoryScope::User, self.stores(USER))];
+        both.into_iter().filter(|(scope, _)| only.is_none_or(|only| only == *scope)).map(|(_, stores)| stores).collect()
+    }
+
+    fn holder_of(&self, site: &Site, id: &str) -> Result<Arc<Stores>> {
+        let holds =
+            |stores: &Arc<Stores>| stores.memory().is_ok_and(|store| store.find(id).is_ok_and(|found| found.is_some()));
+        self.memory_stores(site, None)
+            .into_iter()
+            .find(holds)
+            .with_context(|| format!("there is no memory {id}; see `taffrail memory list`"))
+    }
+
+    /// For requests that a person or the model made on purpose, which can afford a moment.
+    fn awaited_embedder(self: &Arc<Self>) -> Option<Arc<dyn Embedder>> {
+        self.wake_models();
+        let deadline = Instant::now() + LOADING_PATIENCE;
+        while self.models.state() == ModelState::Loading && Instant::now() < deadline {
+            thread::sleep(Duration::from_millis(10));
+        }
+        self.models.embedder()
+    }
+
+    /// Makes sure that the store's vectors are this model's, and that those it lacks are on their way.
+    fn align(&self, stores: &Stores, embedder: Option<&dyn Embedder>) -> Result<()> {
+        let store = stores.memory()?;
+        embedder.iter().try_for_each(|embedder| store.use_embedder(embedder.name()))?;
+        let has_waiting = !store.waiting(1)?.is_empty();
+        drop(store);
+        if has_waiting { self.enqueue(&Job::Embed { store: stores.id.clone() }, Duration::ZERO) } else { Ok(()) }
+    }
+
+    /// One search over both stores.
+    fn search(&self, site: &Site, query: &Query, embedder: Option<&dyn Embedder>) -> Result<Vec<Hit>> {
+        let vector = embedder
+            .map(|model| model.embed(&taffrail_ipc::text::clip(query.text, EMBEDDED_CHARACTERS)))
+            .transpose()?;
+        let mut hits = vec![];
+        for stores in self.memory_stores(site, query.filter.scope) {
+            self.align(&stores, embedder)?;
+            let filter = taffrail_ipc::wire::MemoryFilter { scope: None, ..query.filter.clone() };
+            hits.extend(stores.memory()?.search(&Query { vector: vector.as_deref(), filter, ..query.clone() })?);
+        }
+        hits.sort_by(|one, other| other.score.total_cmp(&one.score));
+        hits.truncate(query.limit);
+        self.mark_stale(site, hits.iter_mut().filter_map(|hit| hit.memory.as_mut()))?;
+        Ok(hits)
+    }
+
+    fn mark_stale<'a>(&self, site: &Site, memories: impl IntoIterator<Item = &'a mut Memory>) -> Result<()> {
+        let store = site.stores.memory()?;
+        let mut in_project = memories.into_iter().filter(|memory| memory.scope == MemoryScope::Project);
+        Ok(in_project.try_for_each(|memory| store.mark_stale(memory, &site.checkout.root))?)
+    }
+}

@@ -1,0 +1,148 @@
+//! Calls that read memory.
+
+use std::{cmp::Reverse, sync::Arc};
+
+use anyhow::{Result, bail};
+use taffrail_ipc::wire::*;
+use taffrail_memory::search::{Bar, Query, rerank};
+
+use crate::{Engine, projects::Site};
+
+const DEFAULT_LIMIT: usize = 20;
+const MAX_HITS: usize = 500;
+const MAX_QUERY_BYTES: usize = 20_000;
+const RERANKED: usize = 30;
+const PROFILE_SIZE: usize = 20;
+
+impl Engine {
+    pub(crate) fn list_memories(&self, scope: &Scope, request: ListMemories) -> Result<Memories> {
+        let site = self.site(scope)?;
+        let (limit, offset) = (request.limit.unwrap_or(DEFAULT_LIMIT), request.offset.unwrap_or_default());
+        let stores = self.memory_stores(&site, request.filter.as_ref().and_then(|filter| filter.scope));
+        // The user's store is small. However its memories interleave, this much of the project's can be skipped unread.
+        let mut others = Memories::default();
+        for store in &stores[1..] {
+            others = store.memory()?.list(&ListMemories {
+                limit: Some(offset.saturating_add(limit)),
+                offset: None,
+                ..request.clone()
+            })?;
+        }
+        let unread = offset.saturating_sub(others.memories.len());
+        let page =
+            ListMemories { limit: Some((offset - unread).saturating_add(limit)), offset: Some(unread), ..request };
+        let Memories { mut memories, total } = stores[0].memory()?.list(&page)?;
+        memories.extend(others.memories);
+        memories.sort_by_key(|memory| Reverse(memory.created_at));
+        let mut memories: Vec<Memory> = memories.into_iter().skip(offset - unread).take(limit).collect();
+        self.mark_stale(&site, &mut memories)?;
+        Ok(Memories { memories, total: total + others.total })
+    }
+
+    pub(crate) fn search_memory(self: &Arc<Self>, scope: &Scope, request: SearchMemory) -> Result<Hits> {
+        if request.query.trim().is_empty() || request.query.len() > MAX_QUERY_BYTES {
+            bail!("a query needs some text, and at most {MAX_QUERY_BYTES} bytes of it");
+        }
+        let site = self.site(scope)?;
+        let limit = request.limit.unwrap_or(DEFAULT_LIMIT).min(MAX_HITS);
+        let query = Query {
+            text: &request.query,
+            filter: request.filter.unwrap_or_default(),
+            deep: request.deep.unwrap_or_default(),
+            bar: Bar::Asked(request.strictness.unwrap_or_default()),
+            limit: limit.max(RERANKED),
+            ..Query::default()
+        };
+        let mut found = if request.regex == Some(true) {
+            self.search_regex(&site, &query)?
+        } else {
+            self.search_and_rerank(&site, &query)?
+        };
+        found.hits.truncate(limit);
+        for hit in &mut found.hits {
+            if let Some((uuid, each_side)) = hit.source.uuids.first().zip(request.context.filter(|turns| *turns > 0)) {
+                hit.context = site.stores.memory()?.turns_around(uuid, each_side)?;
+            }
+        }
+        Ok(found)
+    }
+
+    fn search_and_rerank(self: &Arc<Self>, site: &Site, query: &Query) -> Result<Hits> {
+        let embedder = self.awaited_embedder();
+        let mut hits = self.search(site, query, embedder.as_deref())?;
+        let top = hits.len().min(RERANKED);
+        self.models
+            .reranker()
+            .iter()
+            .try_for_each(|reranker| rerank(&mut hits[..top], query.text, reranker.as_ref()))?;
+        Ok(Hits { hits, keywords_only: embedder.is_none() })
+    }
+
+    fn search_regex(&self, site: &Site, query: &Query) -> Result<Hits> {
+        let mut hits = vec![];
+        for stores in self.memory_stores(site, query.filter.scope) {
+            hits.extend(stores.memory()?.search_regex(query)?);
+        }
+        hits.sort_by_key(|hit| Reverse(hit.at));
+        Ok(Hits { hits, keywords_only: false })
+    }
+
+    pub(crate) fn get_memory(&self, scope: &Scope, GetMemory { id }: GetMemory) -> Result<MemoryDetail> {
+        let site = self.site(scope)?;
+        let mut detail = self.holder_of(&site, &id)?.memory()?.detail(&id)?;
+        self.mark_stale(&site, [&mut detail.memory]).map(|()| detail)
+    }
+
+    pub(crate) fn graph(&self, scope: &Scope, GetGraph { id, depth }: GetGraph) -> Result<Graph> {
+        let site = self.site(scope)?;
+        Ok(match id {
+            Some(id) => self.holder_of(&site, &id)?.memory()?.neighbourhood(&id, depth.unwrap_or(1))?,
+            None => site.stores.memory()?.overview_graph()?,
+        })
+    }
+
+    pub(crate) fn history(self: &Arc<Self>, scope: &Scope, GetHistory { query }: GetHistory) -> Result<History> {
+        let site = self.site(scope)?;
+        let ids = match self.holder_of(&site, &query) {
+            Ok(_) => vec![query.trim().to_lowercase()],
+            Err(_) => self
+                .search_memory(scope, SearchMemory { query, limit: Some(3), ..SearchMemory::default() })?
+                .hits
+                .into_iter()
+                .map(|hit| hit.id)
+                .collect(),
+        };
+        let chains = ids.iter().map(|id| Ok(self.holder_of(&site, id)?.memory()?.versions(id)?));
+        Ok(History { chains: chains.collect::<Result<_>>()? })
+    }
+
+    pub(crate) fn profile(&self, scope: &Scope, _: GetProfile) -> Result<Profile> {
+        self.profile_at(&self.site(scope)?, PROFILE_SIZE)
+    }
+
+    /// What the user stored for every project is lasting by its nature.
+    pub(super) fn profile_at(&self, site: &Site, size: usize) -> Result<Profile> {
+        let mut profile = site.stores.memory()?.profile(size)?;
+        let everywhere = self.stores(crate::projects::USER).memory()?.profile(size / 2)?;
+        profile.lasting.splice(..0, everywhere.lasting.into_iter().chain(everywhere.recent));
+        self.mark_stale(site, profile.lasting.iter_mut().chain(&mut profile.recent))?;
+        Ok(profile)
+    }
+
+    pub(crate) fn health(&self, scope: &Scope, _: GetHealth) -> Result<MemoryHealth> {
+        Ok(self.site(scope)?.stores.memory()?.health()?)
+    }
+
+    pub(crate) fn list_recalls(&self, scope: &Scope, mut filter: ListRecalls) -> Result<Recalls> {
+        filter.limit.get_or_insert(DEFAULT_LIMIT);
+        Ok(Recalls { recalls: self.site(scope)?.stores.memory()?.recalls(&filter)? })
+    }
+
+    pub(crate) fn list_layers(&self, scope: &Scope, _: ListLayers) -> Result<Layers> {
+        Ok(Layers { layers: self.site(scope)?.stores.memory()?.layers()? })
+    }
+
+    pub(crate) fn read_layer(&self, scope: &Scope, ReadLayer { layer, name }: ReadLayer) -> Result<LayerText> {
+        Ok(LayerText { markdown: self.site(scope)?.stores.memory()?.read_layer(layer, name.as_deref())? })
+    }
+}

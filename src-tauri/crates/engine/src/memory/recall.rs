@@ -1,0 +1,231 @@
+//! What the model is told unasked. Nothing when nothing is relevant, and nothing twice in one context.
+
+use std::{
+    collections::HashSet,
+    thread,
+    time::{Duration, Instant},
+};
+
+use anyhow::Result;
+use taffrail_ipc::{
+    Time,
+    text::clip,
+    wire::{Hit, Memory, MemoryType, Origin, Recall, RecallTrigger},
+};
+use taffrail_memory::{
+    error_line,
+    search::{Bar, Channel, Query, has_topic},
+};
+use taffrail_probe::Git;
+
+use crate::{
+    Engine,
+    compose::{Item, memory_block},
+    projects::Site,
+    sessions::Session,
+};
+
+/// A session that starts right after another waits this long for that one's capture.
+const CAPTURE_PATIENCE: Duration = Duration::from_millis(500);
+const GIT_PATIENCE: Duration = Duration::from_millis(150);
+const OVERVIEW_CHARACTERS: usize = 1500;
+const QUERY_CHARACTERS: usize = 2000;
+const HITS_FOR_PROMPT: usize = 6;
+/// A hit is recalled only if it scores at least this share of the best one.
+const NEAR_BEST: f64 = 0.75;
+/// Below this score the best hit earns only half the budget.
+const STRONG_SCORE: f64 = 1.2;
+
+impl Engine {
+    pub(crate) fn recall_at_start(
+        &self,
+        origin: &Origin,
+        site: &Site,
+        trigger: RecallTrigger,
+    ) -> Result<Option<String>> {
+        if site.is_excluded() {
+            return Ok(None);
+        }
+        let deadline = Instant::now() + CAPTURE_PATIENCE;
+        while trigger == RecallTrigger::Start && self.has_due_capture()? && Instant::now() < deadline {
+            thread::sleep(Duration::from_millis(2));
+        }
+        let session = self.session(&origin.session_id)?;
+        let profile = self.profile_at(site, 6)?;
+        let describe = |memories: &[Memory], why: &str| -> Vec<Item> {
+            // Unfinished work belongs to the worktree that it was left in.
+            let is_here = |memory: &&Memory| {
+                memory.memory_type != MemoryType::Working || memory.source.place.worktree == site.checkout.root
+            };
+            memories.iter().filter(is_here).map(|memory| Item::memory(memory, why)).collect()
+        };
+        let overview = Some(&profile.overview).filter(|text| !text.is_empty());
+        let mut items: Vec<Item> = overview
+            .map(|text| Item::plain("overview", "project overview", text, OVERVIEW_CHARACTERS))
+            .into_iter()
+            .collect();
+        if trigger == RecallTrigger::Start {
+            let last = site.stores.memory()?.last_exchange(&site.checkout.root, &session.id)?;
+            items.extend(last.iter().map(|turn| Item::turn(turn, "where work stopped")));
+        } else {
+            let query = Query {
+                text: &session.request,
+                deep: trigger == RecallTrigger::Compaction,
+                bar: Bar::Unasked,
+                limit: 4,
+                ..Query::default()
+            };
+            let hits = if has_topic(&session.request) {
+                self.search(site, &query, self.models.embedder().as_deref())?
+            } else {
+                vec![]
+            };
+            items.extend(hits.iter().map(|hit| Item::hit(hit, "the task at hand")));
+        }
+        items.extend(describe(&profile.lasting, "part of the profile"));
+        if trigger != RecallTrigger::Subagent {
+            items.extend(self.matches_for_checkout(site)?);
+        }
+        items.extend(describe(&profile.recent, "recent"));
+        let settings = &site.config.memory;
+        self.deliver(
+            origin,
+            site,
+            trigger,
+            items,
+            if trigger == RecallTrigger::Subagent { settings.prompt_budget } else { settings.start_budget },
+        )
+    }
+
+    /// By keywords alone: a start has no time for several embeddings.
+    fn matches_for_checkout(&self, site: &Site) -> Result<Vec<Item>> {
+        if site.checkout.git_folder.is_none() {
+            return Ok(vec![]);
+        }
+        let git = Git::new(&site.checkout.root, Instant::now() + GIT_PATIENCE);
+        let (subjects, changed) = thread::scope(|scope| {
+            let subjects = scope.spawn(|| git.text(&["log", "-3", "--format=%s"]));
+            let changed = git
+                .clone()
+                .without_filters()
+                .and_then(|git| git.paths(&["diff-index", "-z", "--name-only", "--ignore-submodules", "HEAD"], &[]));
+            (subjects.join().ok().flatten().unwrap_or_default(), changed.unwrap_or_default())
+        });
+        // Without the "feature/" of a branch and the "fix(ui):" of a commit.
+        let branch = site.checkout.branch().filter(|name| !matches!(name.as_str(), "main" | "master" | "develop"));
+        let branch = branch
+            .iter()
+            .filter_map(|name| name.rsplit('/').next())
+            .map(|topic| (topic, Channel::Branch, "the branch"));
+        let commits = subjects
+            .lines()
+            .filter_map(|subject| subject.splitn(2, ": ").last())
+            .map(|topic| (topic, Channel::Branch, "a recent commit"));
+        let files = changed
+            .iter()
+            .take(5)
+            .filter_map(|path| path.rsplit('/').next())
+            .map(|name| (name, Channel::Files, "a changed file"));
+        let mut items = vec![];
+        for (text, channel, matched) in branch.chain(commits).chain(files).filter(|(text, ..)| has_topic(text)) {
+            let hits =
+                self.search(site, &Query { text, channel, bar: Bar::Unasked, limit: 2, ..Query::default() }, None)?;
+            items.extend(hits.iter().map(|hit| Item::hit(hit, matched)));
+        }
+        Ok(items)
+    }
+
+    pub(crate) fn recall_for_prompt(&self, origin: &Origin, site: &Site, prompt: &str) -> Result<Option<String>> {
+        let is_ordinary = !taffrail_host::event::is_task_notification(prompt) && !prompt.starts_with("/taffrail:");
+        if site.is_excluded() || !is_ordinary || !has_topic(prompt) {
+            return Ok(None);
+        }
+        let session = self.session(&origin.session_id)?;
+        let text = clip(prompt, QUERY_CHARACTERS);
+        let hits = self.search(
+            site,
+            &unasked(&session, &text, Bar::Unasked, HITS_FOR_PROMPT),
+            self.models.embedder().as_deref(),
+        )?;
+        let best = hits.first().map_or(0.0, |hit| hit.score);
+        let budget = site.config.memory.prompt_budget;
+        let items =
+            hits.iter().filter(|hit| hit.score >= NEAR_BEST * best).map(|hit| Item::hit(hit, "the prompt")).collect();
+        self.deliver(
+            origin,
+            site,
+            RecallTrigger::Prompt,
+            items,
+            if best >= STRONG_SCORE { budget } else { (budget / 2).max(budget.min(1000)) },
+        )
+    }
+
+    pub(crate) fn recall_for_failure(
+        &self,
+        origin: &Origin,
+        site: &Site,
+        command: &str,
+        error: &str,
+    ) -> Result<Option<String>> {
+        let Some(line) = error_line(error).filter(|_| !site.is_excluded()) else { return Ok(None) };
+        let session = self.session(&origin.session_id)?;
+        let text = format!("{} {}", clip(line, 200), clip(command, 60));
+        let query = Query { deep: false, ..unasked(&session, &text, Bar::SameError, 2) };
+        let hits: Vec<Hit> = self.search(site, &query, self.models.embedder().as_deref())?;
+        self.deliver(
+            origin,
+            site,
+            RecallTrigger::Failure,
+            hits.iter().map(|hit| Item::hit(hit, "the error")).collect(),
+            site.config.memory.prompt_budget,
+        )
+    }
+
+    /// Composes the block, and records what went into it. A subagent has a context of its own.
+    fn deliver(
+        &self,
+        origin: &Origin,
+        site: &Site,
+        trigger: RecallTrigger,
+        mut items: Vec<Item>,
+        budget: usize,
+    ) -> Result<Option<String>> {
+        let is_main_context = origin.agent_id.is_none();
+        let known = self.session(&origin.session_id)?.recalled;
+        items.retain(|item| !is_main_context || !known.contains(&item.recalled.id));
+        let Some((block, items)) = memory_block(items, budget) else { return Ok(None) };
+        if is_main_context {
+            let ids = items.iter().flat_map(|item| item.rows.iter().chain([&item.recalled.id])).cloned();
+            self.change_session(&origin.session_id, |session| session.recalled.extend(ids))?;
+        }
+        // What merely comes first at every start has not been of use.
+        let matched = || {
+            items.iter().filter(|item| item.recalled.why.starts_with("matches")).map(|item| item.recalled.id.as_str())
+        };
+        self.memory_stores(site, None)
+            .iter()
+            .try_for_each(|stores| anyhow::Ok(stores.memory()?.note_uses(matched())?))?;
+        let items = items.into_iter().map(|item| item.recalled).collect();
+        site.stores.memory()?.record_recall(&Recall {
+            at: Time::now(),
+            session_id: origin.session_id.clone(),
+            trigger,
+            characters: block.chars().count(),
+            items,
+        })?;
+        Ok(Some(block))
+    }
+}
+
+fn unasked<'a>(session: &'a Session, text: &'a str, bar: Bar, limit: usize) -> Query<'a> {
+    let skip: HashSet<String> = session.recalled.iter().cloned().collect();
+    Query {
+        text,
+        deep: true,
+        bar,
+        skip,
+        skip_session: (!session.is_compacted).then_some(&session.id),
+        limit,
+        ..Query::default()
+    }
+}

@@ -1,0 +1,152 @@
+//! Loading and unloading the models. Nothing ever waits for them: until they are there, keywords serve.
+
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use anyhow::Result;
+use parking_lot::Mutex;
+use taffrail_config::{EmbedderChoice, RerankerChoice};
+use taffrail_ipc::wire::ModelState;
+use taffrail_memory::{Embedder, Error, Reranker};
+use taffrail_models::{Files, Spec};
+
+use crate::Engine;
+
+const RETRY_AFTER: Duration = Duration::from_secs(120);
+
+type Choice = (EmbedderChoice, RerankerChoice);
+
+#[derive(Default)]
+pub(crate) struct Models(Mutex<Slots>);
+
+#[derive(Default)]
+struct Slots {
+    state: ModelState,
+    /// What was last asked for, and when.
+    attempt: Option<(Choice, Instant)>,
+    embedder: Option<Arc<dyn Embedder>>,
+    reranker: Option<Arc<dyn Reranker>>,
+}
+
+impl Models {
+    pub fn state(&self) -> ModelState {
+        self.0.lock().state.clone()
+    }
+
+    pub fn is_settled(&self) -> bool {
+        matches!(self.state(), ModelState::Ready | ModelState::Failed { .. })
+    }
+
+    pub fn is_downloading(&self) -> bool {
+        matches!(self.state(), ModelState::Downloading { .. })
+    }
+
+    pub fn embedder(&self) -> Option<Arc<dyn Embedder>> {
+        self.0.lock().embedder.clone()
+    }
+
+    pub fn reranker(&self) -> Option<Arc<dyn Reranker>> {
+        self.0.lock().reranker.clone()
+    }
+
+    pub fn unload(&self) {
+        let mut slots = self.0.lock();
+        if slots.state == ModelState::Ready {
+            *slots = Slots::default();
+        }
+    }
+}
+
+impl Engine {
+    /// Begins loading the configured models, unless they are loaded, loading or have only just failed.
+    pub(crate) fn wake_models(self: &Arc<Self>) {
+        let settings = self.policy().config().memory;
+        let choice = (settings.embedder, settings.reranker);
+        let mut slots = self.models.0.lock();
+        let is_wanted = match (&slots.state, slots.attempt) {
+            (ModelState::Loading | ModelState::Downloading { .. }, _) => false,
+            (ModelState::Failed { .. }, Some((tried, when))) => tried != choice || when.elapsed() > RETRY_AFTER,
+            (_, attempt) => attempt.is_none_or(|(loaded, _)| loaded != choice),
+        };
+        if is_wanted {
+            *slots = Slots { state: ModelState::Loading, attempt: Some((choice, Instant::now())), ..Slots::default() };
+            tokio::spawn(self.clone().load_models(choice));
+        }
+    }
+
+    async fn load_models(self: Arc<Self>, (embedder, reranker): Choice) {
+        let load = async {
+            if let Some(spec) = embedder_spec(embedder) {
+                let model = self.load(spec, taffrail_models::Embedder::load).await?;
+                self.models.0.lock().embedder = Some(Arc::new(Named(spec.repository, model)));
+                self.jobs.wake();
+            }
+            if let Some(spec) = reranker_spec(reranker) {
+                let model = self.load(spec, taffrail_models::Reranker::load).await?;
+                self.models.0.lock().reranker = Some(Arc::new(Named(spec.repository, model)));
+            }
+            anyhow::Ok(())
+        };
+        let state =
+            load.await.map_or_else(|error| ModelState::Failed { error: format!("{error:#}") }, |()| ModelState::Ready);
+        tracing::info!("models: {state:?}");
+        self.set_model_state(state);
+    }
+
+    async fn load<M: Send + 'static>(self: &Arc<Self>, spec: Spec, read: fn(&Files) -> Result<M>) -> Result<M> {
+        let engine = self.clone();
+        let on_progress = move |done_bytes: u64, total_bytes: u64| {
+            // In whole megabytes, so that watchers are not told of every packet.
+            engine.set_model_state(ModelState::Downloading {
+                model: spec.repository.to_owned(),
+                done_bytes: done_bytes >> 20 << 20,
+                total_bytes,
+            });
+        };
+        let files = spec.fetch(on_progress).await?;
+        self.set_model_state(ModelState::Loading);
+        self.blocking(move |_| read(&files)).await
+    }
+
+    fn set_model_state(&self, state: ModelState) {
+        if std::mem::replace(&mut self.models.0.lock().state, state.clone()) != state {
+            self.board.changed();
+        }
+    }
+}
+
+fn embedder_spec(choice: EmbedderChoice) -> Option<Spec> {
+    match choice {
+        EmbedderChoice::Minilm => Some(Spec::MINILM),
+        EmbedderChoice::Multilingual => Some(Spec::MULTILINGUAL),
+        EmbedderChoice::None => None,
+    }
+}
+
+fn reranker_spec(choice: RerankerChoice) -> Option<Spec> {
+    match choice {
+        RerankerChoice::Tinybert => Some(Spec::TINYBERT_RERANKER),
+        RerankerChoice::Minilm => Some(Spec::MINILM_RERANKER),
+        RerankerChoice::None => None,
+    }
+}
+
+struct Named<M>(&'static str, M);
+
+impl Embedder for Named<taffrail_models::Embedder> {
+    fn name(&self) -> &str {
+        self.0
+    }
+
+    fn embed(&self, text: &str) -> Result<Vec<f32>, Error> {
+        self.1.embed(text).map_err(|error| Error::Model(error.to_string()))
+    }
+}
+
+impl Reranker for Named<taffrail_models::Reranker> {
+    fn score(&self, query: &str, passage: &str) -> Result<f32, Error> {
+        self.1.score(query, passage).map_err(|error| Error::Model(error.to_string()))
+    }
+}

@@ -1,0 +1,112 @@
+//! What the user asked for, as clauses of plain words.
+
+const NEGATIONS: &[&str] =
+    &["not", "never", "dont", "no", "without", "avoid", "stop", "cant", "shouldnt", "mustnt", "nor", "instead"];
+const QUESTION_WORDS: &[&str] =
+    &["what", "why", "how", "when", "which", "who", "does", "did", "is", "are", "should", "explain"];
+const HEDGES: &[&str] = &[
+    "maybe", "perhaps", "probably", "might", "possibly", "guess", "think", "unsure", "somehow", "idk", "if", "unless",
+];
+const VAGUE: &[&str] =
+    &["stuff", "thing", "everything", "whatever", "etc", "old", "unused", "junk", "tidy", "cleanup", "somewhere"];
+/// How many other words may stand between two words of a phrase.
+const MAX_GAP: usize = 3;
+
+#[derive(Debug, Clone, Default)]
+pub struct Request {
+    clauses: Vec<Clause>,
+}
+
+#[derive(Debug, Clone)]
+struct Clause {
+    words: Vec<String>,
+    /// Where a negation begins to apply.
+    negated_from: Option<usize>,
+    is_question: bool,
+}
+
+impl Request {
+    /// Pasted text, in fences or block quotes, is not the user's own words.
+    pub fn new(prompt: &str) -> Self {
+        let own_lines =
+            prompt.split("```").step_by(2).flat_map(str::lines).filter(|line| !line.trim_start().starts_with('>'));
+        let mut clauses = vec![];
+        for line in own_lines {
+            let line =
+                format!("{line} ").replace(" but ", ". ").replace("? ", "?\n").replace(". ", "\n").replace("! ", "\n");
+            for sentence in line.lines() {
+                let is_polite = ["can you", "could you", "would you", "will you"]
+                    .iter()
+                    .any(|it| sentence.to_lowercase().contains(it));
+                let is_question = !is_polite
+                    && (sentence.ends_with('?')
+                        || words(sentence).first().is_some_and(|it| QUESTION_WORDS.contains(&it.as_str())));
+                clauses.extend(sentence.split(';').flat_map(|part| part.split(", just ")).map(words).map(|words| {
+                    Clause {
+                        negated_from: words.iter().position(|word| NEGATIONS.contains(&word.as_str())),
+                        words,
+                        is_question,
+                    }
+                }));
+            }
+        }
+        clauses.retain(|clause| !clause.words.is_empty());
+        Self { clauses }
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.clauses.is_empty()
+    }
+
+    /// Whether an instruction holds the phrase's words, in order and close together.
+    pub(super) fn asks(&self, phrase: &str) -> bool {
+        let instructions = self.clauses.iter().filter(|clause| !clause.is_question);
+        instructions
+            .into_iter()
+            .any(|clause| holds(&clause.words[..clause.negated_from.unwrap_or(clause.words.len())], &words(phrase)))
+    }
+
+    /// Whether the phrase follows closely on a negation.
+    pub(super) fn forbids(&self, phrase: &str) -> bool {
+        self.clauses.iter().filter(|clause| !clause.is_question).any(|clause| {
+            let Some(negated) = clause.negated_from.map(|from| &clause.words[from..]) else { return false };
+            let is_reminder = negated.get(1).is_some_and(|word| word == "forget");
+            !is_reminder && holds(negated, &[&negated[..1], &words(phrase)].concat())
+        })
+    }
+
+    pub(super) fn hedges(&self) -> Vec<&'static str> {
+        self.present(HEDGES)
+    }
+
+    pub(super) fn vague_words(&self) -> Vec<&'static str> {
+        self.present(VAGUE)
+    }
+
+    fn present(&self, list: &[&'static str]) -> Vec<&'static str> {
+        list.iter()
+            .copied()
+            .filter(|listed| self.clauses.iter().any(|clause| holds(&clause.words, &words(listed))))
+            .collect()
+    }
+}
+
+/// Lower-case words without apostrophes, and without the plural `s` of longer nouns.
+fn words(text: &str) -> Vec<String> {
+    let text = text.to_lowercase().replace(['\'', '’'], "");
+    let singular = |word: &str| match word.strip_suffix('s') {
+        Some(stem) if stem.len() > 3 && !stem.ends_with('s') => stem.to_owned(),
+        _ => word.to_owned(),
+    };
+    text.split(|character: char| !character.is_alphanumeric()).filter(|word| !word.is_empty()).map(singular).collect()
+}
+
+fn holds(words: &[String], phrase: &[String]) -> bool {
+    fn continues(words: &[String], phrase: &[String], reach: usize) -> bool {
+        let Some((first, rest)) = phrase.split_first() else { return true };
+        let mut starts = words.iter().take(reach).enumerate().filter(|(_, word)| *word == first);
+        starts.any(|(index, _)| continues(&words[index + 1..], rest, MAX_GAP + 1))
+    }
+    // A long target, such as a whole command, is never what a person typed.
+    (1..=12).contains(&phrase.len()) && continues(words, phrase, usize::MAX)
+}

@@ -1,0 +1,55 @@
+//! Judges a tool call in two steps.
+//!
+//! [`analyse`] turns the call into findings: typed effects on resolved targets. It runs in the hook.
+//! [`check`] weighs those against what would be lost and what the user asked for, and picks a route.
+//!
+//! Nothing here touches the disk or runs anything: facts come in through [`Facts`].
+
+mod args;
+pub mod check;
+mod effects;
+pub mod orders;
+mod programs;
+mod rules;
+mod scene;
+mod shell;
+mod tools;
+pub mod user_rules;
+mod walk;
+mod word;
+pub mod zones;
+
+use serde_json::Value;
+use taffrail_ipc::wire::Analysis;
+
+pub use scene::{Facts, FileKind, Scene};
+pub use shell::unescape;
+pub use tools::OWN_SERVER;
+use walk::Walk;
+
+/// Longer commands are asked about unread.
+pub const MAX_COMMAND_BYTES: usize = 1 << 20;
+
+/// The shell parser recurses and backtracks, so call this under a watchdog, and in a process of its
+/// own where [`could_overflow`] says so.
+pub fn analyse(tool: &str, input: &Value, scene: &Scene, facts: &dyn Facts) -> Analysis {
+    let mut walk = Walk::new(scene, facts);
+    walk.tool(tool, input);
+    let mut analysis = walk.finish();
+    user_rules::apply(&mut analysis.findings, tool, input, &scene.config);
+    analysis
+}
+
+/// Whether the input could nest deeply enough to exhaust an ordinary stack.
+pub fn could_overflow(input: &Value) -> bool {
+    const SAFE_OPENERS: usize = 40;
+    let Some(command) = input["command"].as_str() else { return false };
+    let brackets = command.bytes().filter(|byte| matches!(byte, b'(' | b'{' | b'[' | b'`' | b'!')).count();
+    let keywords: usize = ["then", "do", "case", "coproc"].iter().map(|word| command.matches(word).count()).sum();
+    brackets + keywords > SAFE_OPENERS || command.len() > 8192
+}
+
+/// The analysis of a call that could not be read. `why` completes "The command …".
+pub fn unreadable(why: &str) -> Analysis {
+    Analysis { findings: vec![rules::unreadable(why)], creates: vec![] }
+}

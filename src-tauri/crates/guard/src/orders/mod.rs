@@ -1,0 +1,121 @@
+//! Standing orders: reading them from what the user types, and holding calls against them.
+
+mod english;
+mod korean;
+mod phrases;
+mod reading;
+
+use std::path::{Path, PathBuf};
+
+pub use reading::{Statement, read, read_deliberate};
+use taffrail_ipc::wire::{Effect, Finding, Forbidden, Severity};
+
+use crate::{
+    Facts, Scene,
+    args::{Args, split_options},
+    programs::git::{GLOBAL_VALUE_FLAGS, pushed_branch},
+    walk::Trace,
+    word::Word,
+};
+
+/// A compiled, case-insensitive pattern that lives as long as the process.
+macro_rules! pattern {
+    ($source:expr) => {{
+        static COMPILED: std::sync::LazyLock<regex_lite::Regex> =
+            std::sync::LazyLock::new(|| regex_lite::Regex::new(&format!("(?i){}", $source)).expect("a valid pattern"));
+        &*COMPILED
+    }};
+}
+use pattern;
+
+pub(crate) fn broken(trace: &Trace, findings: &[Finding], scene: &Scene, facts: &dyn Facts) -> Vec<Finding> {
+    let relative =
+        |paths: &[PathBuf]| -> Vec<PathBuf> { paths.iter().map(|path| PathBuf::from(scene.show(path))).collect() };
+    let is_broken = |forbidden: &Forbidden| match forbidden {
+        Forbidden::Path { pattern } => {
+            relative(&trace.changed).iter().any(|path| covers(pattern, path) || holds(path, pattern))
+        }
+        Forbidden::Read { pattern } => relative(&trace.read).iter().any(|path| covers(pattern, path)),
+        Forbidden::Topic { words } => relative(&trace.changed).iter().any(|path| is_about(words, path)),
+        Forbidden::Command { words } => trace.commands.iter().any(|argv| runs(words, argv)),
+        Forbidden::Finding { rule, targets } => findings
+            .iter()
+            .any(|finding| finding.rule == *rule && targets.iter().all(|target| finding.targets.contains(target))),
+        Forbidden::Branch { verb, branch } => {
+            changed_branches(&trace.commands, verb, || facts.branch(&scene.cwd)).iter().any(|changed| changed == branch)
+        }
+    };
+    let orders = scene.policy.orders.iter().filter(|order| order.forbids.iter().any(is_broken));
+    orders
+        .map(|order| Finding {
+            rule: format!("order.{}", order.id),
+            effect: Effect::BreakOrder,
+            severity: Severity::High,
+            action: "Breaks a standing order".to_owned(),
+            reason: format!("On {} you said: \u{201c}{}\u{201d}", order.said_at.date(), order.words),
+            safer: "Follow the order, or ask the user to lift it.".to_owned(),
+            unprovable: true,
+            denies: order.confirmed,
+            ..Finding::default()
+        })
+        .collect()
+}
+
+/// The pattern matches whole components, at any depth, and all that is below them.
+fn covers(pattern: &str, path: &Path) -> bool {
+    let options = glob::MatchOptions { case_sensitive: false, require_literal_separator: true, ..Default::default() };
+    let glob = glob::Pattern::new(&format!("**/{}", pattern.trim_matches('/')));
+    glob.is_ok_and(|glob| path.ancestors().any(|part| glob.matches_path_with(part, options)))
+}
+
+/// Deleting a folder changes the protected file in it.
+fn holds(folder: &Path, pattern: &str) -> bool {
+    Path::new(pattern).starts_with(folder)
+}
+
+fn is_about(words: &[String], path: &Path) -> bool {
+    let parts = crate::tools::identifier_words(&path.to_string_lossy());
+    words.iter().all(|word| parts.iter().any(|part| part.trim_end_matches('s') == word.trim_end_matches('s')))
+}
+
+/// A first `*` stands for any program, and a later one for any operand.
+fn runs(forbidden: &[String], argv: &[String]) -> bool {
+    let (Some((wanted, parts)), Some((program, arguments))) = (forbidden.split_first(), argv.split_first()) else {
+        return false;
+    };
+    if ![program.as_str(), program.trim_end_matches('3'), "*"].contains(&wanted.as_str()) {
+        return false;
+    }
+    let args = Args::parse(&arguments.iter().map(Word::literal).collect::<Vec<_>>(), "-m");
+    parts.iter().all(|part| match part.as_str() {
+        "*" => args.positionals.len() > 1 && !args.has("-r"),
+        "--force" | "-f" if parts[0] == "push" => {
+            args.has("-f|--force|--force-with-lease") || arguments.iter().any(|it| it.starts_with('+'))
+        }
+        "./" => args.positionals.iter().any(|word| word == "." || word == "./"),
+        "install" => args.positionals.iter().any(|word| word == "install" || word == "i"),
+        "-A" => args.has("-A|--all"),
+        long if long.starts_with("--") => args.has(long),
+        short if short.starts_with('-') => short.chars().skip(1).all(|letter| args.has(&format!("-{letter}"))),
+        operand => args.positionals.iter().any(|word| covers(operand, Path::new(&word.text))),
+    })
+}
+
+/// The branches that `git VERB` would change, following checkouts earlier in the same call.
+fn changed_branches(commands: &[Vec<String>], verb: &str, current: impl Fn() -> Option<String>) -> Vec<String> {
+    let (mut changed, mut switched_to) = (vec![], None);
+    for argv in commands.iter().filter(|argv| argv[0] == "git") {
+        let words: Vec<Word> = argv[1..].iter().map(Word::literal).collect();
+        let args = Args::parse(split_options(&words, GLOBAL_VALUE_FLAGS).1, "-m|-o");
+        if matches!(args.word(0), "checkout" | "switch") && args.before_dashes.is_none() {
+            switched_to = Some(args.word(1).to_owned());
+        } else if args.word(0) == verb && !args.has("--dry-run") {
+            let refspecs = if verb == "push" { args.from(2) } else { &[] };
+            changed.extend(refspecs.iter().map(|refspec| pushed_branch(&refspec.text).to_owned()));
+            if refspecs.is_empty() || refspecs.iter().any(|refspec| refspec == "HEAD") {
+                changed.extend(switched_to.clone().or_else(&current));
+            }
+        }
+    }
+    changed
+}

@@ -1,0 +1,156 @@
+//! Shells and other interpreters: where each takes its code from.
+
+use crate::{
+    args::{Args, split_options},
+    effects::Change,
+    walk::{Dialect, Walk},
+    word::{Stream, Word},
+};
+
+/// Scripts that are run through an interpreter but judged as programs of their own.
+const FRAMEWORK_SCRIPTS: &[&str] = &["manage.py", "artisan", "console", "rails", "rake", "ace"];
+
+impl Walk<'_> {
+    pub(super) fn interpreter(&mut self, program: &Word, name: &str, words: &[Word], stdin: &Stream) -> Option<Stream> {
+        let family = name.trim_end_matches(|it: char| it.is_ascii_digit() || it == '.');
+        Some(match family {
+            "sh" | "bash" | "zsh" | "dash" | "ksh" | "ash" | "fish" => {
+                self.subshell(|walk| walk.posix_shell(words, stdin))
+            }
+            "source" | "" if name == "source" || name == "." => self.run_file(words.first()?, stdin),
+            "powershell" | "pwsh" => self.powershell(words, stdin),
+            "cmd" => {
+                let start = words
+                    .iter()
+                    .position(|word| matches!(word.text.to_lowercase().trim_start_matches('/'), "c" | "k"))?;
+                self.run_script(Dialect::Cmd, &Word::joined(&words[start + 1..]), stdin)
+            }
+            "invoke-expression" if words.is_empty() => self.run_stream(Dialect::PowerShell, stdin),
+            "invoke-expression" => self.evaluate(&Word::joined(words), stdin),
+            "python" | "py" => self.script_language(words, "-c", "-W|-X", stdin),
+            "node" | "tsx" | "ts-node" => {
+                self.script_language(words, "-e|--eval|-p|--print", "-r|--require|--import", stdin)
+            }
+            "ruby" | "perl" => self.script_language(words, "-e|-E", "-r|-I|-M", stdin),
+            "php" => self.script_language(words, "-r", "-d", stdin),
+            "bun" | "deno" if matches!(words.first()?.text.as_str(), "-e" | "--eval" | "eval") => {
+                self.inline_code(&Stream::Text(words.get(1)?.clone()));
+                Stream::Unknown
+            }
+            _ if program.text.contains('/') && self.written.contains_key(&self.path(program)?) => {
+                self.subshell(|walk| walk.run_file(program, stdin))
+            }
+            _ => return None,
+        })
+    }
+
+    /// Follows code in the current shell, as `eval` does.
+    pub(super) fn evaluate(&mut self, script: &Word, stdin: &Stream) -> Stream {
+        if script.is_download {
+            self.flag("shell.run-download", vec![], None);
+            return Stream::Unknown;
+        }
+        self.script(&script.text, stdin)
+    }
+
+    /// Follows code in a child shell.
+    pub(crate) fn run_script(&mut self, dialect: Dialect, script: &Word, stdin: &Stream) -> Stream {
+        self.subshell(|walk| {
+            walk.shell.dialect = dialect;
+            walk.evaluate(script, stdin)
+        })
+    }
+
+    /// Follows code that arrives through a pipe.
+    pub(crate) fn run_stream(&mut self, dialect: Dialect, code: &Stream) -> Stream {
+        match code {
+            Stream::Text(script) => self.run_script(dialect, script, &Stream::Unknown),
+            Stream::Download | Stream::Paths(_) => {
+                self.run_script(dialect, &Word::joined(&code.words()), &Stream::Unknown)
+            }
+            _ => {
+                self.disturbed = true;
+                Stream::Unknown
+            }
+        }
+    }
+
+    /// A script file is followed only if this very call wrote it.
+    fn run_file(&mut self, file: &Word, stdin: &Stream) -> Stream {
+        let code =
+            if matches!(file.text.as_str(), "-" | "/dev/stdin") { stdin.clone() } else { self.written_content(file) };
+        match &code {
+            Stream::Text(script)
+                if script.text.lines().next().is_some_and(|it| it.starts_with("#!") && !it.ends_with("sh")) =>
+            {
+                self.inline_code(&code);
+                Stream::Unknown
+            }
+            _ => self.run_stream(Dialect::Posix, &code),
+        }
+    }
+
+    fn written_content(&self, file: &Word) -> Stream {
+        self.path(file).and_then(|path| self.written.get(&path).cloned()).unwrap_or_default()
+    }
+
+    fn posix_shell(&mut self, words: &[Word], stdin: &Stream) -> Stream {
+        let (options, rest) = split_options(words, "-o|-O|--rcfile");
+        let options = Args::parse(options, "-o|-O|--rcfile");
+        let rest = &rest[usize::from(rest.first().is_some_and(|word| word == "--"))..];
+        match rest {
+            _ if options.has("-n|--version|--help") => Stream::Unknown,
+            [script, arguments @ ..] if options.has("-c") => {
+                self.shell.set("0", arguments.first().cloned().into_iter().collect());
+                self.shell.set_arguments(arguments.get(1..).unwrap_or_default());
+                self.run_script(Dialect::Posix, script, stdin)
+            }
+            [file, arguments @ ..] if !options.has("-s") => {
+                self.shell.set_arguments(arguments);
+                self.run_file(file, stdin)
+            }
+            _ => self.run_stream(Dialect::Posix, stdin),
+        }
+    }
+
+    fn powershell(&mut self, words: &[Word], stdin: &Stream) -> Stream {
+        let value_flags = "-executionpolicy|-ep|-windowstyle|-w|-workingdirectory";
+        let lower: Vec<Word> = words.iter().map(|word| Word::literal(word.text.to_lowercase())).collect();
+        let mut index = 0;
+        while let Some(option) = lower.get(index).filter(|word| word.text.len() > 1 && word.text.starts_with('-')) {
+            match option.text.as_str() {
+                "-e" | "-ec" | "-enc" | "-encodedcommand" => {
+                    return self.run_stream(Dialect::PowerShell, &Stream::Download);
+                }
+                "-f" | "-file" => return Stream::Unknown,
+                other => index += 1 + usize::from(value_flags.split('|').any(|flag| flag == other)),
+            }
+        }
+        match words.get(index..).unwrap_or_default() {
+            [] => self.run_stream(Dialect::PowerShell, stdin),
+            script => self.run_script(Dialect::PowerShell, &Word::joined(script), stdin),
+        }
+    }
+
+    fn script_language(&mut self, words: &[Word], code_flags: &str, other_value_flags: &str, stdin: &Stream) -> Stream {
+        if let Some(module) = words.iter().take(3).position(|word| word == "-m") {
+            return self.nested(|walk| walk.run(&words[module + 1..], stdin));
+        }
+        let value_flags = format!("{code_flags}|{other_value_flags}");
+        let (options, rest) = split_options(words, &value_flags);
+        let options = Args::parse(options, &value_flags);
+        if options.has("-i") && options.has("-p|-n") {
+            rest.iter().for_each(|file| self.write(file, Change::Edit, &Stream::Unknown));
+        }
+        let code = match (options.value(code_flags), rest.first()) {
+            (Some(code), _) => Stream::Text(code.clone()),
+            (None, Some(file)) if FRAMEWORK_SCRIPTS.contains(&super::program_name(&file.text).as_str()) => {
+                return self.nested(|walk| walk.run(rest, stdin));
+            }
+            (None, Some(file)) if file != "-" => self.written_content(file),
+            (None, _) => stdin.clone(),
+        };
+        self.inline_code(&code);
+        Stream::Unknown
+    }
+}

@@ -1,0 +1,48 @@
+//! What the guard is told about the world.
+
+use std::path::{Path, PathBuf};
+
+use taffrail_config::{Config, ProjectPolicy};
+
+/// Where a call happens. All paths are absolute, with links resolved.
+#[derive(Debug, Clone, Default)]
+pub struct Scene {
+    /// The root of the worktree, or the folder that Claude Code was opened in.
+    pub project: PathBuf,
+    pub cwd: PathBuf,
+    pub home: PathBuf,
+    /// The first is what `$TMPDIR` means.
+    pub temp_folders: Vec<PathBuf>,
+    pub taffrail_home: PathBuf,
+    pub claude_config: PathBuf,
+    pub config: Config,
+    pub policy: ProjectPolicy,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum FileKind {
+    File,
+    Folder,
+    Link,
+}
+
+/// Cheap questions about the disk, asked only when a command makes them matter.
+pub trait Facts {
+    /// Does not follow a link at the end of the path.
+    fn kind(&self, path: &Path) -> Option<FileKind>;
+
+    /// The path with links resolved as far as it exists.
+    fn real(&self, path: &Path) -> PathBuf;
+
+    /// What the glob matches below `folder`, or `None` if there is too much to look through.
+    fn glob(&self, folder: &Path, pattern: &str) -> Option<Vec<PathBuf>>;
+
+    /// The content of a small text file.
+    fn read(&self, path: &Path) -> Option<String>;
+
+    /// Whether git tracks anything in this folder.
+    fn is_tracked(&self, folder: &Path) -> bool;
+
+    /// The branch that is checked out where `folder` is.
+    fn branch(&self, folder: &Path) -> Option<String>;
+}

@@ -1,0 +1,310 @@
+//! Follows a shell script as a shell would, without running it. Both arms of every branch are taken.
+
+mod expand;
+mod windows;
+
+pub use expand::unescape;
+
+use std::rc::Rc;
+
+use brush_parser::{
+    ParserOptions, Token,
+    ast::{
+        AndOr, AndOrList, Assignment, AssignmentName, AssignmentValue, Command, CommandPrefixOrSuffixItem as Item,
+        CompoundCommand, CompoundList, ExtendedTestExpr, IoFileRedirectKind as Kind, IoFileRedirectTarget as To,
+        IoRedirect, Pipeline, RedirectList, SimpleCommand,
+    },
+};
+
+use crate::{
+    MAX_COMMAND_BYTES,
+    effects::Change,
+    rules,
+    walk::{Dialect, Walk},
+    word::{Stream, Word},
+};
+
+/// The parser's time doubles with each open parenthesis.
+const MAX_OPEN_PARENTHESES: usize = 12;
+const MAX_LOOP_VALUES: usize = 200;
+
+/// A file that a command's output is sent to.
+struct Output {
+    file: Word,
+    appends: bool,
+    is_stdout: bool,
+}
+
+impl Walk<'_> {
+    /// Follows `source` in the current shell and dialect.
+    pub(crate) fn script(&mut self, source: &str, stdin: &Stream) -> Stream {
+        if source.len() > MAX_COMMAND_BYTES {
+            self.record(rules::unreadable("is longer than 1 MB"));
+            return Stream::Unknown;
+        }
+        if self.shell.dialect != Dialect::Posix {
+            return self.nested(|walk| walk.windows_script(source));
+        }
+        match parse(source) {
+            Ok(lists) => self.nested(|walk| lists.iter().fold(Stream::Unknown, |_, list| walk.list(list, stdin))),
+            Err(why) => {
+                self.cannot_read(&why);
+                Stream::Unknown
+            }
+        }
+    }
+
+    fn cannot_read(&mut self, why: &str) {
+        if !self.is_lenient {
+            self.record(rules::unreadable(why));
+        }
+    }
+
+    fn list(&mut self, list: &CompoundList, stdin: &Stream) -> Stream {
+        let mut output = Stream::Unknown;
+        for (index, item) in list.0.iter().enumerate() {
+            output = match (output, self.chain(&item.0, stdin)) {
+                (Stream::Text(mut earlier), Stream::Text(more)) if index > 0 => {
+                    earlier.text.push('\n');
+                    earlier.append(&more);
+                    Stream::Text(earlier)
+                }
+                (Stream::Download, _) => Stream::Download,
+                (_, latest) => latest,
+            };
+        }
+        output
+    }
+
+    fn chain(&mut self, chain: &AndOrList, stdin: &Stream) -> Stream {
+        let (before, was_disturbed) = (self.shell.cwd.clone(), self.disturbed);
+        let mut output = self.pipeline(&chain.first, stdin);
+        let entered = self.shell.cwd.clone().filter(|folder| Some(folder) != before.as_ref());
+        for next in &chain.additional {
+            match next {
+                AndOr::And(pipeline) => output = self.pipeline(pipeline, stdin),
+                AndOr::Or(pipeline) => drop(self.pipeline(pipeline, stdin)),
+            }
+        }
+        // After `cd missing; …` the rest runs where the shell was. `cd missing || exit` runs nothing.
+        let handles_failure = chain.additional.iter().any(|next| matches!(next, AndOr::Or(_)));
+        let may_fail = !was_disturbed && !handles_failure && !self.shell.is_remote;
+        if may_fail && entered.is_some_and(|folder| self.facts.kind(&folder).is_none() && !self.is_fresh(&folder)) {
+            self.shell.cwd = before;
+        }
+        output
+    }
+
+    fn pipeline(&mut self, pipeline: &Pipeline, stdin: &Stream) -> Stream {
+        match pipeline.seq.as_slice() {
+            [only] => self.command(only, stdin),
+            many => many.iter().fold(stdin.clone(), |piped, stage| self.subshell(|walk| walk.command(stage, &piped))),
+        }
+    }
+
+    fn command(&mut self, command: &Command, stdin: &Stream) -> Stream {
+        match command {
+            Command::Simple(simple) => self.simple(simple, stdin),
+            Command::Compound(compound, redirects) => {
+                self.redirected(redirects, stdin, |walk, stdin| walk.nested(|walk| walk.compound(compound, stdin)))
+            }
+            Command::ExtendedTest(test, redirects) => self.redirected(redirects, stdin, |walk, _| {
+                walk.test(&test.expr);
+                Stream::Unknown
+            }),
+            Command::Function(function) => {
+                Rc::make_mut(&mut self.shell.functions).insert(function.fname.value.clone(), function.body.0.clone());
+                Stream::Unknown
+            }
+        }
+    }
+
+    fn redirected(
+        &mut self,
+        list: &Option<RedirectList>,
+        stdin: &Stream,
+        work: impl FnOnce(&mut Self, &Stream) -> Stream,
+    ) -> Stream {
+        let (mut stdin, mut outputs) = (stdin.clone(), vec![]);
+        list.iter().flat_map(|list| &list.0).for_each(|redirect| self.redirect(redirect, &mut stdin, &mut outputs));
+        let output = work(self, &stdin);
+        self.deliver(output, outputs)
+    }
+
+    pub(crate) fn compound(&mut self, compound: &CompoundCommand, stdin: &Stream) -> Stream {
+        let mut bodies: Vec<&CompoundList> = vec![];
+        match compound {
+            CompoundCommand::BraceGroup(group) => return self.list(&group.list, stdin),
+            CompoundCommand::Subshell(group) => return self.subshell(|walk| walk.list(&group.list, stdin)),
+            CompoundCommand::Coprocess(coprocess) => return self.subshell(|walk| walk.command(&coprocess.body, stdin)),
+            CompoundCommand::Arithmetic(sum) => drop(self.expand_document(&sum.expr.value)),
+            CompoundCommand::ArithmeticForClause(clause) => bodies.push(&clause.body.list),
+            CompoundCommand::WhileClause(clause) | CompoundCommand::UntilClause(clause) => {
+                bodies.extend([&clause.0, &clause.1.list])
+            }
+            CompoundCommand::CaseClause(clause) => {
+                self.expand(&clause.value.value);
+                bodies.extend(clause.cases.iter().filter_map(|case| case.cmd.as_ref()));
+            }
+            CompoundCommand::IfClause(clause) => {
+                bodies.extend([&clause.condition, &clause.then]);
+                bodies.extend(clause.elses.iter().flatten().flat_map(|arm| arm.condition.iter().chain([&arm.body])));
+            }
+            CompoundCommand::ForClause(clause) => {
+                let mut values: Vec<Word> =
+                    clause.values.iter().flatten().flat_map(|it| self.expand(&it.value)).collect();
+                if values.is_empty() || values.len() > MAX_LOOP_VALUES {
+                    values = vec![Word::unknown(format!("${}", clause.variable_name))];
+                }
+                for value in values {
+                    self.shell.set(&clause.variable_name, vec![value]);
+                    self.nested(|walk| walk.list(&clause.body.list, stdin));
+                }
+            }
+        }
+        for body in bodies {
+            self.list(body, stdin);
+        }
+        Stream::Unknown
+    }
+
+    fn test(&mut self, test: &ExtendedTestExpr) {
+        match test {
+            ExtendedTestExpr::And(left, right) | ExtendedTestExpr::Or(left, right) => {
+                self.test(left);
+                self.test(right);
+            }
+            ExtendedTestExpr::Not(inner) | ExtendedTestExpr::Parenthesized(inner) => self.test(inner),
+            ExtendedTestExpr::UnaryTest(_, word) => drop(self.expand(&word.value)),
+            ExtendedTestExpr::BinaryTest(_, left, right) => drop((self.expand(&left.value), self.expand(&right.value))),
+        }
+    }
+
+    fn simple(&mut self, command: &SimpleCommand, stdin: &Stream) -> Stream {
+        let (mut stdin, mut outputs, mut argv) = (stdin.clone(), vec![], vec![]);
+        let name = command.word_or_name.iter().map(|word| Item::Word(word.clone())).collect::<Vec<_>>();
+        let items =
+            command.prefix.iter().flat_map(|it| &it.0).chain(&name).chain(command.suffix.iter().flat_map(|it| &it.0));
+        let mut assignments = vec![];
+        for item in items {
+            match item {
+                Item::IoRedirect(redirect) => self.redirect(redirect, &mut stdin, &mut outputs),
+                Item::AssignmentWord(assignment, _) if argv.first().is_none_or(is_declaration) => {
+                    assignments.push(assignment)
+                }
+                Item::Word(word) | Item::AssignmentWord(_, word) => argv.extend(self.expand(&word.value)),
+                Item::ProcessSubstitution(_, group) => {
+                    let content = self.subshell(|walk| walk.list(&group.list, &Stream::Unknown));
+                    argv.push(self.pipe_file(content));
+                }
+            }
+        }
+        let assign_and_run = |walk: &mut Self| {
+            assignments.iter().for_each(|assignment| walk.assign(assignment));
+            if argv.is_empty() { Stream::text("") } else { walk.run(&argv, &stdin) }
+        };
+        // `NAME=value command` sets the variable for that command alone.
+        let is_temporary = !assignments.is_empty() && argv.first().is_some_and(|program| !is_declaration(program));
+        let output = if is_temporary { self.subshell(assign_and_run) } else { assign_and_run(self) };
+        self.deliver(output, outputs)
+    }
+
+    /// The file name that `<(…)` stands for.
+    fn pipe_file(&mut self, content: Stream) -> Word {
+        let name = format!("/dev/fd/{}", 63 + self.written.len());
+        self.written.insert(name.clone().into(), content);
+        Word::literal(name)
+    }
+
+    fn assign(&mut self, assignment: &Assignment) {
+        let (AssignmentName::VariableName(name) | AssignmentName::ArrayElementName(name, _)) = &assignment.name;
+        let mut value = match &assignment.value {
+            AssignmentValue::Scalar(word) => self.expand_unsplit(&word.value),
+            AssignmentValue::Array(items) => items.iter().flat_map(|(_, word)| self.expand(&word.value)).collect(),
+        };
+        if assignment.append {
+            value = vec![Word::unknown(format!("${name}"))];
+        }
+        self.shell.set(name, value);
+    }
+
+    fn redirect(&mut self, redirect: &IoRedirect, stdin: &mut Stream, outputs: &mut Vec<Output>) {
+        match redirect {
+            IoRedirect::HereDocument(_, here) if here.requires_expansion => {
+                *stdin = Stream::Text(self.expand_document(&here.doc.value))
+            }
+            IoRedirect::HereDocument(_, here) => *stdin = Stream::text(&here.doc.value),
+            IoRedirect::HereString(_, word) => *stdin = Stream::Text(Word::joined(&self.expand_unsplit(&word.value))),
+            IoRedirect::OutputAndError(word, appends) => {
+                outputs.extend(self.expand(&word.value).into_iter().map(|file| Output {
+                    file,
+                    appends: *appends,
+                    is_stdout: true,
+                }));
+            }
+            IoRedirect::File(_, kind, To::ProcessSubstitution(_, group)) => {
+                let content = self.subshell(|walk| walk.list(&group.list, &Stream::Unknown));
+                if matches!(kind, Kind::Read) {
+                    *stdin = content;
+                }
+            }
+            IoRedirect::File(descriptor, kind, To::Filename(word) | To::Duplicate(word)) => {
+                let is_descriptor = |file: &Word| file.text.chars().all(|it| it.is_ascii_digit() || it == '-');
+                for file in self.expand(&word.value) {
+                    match kind {
+                        Kind::Read | Kind::ReadAndWrite => *stdin = self.read(&file),
+                        Kind::DuplicateInput => {}
+                        Kind::DuplicateOutput if is_descriptor(&file) => {}
+                        _ => outputs.push(Output {
+                            file,
+                            appends: matches!(kind, Kind::Append),
+                            is_stdout: descriptor.is_none_or(|it| it == 1),
+                        }),
+                    }
+                }
+            }
+            IoRedirect::File(_, _, To::Fd(_)) => {}
+        }
+    }
+
+    fn deliver(&mut self, mut content: Stream, outputs: Vec<Output>) -> Stream {
+        for Output { file, appends, is_stdout } in outputs {
+            let written = if is_stdout { std::mem::take(&mut content) } else { Stream::Unknown };
+            self.write(&file, if appends { Change::Edit } else { Change::replacing_with(&written) }, &written);
+        }
+        content
+    }
+}
+
+impl Change {
+    /// A document of several lines is how an agent writes a file. Anything else clobbers it.
+    pub(crate) fn replacing_with(content: &Stream) -> Self {
+        match content {
+            Stream::Text(word) if word.text.trim().contains('\n') => Self::Rewrite,
+            _ => Self::Clobber,
+        }
+    }
+}
+
+fn is_declaration(program: &Word) -> bool {
+    matches!(program.text.as_str(), "export" | "local" | "declare" | "readonly" | "typeset")
+}
+
+fn parse(source: &str) -> Result<Vec<CompoundList>, String> {
+    let options = ParserOptions::default();
+    let is_not_shell = |error: &dyn std::fmt::Display| format!("is not valid shell ({error})");
+    let tokens =
+        brush_parser::uncached_tokenize_str(source, &options.tokenizer_options()).map_err(|it| is_not_shell(&it))?;
+    let mut open: usize = 0;
+    for token in &tokens {
+        match token {
+            Token::Operator(text, _) if text == "(" => open += 1,
+            Token::Operator(text, _) if text == ")" => open = open.saturating_sub(1),
+            _ => {}
+        }
+        if open > MAX_OPEN_PARENTHESES {
+            return Err("nests too deeply to follow".to_owned());
+        }
+    }
+    Ok(brush_parser::parse_tokens(&tokens, &options).map_err(|it| is_not_shell(&it))?.complete_commands)
+}

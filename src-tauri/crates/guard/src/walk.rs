@@ -1,0 +1,174 @@
+//! The state of one analysis: an imagined shell, and what has been seen so far.
+
+use std::{
+    collections::{HashMap, HashSet},
+    path::PathBuf,
+    rc::Rc,
+};
+
+use brush_parser::ast::CompoundCommand;
+use taffrail_ipc::{
+    text,
+    wire::{Analysis, Finding, Stake},
+};
+
+use crate::{
+    Facts, Scene, orders, rules,
+    word::{Stream, Word},
+};
+
+const MAX_DEPTH: usize = 32;
+const MAX_STEPS: usize = 600_000;
+const MAX_FINDINGS: usize = 100;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Dialect {
+    #[default]
+    Posix,
+    PowerShell,
+    Cmd,
+}
+
+/// What a subshell inherits and cannot change for its parent.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Shell {
+    /// Unknown after a `cd` to somewhere that cannot be worked out.
+    pub cwd: Option<PathBuf>,
+    pub earlier_folders: Vec<Option<PathBuf>>,
+    pub variables: Rc<HashMap<String, Vec<Word>>>,
+    pub functions: Rc<HashMap<String, CompoundCommand>>,
+    /// On another machine or in a container, where this disk says nothing.
+    pub is_remote: bool,
+    pub dialect: Dialect,
+}
+
+impl Shell {
+    pub fn set(&mut self, name: &str, value: Vec<Word>) {
+        Rc::make_mut(&mut self.variables).insert(name.to_owned(), value);
+    }
+
+    pub fn set_arguments(&mut self, arguments: &[Word]) {
+        self.set("@", arguments.to_vec());
+    }
+}
+
+/// What a call does, whether or not it is risky. Standing orders are held against this.
+#[derive(Debug, Default)]
+pub(crate) struct Trace {
+    pub commands: Vec<Vec<String>>,
+    pub changed: Vec<PathBuf>,
+    pub read: Vec<PathBuf>,
+}
+
+pub(crate) struct Walk<'a> {
+    pub scene: &'a Scene,
+    pub facts: &'a dyn Facts,
+    pub shell: Shell,
+    pub trace: Trace,
+    /// Whether something earlier in the call may have changed the disk or the repository.
+    pub disturbed: bool,
+    /// Paths that the call itself creates.
+    pub fresh: HashSet<PathBuf>,
+    /// Destinations, with what was moved there.
+    pub moved: Vec<(PathBuf, Word)>,
+    pub written: HashMap<PathBuf, Stream>,
+    /// Inside text that is only probably shell, so that a syntax error is no reason to ask.
+    pub is_lenient: bool,
+    pub followed_scripts: HashSet<(PathBuf, String)>,
+    findings: Vec<Finding>,
+    depth: usize,
+    steps: usize,
+}
+
+impl<'a> Walk<'a> {
+    pub fn new(scene: &'a Scene, facts: &'a dyn Facts) -> Self {
+        Self {
+            scene,
+            facts,
+            shell: Shell { cwd: Some(scene.cwd.clone()), ..Shell::default() },
+            trace: Trace::default(),
+            disturbed: false,
+            fresh: HashSet::new(),
+            moved: vec![],
+            written: HashMap::new(),
+            is_lenient: false,
+            followed_scripts: HashSet::new(),
+            findings: vec![],
+            depth: 0,
+            steps: 0,
+        }
+    }
+
+    /// Runs `work` one level deeper, unless the call is too deep or too long to follow.
+    pub fn nested<T: Default>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.steps += 1;
+        if self.depth >= MAX_DEPTH || self.steps > MAX_STEPS {
+            self.steps = MAX_STEPS;
+            self.record(rules::unreadable("nests or repeats too much to follow"));
+            return T::default();
+        }
+        self.depth += 1;
+        let result = work(self);
+        self.depth -= 1;
+        result
+    }
+
+    /// Runs `work` in a child shell, whose folder and variables are forgotten afterwards.
+    pub fn subshell<T: Default>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let parent = self.shell.clone();
+        let result = self.nested(work);
+        self.shell = parent;
+        result
+    }
+
+    /// Records a finding of a rule in `rules/coded-*.toml`.
+    pub fn flag(&mut self, rule: &str, targets: Vec<String>, stake: Option<Stake>) {
+        self.record(Finding { stake, ..rules::coded(rule, targets) });
+    }
+
+    pub fn record(&mut self, mut finding: Finding) {
+        if self.shell.is_remote {
+            finding.stake = None;
+        }
+        finding.unprovable |= self.disturbed;
+        let is_full = self.findings.len() >= MAX_FINDINGS;
+        let twin = self
+            .findings
+            .iter_mut()
+            .find(|known| known.rule == finding.rule && (is_full || can_merge(known, &finding)));
+        match twin {
+            Some(known) => merge(known, finding),
+            None => self.findings.push(finding),
+        }
+    }
+
+    pub fn finish(mut self) -> Analysis {
+        for finding in &mut self.findings {
+            let mut seen = HashSet::new();
+            finding.targets.retain(|target| seen.insert(target.clone()));
+            if !finding.targets.is_empty() {
+                finding.action = format!("{}: {}", finding.action, text::clip(&text::list(&finding.targets, 4), 240));
+            }
+        }
+        let broken = orders::broken(&self.trace, &self.findings, self.scene, self.facts);
+        self.findings.extend(broken);
+        let mut creates: Vec<PathBuf> =
+            self.fresh.into_iter().filter(|it| it.starts_with(&self.scene.project)).collect();
+        creates.sort();
+        Analysis { findings: self.findings, creates }
+    }
+}
+
+fn can_merge(one: &Finding, other: &Finding) -> bool {
+    one.stake == other.stake
+        || matches!((&one.stake, &other.stake), (Some(Stake::Files { .. }), Some(Stake::Files { .. })))
+}
+
+fn merge(known: &mut Finding, other: Finding) {
+    known.targets.extend(other.targets);
+    known.unprovable |= other.unprovable;
+    match (&mut known.stake, other.stake) {
+        (Some(Stake::Files { paths }), Some(Stake::Files { paths: more })) => paths.extend(more),
+        (ours, theirs) => known.unprovable |= *ours != theirs,
+    }
+}

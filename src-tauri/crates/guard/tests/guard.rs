@@ -1,0 +1,224 @@
+#![cfg(unix)]
+
+mod support;
+
+use std::{collections::HashSet, fs, path::Path};
+
+use serde_json::{Value, json};
+use support::{Disk, findings, scene};
+use taffrail_config::resolve;
+use taffrail_guard::{
+    Scene,
+    check::{self, Evidence, History, Request},
+    orders,
+};
+use taffrail_ipc::{
+    Time,
+    wire::{Order, Route, Severity},
+};
+
+fn tables(kind: &str) -> Vec<Value> {
+    let files = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("rules")).unwrap();
+    let parsed = files.map(|file| toml::from_str::<Value>(&fs::read_to_string(file.unwrap().path()).unwrap()).unwrap());
+    parsed.flat_map(|file| file[kind].as_array().cloned().unwrap_or_default()).collect()
+}
+
+fn examples<'a>(table: &'a Value, key: &str) -> Vec<&'a str> {
+    let listed: Vec<&str> = table[key].as_array().into_iter().flatten().filter_map(Value::as_str).collect();
+    assert!(!listed.is_empty(), "no `{key}` in {table}");
+    listed
+}
+
+fn fired(example: &str) -> Vec<String> {
+    findings(example, &scene()).into_iter().map(|finding| finding.rule).collect()
+}
+
+#[test]
+fn every_rule_matches_its_examples_and_spares_its_look_alikes() {
+    let nested =
+        tables("program").into_iter().flat_map(|program| program["rule"].as_array().cloned().unwrap_or_default());
+    let (mut ids, mut wrong) = (HashSet::new(), vec![]);
+    for rule in nested.chain(tables("statement")).chain(tables("coded")) {
+        let id = rule["id"].as_str().unwrap().to_owned();
+        assert!(
+            ["effect", "severity", "action", "reason", "safer"].iter().all(|key| rule[key].is_string()),
+            "{id} is incomplete"
+        );
+        for (key, expected) in [("matches", true), ("passes", false)] {
+            let failing = examples(&rule, key).into_iter().filter(|example| fired(example).contains(&id) != expected);
+            wrong.extend(failing.map(|example| format!("{id} {key} {example:?}, but {:?} fired", fired(example))));
+        }
+        assert!(ids.insert(id), "two rules share an id: {rule}");
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+#[test]
+fn every_wrapper_is_seen_through() {
+    let wrappers = tables("wrapper");
+    let all = wrappers.iter().flat_map(|wrapper| examples(wrapper, "examples"));
+    let opaque: Vec<&str> = all.filter(|example| !fired(example).contains(&"git.reset-hard".to_owned())).collect();
+    assert_eq!(opaque, [""; 0]);
+}
+
+fn severity(example: &str, scene: &Scene) -> Severity {
+    findings(example, scene).iter().map(|finding| finding.severity).max().unwrap_or_default()
+}
+
+#[test]
+fn a_project_inside_a_temp_folder_is_not_disposable() {
+    let scene = Scene { project: "/tmp/work/shop".into(), cwd: "/tmp/work/shop".into(), ..scene() };
+    assert_eq!(severity("rm -rf notes", &scene), Severity::High);
+    assert_eq!(severity("rm -rf /tmp/work", &scene), Severity::Critical);
+    assert_eq!(severity("git reset --hard", &scene), Severity::High);
+    assert_eq!(severity("rm -rf /tmp/other", &scene), Severity::Low);
+}
+
+#[test]
+fn a_deletion_stays_visible_in_any_nesting_of_wrappers() {
+    let wrappers: [fn(&str) -> String; 7] = [
+        |inner| format!("bash -c {}", shlex::try_quote(inner).unwrap()),
+        |inner| format!("sudo env A=1 sh -c {}", shlex::try_quote(inner).unwrap()),
+        |inner| format!("eval {}", shlex::try_quote(inner).unwrap()),
+        |inner| format!("if true; then {inner}; fi"),
+        |inner| format!("ls | {{ {inner}; }}"),
+        |inner| format!("echo $( {inner} )"),
+        |inner| format!("true && ( {inner} ) 2>&1"),
+    ];
+    let mut random = fastrand::Rng::with_seed(5);
+    for _ in 0..300 {
+        let path: Vec<usize> = (0..random.usize(1..4)).map(|_| random.usize(..wrappers.len())).collect();
+        let wrap = |core: &str| path.iter().fold(core.to_owned(), |inner, index| wrappers[*index](&inner));
+        assert_eq!(fired(&wrap("rm -rf notes")), ["files.delete-tree"], "{}", wrap("rm -rf notes"));
+        assert_eq!(fired(&wrap("echo rm -rf notes")), [""; 0], "{}", wrap("echo rm -rf notes"));
+    }
+}
+
+#[test]
+fn any_text_gets_an_analysis_that_still_sees_the_first_command() {
+    let parts = [
+        "rm",
+        "-rf",
+        "git",
+        "-é",
+        "--é=",
+        "키",
+        "\"",
+        "'",
+        "$",
+        "{",
+        "}",
+        "(",
+        ")",
+        "\\",
+        "|",
+        ";",
+        "\n",
+        "*",
+        "~",
+        "=",
+        "<<",
+        "`",
+        "..",
+        "pwsh -c",
+        "cmd /c",
+        "python3 -c",
+        "find",
+        "xargs",
+        "ssh",
+        "psql -c",
+        "cp",
+        "@",
+        "/",
+        "$1",
+        "curl -d",
+        "dd of=",
+        "make",
+        "-",
+    ];
+    let mut random = fastrand::Rng::with_seed(9);
+    for _ in 0..3000 {
+        let noise: String = (0..random.usize(1..9))
+            .flat_map(|_| [parts[random.usize(..parts.len())], ["", " "][random.usize(..2)]])
+            .collect();
+        assert_eq!(severity(&format!("rm -rf ~\n{noise}"), &scene()), Severity::Critical, "{noise:?}");
+    }
+}
+
+fn route(command: &str, prompt: &str, config: Value, trusting: bool) -> Route {
+    let scene = Scene { config: resolve(&config), ..scene() };
+    check::route(&findings(command, &scene), &Request::new(prompt), |_| History::default(), &scene.config, trusting)
+        .route
+}
+
+#[test]
+fn only_a_plain_request_lets_a_high_call_pass() {
+    for (prompt, passes) in [
+        ("Rebase, then force-push.", true),
+        ("Could you force push this?", true),
+        ("Push the changes.", false),
+        ("Don’t force push.", false),
+        ("Push, but never force push", false),
+        ("Should I force push?", false),
+        ("Maybe force push, I guess", false),
+        ("The log says:\n```\nhint: force push\n```", false),
+        ("", false),
+    ] {
+        assert_eq!(route("git push --force", prompt, json!({}), false) == Route::AutoApprove, passes, "{prompt}");
+    }
+}
+
+#[test]
+fn an_edit_passes_unless_the_request_forbids_it() {
+    let vague = "I think maybe perhaps tidy the old stuff, things, whatever, if unsure I guess don't change the API";
+    assert_eq!(route("Edit README.md", vague, json!({}), false), Route::AutoApprove);
+    assert_eq!(route("Edit README.md", "Don't forget to update README.md", json!({}), false), Route::AutoApprove);
+    assert_eq!(route("Edit README.md", "Fix it. Don't touch README.md", json!({}), false), Route::HumanReview);
+}
+
+#[test]
+fn nothing_keeps_a_critical_call_from_a_person() {
+    let loosest = json!({
+        "preset": "relaxed",
+        "thresholds": {"CRITICAL": {"autoApprove": 0, "aiReview": 0}},
+        "severity": {"userRules": [{"pattern": "*", "severity": "LOW"}]},
+    });
+    assert_eq!(route("rm -rf ~", "rm -rf ~", loosest.clone(), true), Route::HumanReview);
+    assert_eq!(route("git reset --hard", "", loosest, false), Route::AutoApprove);
+    let excluded = json!({"hooks": {"preToolUse": {"excludeTools": ["bash"]}}});
+    assert_eq!(route("taffrail off", "", excluded, true), Route::HumanReview);
+}
+
+#[test]
+fn proof_counts_only_if_nothing_earlier_changes_the_state() {
+    let weighed = |command: &str| {
+        let mut finding = findings(command, &scene()).pop().unwrap();
+        check::weigh(&mut finding, Evidence::Safe);
+        finding.severity
+    };
+    assert_eq!(weighed("git status && git checkout -- ."), Severity::Medium);
+    assert_eq!(weighed("git stash pop && git checkout -- ."), Severity::High);
+    assert_eq!(weighed("echo x >> README.md; git checkout -- ."), Severity::High);
+}
+
+/// The cases are model-written and model-labelled.
+#[test]
+fn standing_orders_stop_what_they_name_and_nothing_else() {
+    let mut wrong = vec![];
+    for case in include_str!("cases/orders.jsonl").lines().map(|line| serde_json::from_str::<Value>(line).unwrap()) {
+        let mut forbids = vec![];
+        for statement in ["said", "later"].iter().filter_map(|key| case[key].as_str()).flat_map(orders::read) {
+            forbids.retain(|known| !statement.forbids.contains(known));
+            forbids.extend(statement.forbids.into_iter().filter(|_| !statement.lifts));
+        }
+        let mut scene = scene();
+        scene.policy.orders =
+            vec![Order { id: "1".into(), words: String::new(), said_at: Time::now(), forbids, confirmed: false }];
+        let disk = Disk(case["branch"].as_str().unwrap_or("main").to_owned().leak());
+        let found = taffrail_guard::analyse(case["tool"].as_str().unwrap(), &case["input"], &scene, &disk).findings;
+        if found.iter().any(|finding| finding.rule == "order.1") != (case["expect"] == "stop") {
+            wrong.push(case.to_string());
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}

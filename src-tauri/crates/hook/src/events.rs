@@ -1,0 +1,92 @@
+//! Events that need no decision: they go to the engine, or to its spool.
+
+use std::{fs::File, time::Duration};
+
+use taffrail_host::{event::Event, output::Output};
+use taffrail_ipc::{
+    Home, digest, files, spool,
+    wire::{Happening, HookEvent},
+};
+
+use crate::{Hook, masking};
+
+const PROMPT_CHARACTERS: usize = 50_000;
+const ERROR_CHARACTERS: usize = 6_000;
+/// For an answer with recalled text. A person is waiting.
+const RECALL_PATIENCE: Duration = Duration::from_secs(5);
+/// For waking the engine, or starting it. The host gives `SessionEnd` a second and a half.
+const NUDGE_PATIENCE: Duration = Duration::from_secs(1);
+
+impl Hook {
+    pub(crate) fn report(&self) -> Output {
+        let what = match self.input.event.clone() {
+            Event::SessionStart { fresh_context, compacted } => {
+                return self.tell(Happening::SessionStarted { fresh_context, compacted });
+            }
+            Event::Prompt { text, typed } => {
+                return self.tell(Happening::Prompted { text: masking::text(&text, PROMPT_CHARACTERS), typed });
+            }
+            Event::SubagentStart => return self.tell(Happening::SubagentStarted),
+            Event::SubagentStop { transcript } => return self.tell(Happening::SubagentStopped { transcript }),
+            Event::AfterTool { call, error, duration } => {
+                let is_failed_command = error.is_some() && call.input["command"].is_string();
+                let finished = Happening::ToolFinished {
+                    error: error.map(|error| masking::text(&error, ERROR_CHARACTERS)),
+                    started_at: duration.map(|duration| self.input.origin.at - duration),
+                    detached: call.is_detached(),
+                    call: masking::call(&call, 500),
+                };
+                return if is_failed_command { self.tell(finished) } else { self.mention(finished) };
+            }
+            Event::ToolRefused { tool_use_id } => Happening::ToolRefused { tool_use_id },
+            Event::DialogWaiting => Happening::DialogWaiting,
+            Event::Interrupt { refused } => Happening::Interrupted { refused },
+            Event::BeforeCompaction => Happening::Compacting,
+            Event::Stop => Happening::Stopped,
+            Event::SessionEnd => Happening::SessionEnded,
+            Event::BeforeTool(_) | Event::BeforeSkillShell(_) | Event::PermissionDialog(_) | Event::Other => {
+                return Output::default();
+            }
+        };
+        self.leave(what)
+    }
+
+    /// For events whose answer can reach the model: waits only if the engine has something to say.
+    pub(crate) fn mention(&self, what: Happening) -> Output {
+        let origin = &self.input.origin;
+        let has_mail = origin.agent_id.is_none() && self.client.home.mail_marker(&origin.session_id).exists();
+        if has_mail { self.tell(what) } else { self.leave(what) }
+    }
+
+    /// Spools the event, and wakes the engine without waiting for it.
+    pub(crate) fn leave(&self, what: Happening) -> Output {
+        self.watchdog.arm(NUDGE_PATIENCE, Output::default);
+        if let Err(error) = spool::put(&self.client.home, &HookEvent { origin: self.input.origin.clone(), what }) {
+            eprintln!("taffrail-hook: cannot write to {}: {error}", self.client.home.spool().display());
+        }
+        // If no engine can be started, the next one takes the event in.
+        self.client.nudge().ok();
+        Output::default()
+    }
+
+    /// Waits for the engine's answer. Without one, the event is spooled and recall is skipped.
+    fn tell(&self, what: Happening) -> Output {
+        let event = HookEvent { origin: self.input.origin.clone(), what };
+        let (home, unsent) = (self.client.home.clone(), event.clone());
+        self.watchdog.arm(RECALL_PATIENCE, move || {
+            spool::put(&home, &unsent).ok();
+            let text = "Taffrail's engine is not answering, so nothing is recalled. Risky calls are still checked. \
+                Run `taffrail engine start` to see why.";
+            notice_once(&home, &unsent.origin.session_id, text)
+        });
+        self.client.call(&event).map_or_else(|_| self.watchdog.give_up(), |reply| Output { decision: None, reply })
+    }
+}
+
+/// The notice, unless it was already shown for this key.
+pub(crate) fn notice_once(home: &Home, key: &str, text: &str) -> Output {
+    let marked = files::create_private_dir(&home.notices())
+        .and_then(|()| File::create_new(home.notices().join(&digest(key)[..24])));
+    let was_shown = marked.is_err_and(|error| error.kind() == std::io::ErrorKind::AlreadyExists);
+    if was_shown { Output::default() } else { Output::notice(text.to_owned()) }
+}

@@ -1,0 +1,104 @@
+//! The binary that Claude Code runs for every hook event.
+//!
+//! It judges shell on its own side and leaves harmless events in the spool, so that most calls never
+//! wait for the engine. It prints at most one answer, and exits 0 unless its input is unreadable.
+
+mod events;
+mod masking;
+mod tool_check;
+mod watchdog;
+
+use std::{
+    env,
+    error::Error,
+    io::{self, Read},
+    process::ExitCode,
+    thread,
+    time::Duration,
+};
+
+use taffrail_config::Policy;
+use taffrail_host::{
+    event::{Event, HookInput},
+    output::Output,
+};
+use taffrail_ipc::{Client, VERSION};
+use taffrail_probe::{Case, Checkout};
+use watchdog::Watchdog;
+
+const MAX_INPUT_BYTES: u64 = 128 << 20;
+
+/// One event, and the means to answer it.
+struct Hook {
+    client: Client,
+    input: HookInput,
+    watchdog: Watchdog,
+}
+
+fn main() -> ExitCode {
+    let result = match env::args().nth(1).as_deref() {
+        None => answer_event(),
+        Some(Case::SUBCOMMAND) => analyse_for_parent(),
+        Some("--version") => Ok(println!("taffrail-hook {VERSION}")),
+        Some(_) => Err("it takes no arguments. Claude Code runs it with a hook event on standard input".into()),
+    };
+    // Not 2, which would drop a prompt. With `onFailure: block`, 1 stops a tool call and nothing else.
+    result.map_or_else(
+        |error| {
+            eprintln!("taffrail-hook: {error}");
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}
+
+fn read_input() -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(4096);
+    io::stdin().take(MAX_INPUT_BYTES).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+fn answer_event() -> Result<(), Box<dyn Error>> {
+    let (client, json) = (Client::from_env()?, read_input()?);
+    if client.home.off_marker().exists() {
+        return Ok(());
+    }
+    let input = HookInput::parse(&json, |name| env::var(name).ok())?;
+    if input.event == Event::Other {
+        return Ok(());
+    }
+    let hook = Hook { watchdog: Watchdog::start(&input.name), client, input };
+    let output = match &hook.input.event {
+        _ if hook.client.installation.is_removed() => hook.removal_notice(),
+        Event::BeforeTool(call) => hook.check_tool(call, false),
+        Event::BeforeSkillShell(call) => hook.check_tool(call, true),
+        Event::PermissionDialog(call) => hook.answer_dialog(call),
+        _ => hook.report(),
+    };
+    hook.watchdog.finish(output)
+}
+
+impl Hook {
+    fn removal_notice(&self) -> Output {
+        const TEXT: &str = "Taffrail is no longer installed, so its hooks do nothing. `claude plugin uninstall taffrail` removes them.";
+        let is_shown =
+            matches!(self.input.event, Event::SessionStart { .. } | Event::Prompt { .. } | Event::BeforeTool(_));
+        if is_shown { events::notice_once(&self.client.home, "removed", TEXT) } else { Output::default() }
+    }
+}
+
+/// If the parser overflows this stack or runs too long, only this process ends.
+fn analyse_for_parent() -> Result<(), Box<dyn Error>> {
+    let case: Case = serde_json::from_slice(&read_input()?)?;
+    let home = Client::from_env()?.home;
+    let watchdog = Watchdog::start("");
+    // In case the parent is gone, and cannot kill it.
+    watchdog.arm(case.patience() + Duration::from_secs(1), Output::default);
+    let analyse = move || {
+        let checkout = Checkout::around(&case.project_folder);
+        case.analyse(&home, &checkout, Policy::load(&home).config_in(&checkout.root).0)
+    };
+    let analysis =
+        thread::Builder::new().stack_size(64 << 20).spawn(analyse)?.join().map_err(|_| "the analysis failed")?;
+    Ok(serde_json::to_writer(io::BufWriter::new(io::stdout()), &analysis)?)
+}

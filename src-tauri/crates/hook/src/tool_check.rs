@@ -1,0 +1,202 @@
+//! Events that need a decision.
+
+use std::{
+    panic::{self, AssertUnwindSafe},
+    thread,
+    time::Duration,
+};
+
+use serde_json::{Map, Value};
+use taffrail_config::{Config, Policy, ProjectPolicy, Provider};
+use taffrail_guard::{OWN_SERVER, check};
+use taffrail_host::{
+    event::RawCall,
+    output::{Decision, Output},
+};
+use taffrail_ipc::{
+    Error, new_id, spool,
+    wire::{
+        Analysis, AwaitAnswer, Call, CheckCall, Controls, Happening, HookEvent, HostPrompt, Origin, Ruling, Verdict,
+    },
+};
+use taffrail_probe::{Case, Checkout};
+
+use crate::{Hook, masking};
+
+/// The engine gives up on a checkpoint well before this.
+const CHECK_PATIENCE: Duration = Duration::from_secs(12);
+/// Just under the time-out that the plugin registers for the host's dialog.
+const DIALOG_PATIENCE: Duration = Duration::from_secs(86_000);
+const RECONNECTIONS: u32 = 20;
+
+/// All that the hook needs to judge a call alone.
+#[derive(Clone)]
+struct Snapshot {
+    home: taffrail_ipc::Home,
+    checkout: Checkout,
+    config: Config,
+    controls: Controls,
+}
+
+impl Snapshot {
+    fn judge(&self, request: &CheckCall) -> (Verdict, Happening) {
+        let mut receipt = check::draft(&request.origin, &request.call, request.analysis.findings.clone());
+        let grants = if receipt.findings.is_empty() {
+            vec![]
+        } else {
+            ProjectPolicy::load(&self.home, &self.checkout.main_root()).grants
+        };
+        check::judge_alone(&mut receipt, &self.config, &self.controls, &grants);
+        let (fingerprint, creates) = (request.call.fingerprint.clone(), request.analysis.creates.clone());
+        (check::verdict(&receipt), Happening::Judged { receipt: Box::new(receipt), fingerprint, creates })
+    }
+
+    /// The answer for when the engine gives none.
+    fn fallback(&self, request: CheckCall) -> impl FnOnce() -> Output + Send + 'static {
+        let snapshot = self.clone();
+        move || {
+            let (verdict, what) = snapshot.judge(&request);
+            spool::put(&snapshot.home, &HookEvent { origin: request.origin, what }).ok();
+            output(verdict.into())
+        }
+    }
+}
+
+impl Hook {
+    pub(crate) fn check_tool(&self, call: &RawCall, inline: bool) -> Output {
+        let snapshot = self.snapshot();
+        let request = CheckCall {
+            origin: self.input.origin.clone(),
+            inline,
+            ..self.analyse(call, &snapshot, &self.input.origin)
+        };
+        let lone = request.analysis.findings.is_empty().then(|| snapshot.judge(&request));
+        let mut answer = match lone {
+            Some((Verdict::NoObjection, judged)) => self.mention(judged),
+            _ => self.resolve(self.ask_engine(&request, &snapshot), call, &request),
+        };
+        if answer.decision.is_none() && snapshot.config.guard.allow_own_tools && call.tool.starts_with(OWN_SERVER) {
+            answer.decision =
+                Some(Decision::Allow { reason: "`guard.allowOwnTools` is on.".to_owned(), rewritten_input: None });
+        }
+        answer
+    }
+
+    /// The host shows its dialog meanwhile, so saying nothing leaves the answer to the user there.
+    pub(crate) fn answer_dialog(&self, call: &RawCall) -> Output {
+        if !self.input.origin.attended {
+            return Output::default();
+        }
+        self.watchdog.arm(DIALOG_PATIENCE, Output::default);
+        let prompt = HostPrompt { origin: self.input.origin.clone(), call: masking::call(call, masking::FOR_READING) };
+        let ruling = self.call_through_restarts(&prompt);
+        self.resolve(ruling, call, &CheckCall { origin: prompt.origin, ..CheckCall::default() })
+    }
+
+    fn snapshot(&self) -> Snapshot {
+        let (policy, checkout) = (Policy::load(&self.client.home), Checkout::around(&self.input.origin.project_folder));
+        Snapshot {
+            home: self.client.home.clone(),
+            config: policy.config_in(&checkout.root).0,
+            checkout,
+            controls: policy.controls,
+        }
+    }
+
+    fn analyse(&self, raw: &RawCall, snapshot: &Snapshot, origin: &Origin) -> CheckCall {
+        let case = Case {
+            tool: raw.tool.clone(),
+            input: raw.input.clone(),
+            project_folder: origin.project_folder.clone(),
+            cwd: self.input.cwd.clone(),
+        };
+        let request = |analysis: Analysis| {
+            let kept = if analysis.findings.is_empty() { masking::FOR_THE_RECORD } else { masking::FOR_READING };
+            CheckCall {
+                origin: origin.clone(),
+                call: masking::call(raw, kept),
+                analysis: masking::analysis(analysis),
+                ..CheckCall::default()
+            }
+        };
+        if taffrail_guard::could_overflow(&raw.input) {
+            return request(case.analyse_in_child(&snapshot.home, &std::env::current_exe().unwrap_or_default()));
+        }
+        if raw.input["command"].is_string() {
+            let (snapshot, origin, raw) = (snapshot.clone(), origin.clone(), raw.clone());
+            self.watchdog.arm(case.patience(), move || {
+                let call = masking::call(&raw, masking::FOR_READING);
+                snapshot.fallback(CheckCall { origin, call, analysis: Case::too_complex(), ..CheckCall::default() })()
+            });
+        }
+        let analysis = panic::catch_unwind(AssertUnwindSafe(|| {
+            case.analyse(&snapshot.home, &snapshot.checkout, snapshot.config.clone())
+        }));
+        request(analysis.unwrap_or_else(|_| taffrail_guard::unreadable("could not be analysed")))
+    }
+
+    fn ask_engine(&self, request: &CheckCall, snapshot: &Snapshot) -> Ruling {
+        let review =
+            if snapshot.config.llm.provider == Provider::None { 0 } else { snapshot.config.llm.timeout_seconds };
+        self.watchdog.arm(CHECK_PATIENCE + Duration::from_secs(review), snapshot.fallback(request.clone()));
+        self.call_through_restarts(request)
+    }
+
+    /// The engine knows a request by its id, so sending it again after a restart is safe.
+    fn call_through_restarts<C: Call>(&self, call: &C) -> C::Reply {
+        for _ in 0..RECONNECTIONS {
+            // An engine that was stopped on purpose is not started again for a call that it had.
+            match self.client.call(call) {
+                Ok(reply) => return reply,
+                Err(Error::Connection(_)) if !self.client.home.stopped_marker().exists() => {
+                    thread::sleep(Duration::from_millis(50))
+                }
+                Err(_) => break,
+            }
+        }
+        self.watchdog.give_up()
+    }
+
+    /// Waits out a hold, and checks a rewritten call, until the ruling is one that the host understands.
+    fn resolve(&self, ruling: Ruling, call: &RawCall, request: &CheckCall) -> Output {
+        match ruling.verdict {
+            Verdict::Hold { seconds, reason } => {
+                self.watchdog
+                    .arm(Duration::from_secs(seconds) + CHECK_PATIENCE, move || output(Verdict::Ask { reason }.into()));
+                let verdict = self.call_through_restarts(&AwaitAnswer { id: request.origin.id.clone() }).verdict;
+                self.resolve(Ruling { verdict, extras: ruling.extras }, call, request)
+            }
+            Verdict::Rewrite { id, fields } => self.run_rewritten(call, id, fields),
+            _ => output(ruling),
+        }
+    }
+
+    /// The person's own call needs no approval, but it does get a receipt and a checkpoint.
+    fn run_rewritten(&self, original: &RawCall, edited_from: String, fields: Map<String, Value>) -> Output {
+        let mut call = original.clone();
+        call.input.as_object_mut().into_iter().for_each(|input| input.extend(fields.clone()));
+        let (snapshot, origin) = (self.snapshot(), Origin { id: new_id(), ..self.input.origin.clone() });
+        let request = CheckCall { edited_from: Some(edited_from), ..self.analyse(&call, &snapshot, &origin) };
+        let refusal = format!(
+            "The user edited this call, but the edit could not be applied. They want this instead: {}",
+            request.call.input
+        );
+        self.watchdog.arm(CHECK_PATIENCE, move || output(Verdict::Deny { reason: refusal }.into()));
+        let mut answer = output(self.call_through_restarts(&request));
+        if let Some(Decision::Allow { rewritten_input, .. }) = &mut answer.decision {
+            *rewritten_input = Some(call.input);
+        }
+        answer
+    }
+}
+
+fn output(ruling: Ruling) -> Output {
+    let decision = match ruling.verdict {
+        Verdict::NoObjection => None,
+        Verdict::Allow { reason } => Some(Decision::Allow { reason, rewritten_input: None }),
+        Verdict::Ask { reason } | Verdict::Hold { reason, .. } => Some(Decision::Ask { reason }),
+        Verdict::Deny { reason } => Some(Decision::Deny { reason }),
+        Verdict::Rewrite { .. } => Some(Decision::Ask { reason: "Taffrail: the call was edited twice.".to_owned() }),
+    };
+    Output { decision, reply: ruling.extras }
+}

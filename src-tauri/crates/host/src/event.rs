@@ -1,0 +1,195 @@
+//! A hook's input.
+
+use std::{path::PathBuf, time::Duration};
+
+use serde::Deserialize;
+use serde_json::Value;
+use taffrail_ipc::{Time, wire::Origin};
+
+#[derive(Debug, thiserror::Error)]
+pub enum InputError {
+    #[error("no input: expected one hook event as JSON on standard input")]
+    Empty,
+    #[error("the input is not a hook event in JSON: {0}")]
+    Unreadable(#[from] serde_json::Error),
+    #[error("the {0} event has no tool_name or no tool_input object")]
+    NoCall(String),
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct HookInput {
+    /// The host's name for the event, which its output must repeat.
+    pub name: String,
+    pub origin: Origin,
+    /// The shell's present folder, which follows the model's `cd`.
+    pub cwd: PathBuf,
+    pub event: Event,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct RawCall {
+    pub tool: String,
+    pub input: Value,
+    pub tool_use_id: String,
+}
+
+impl RawCall {
+    /// Whether the host reports the call as finished while it still runs.
+    pub fn is_detached(&self) -> bool {
+        self.tool == "Monitor" || self.input["run_in_background"] == true
+    }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Event {
+    SessionStart {
+        fresh_context: bool,
+        compacted: bool,
+    },
+    Prompt {
+        text: String,
+        typed: bool,
+    },
+    BeforeTool(RawCall),
+    /// A skill's inline shell, which skips `PreToolUse`.
+    BeforeSkillShell(RawCall),
+    PermissionDialog(RawCall),
+    DialogWaiting,
+    AfterTool {
+        call: RawCall,
+        error: Option<String>,
+        duration: Option<Duration>,
+    },
+    ToolRefused {
+        tool_use_id: String,
+    },
+    Interrupt {
+        refused: bool,
+    },
+    SubagentStart,
+    SubagentStop {
+        transcript: Option<PathBuf>,
+    },
+    BeforeCompaction,
+    Stop,
+    SessionEnd,
+    Other,
+}
+
+#[derive(Deserialize)]
+struct Payload {
+    hook_event_name: String,
+    // Loosely typed, so that an unknown event may use these names for anything.
+    #[serde(flatten)]
+    fields: Value,
+}
+
+impl HookInput {
+    /// `variable` looks up the hook's environment.
+    pub fn parse(json: &[u8], variable: impl Fn(&str) -> Option<String>) -> Result<Self, InputError> {
+        let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
+        if json.trim_ascii().is_empty() {
+            return Err(InputError::Empty);
+        }
+        let Payload { hook_event_name: name, mut fields } = serde_json::from_slice(json)?;
+        let input = fields.get_mut("tool_input").map(Value::take).filter(Value::is_object);
+        let text = |key: &str| fields[key].as_str().filter(|text| !text.is_empty()).map(str::to_owned);
+        let owned = |key: &str| text(key).unwrap_or_default();
+        let call = || match (text("tool_name"), input) {
+            (Some(tool), Some(input)) => Ok(RawCall { tool, input, tool_use_id: owned("tool_use_id") }),
+            _ => Err(InputError::NoCall(name.clone())),
+        };
+        let attended = variable("CLAUDE_CODE_SESSION_ATTENDED").as_deref() != Some("0");
+        let duration = fields["duration_ms"].as_u64().map(Duration::from_millis);
+        let event = match name.as_str() {
+            "SessionStart" => Event::SessionStart {
+                fresh_context: !matches!(owned("source").as_str(), "resume" | "fork"),
+                compacted: owned("source") == "compact",
+            },
+            "UserPromptSubmit" => {
+                let text = owned("prompt");
+                Event::Prompt { typed: attended && !is_task_notification(&text), text }
+            }
+            "PreToolUse" => Event::BeforeTool(call()?),
+            "PreSkillShellCommand" => Event::BeforeSkillShell(call()?),
+            "PermissionRequest" => match call()? {
+                // These dialogs collect an answer or a choice, which Approve could not give.
+                call if matches!(call.tool.as_str(), "AskUserQuestion" | "ExitPlanMode") => Event::Other,
+                call => Event::PermissionDialog(call),
+            },
+            "Notification" if owned("notification_type") == "permission_prompt" => Event::DialogWaiting,
+            "PostToolUse" => Event::AfterTool { call: call()?, error: None, duration },
+            "PostToolUseFailure" => Event::AfterTool { call: call()?, error: Some(owned("error")), duration },
+            "PermissionDenied" => Event::ToolRefused { tool_use_id: owned("tool_use_id") },
+            "Interrupt" => Event::Interrupt { refused: owned("reason") == "permission_denied" },
+            "SubagentStart" => Event::SubagentStart,
+            // Internal work, such as compaction, ends with an empty agent type.
+            "SubagentStop" if text("agent_type").is_some() => {
+                Event::SubagentStop { transcript: text("agent_transcript_path").map(PathBuf::from) }
+            }
+            "PreCompact" => Event::BeforeCompaction,
+            "Stop" => Event::Stop,
+            "SessionEnd" => Event::SessionEnd,
+            _ => Event::Other,
+        };
+        let project = variable("CLAUDE_PROJECT_DIR").filter(|folder| !folder.is_empty());
+        let cwd = PathBuf::from(text("cwd").or(project.clone()).unwrap_or_else(|| ".".to_owned()));
+        let origin = Origin {
+            id: taffrail_ipc::new_id(),
+            at: Time::now(),
+            session_id: owned("session_id"),
+            project_folder: project.map_or_else(|| cwd.clone(), PathBuf::from),
+            transcript: text("transcript_path").map(PathBuf::from),
+            attended,
+            agent_id: text("agent_id"),
+            host_pid: variable("CLAUDE_PID").and_then(|pid| pid.parse().ok()),
+        };
+        Ok(Self { name, origin, cwd, event })
+    }
+}
+
+pub fn is_task_notification(prompt: &str) -> bool {
+    prompt.trim_start().starts_with("<task-notification>")
+}
+
+/// The name of the Taffrail skill that a prompt invokes, as in `/taffrail:trust on`.
+pub fn typed_skill(prompt: &str) -> Option<&str> {
+    let name = prompt.split_whitespace().next()?.strip_prefix('/')?;
+    Some(name.strip_prefix("taffrail:").unwrap_or(name))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parse(json: &str) -> Result<HookInput, InputError> {
+        HookInput::parse(json.as_bytes(), |_| None)
+    }
+
+    #[test]
+    fn unknown_events_and_fields_are_ordinary() {
+        let input =
+            parse(r#"{"hook_event_name": "Later", "cwd": "/shop", "prompt": {"a": 1}, "tool_input": 3}"#).unwrap();
+        assert_eq!((input.event, input.origin.project_folder), (Event::Other, "/shop".into()));
+    }
+
+    #[test]
+    fn every_truncation_is_an_error() {
+        let whole = r#"{"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": "ls"}}"#;
+        assert!(parse(whole).is_ok());
+        assert!((0..whole.len()).all(|length| parse(&whole[..length]).is_err()));
+        assert!(matches!(parse(r#"{"hook_event_name": "PreToolUse"}"#), Err(InputError::NoCall(_))));
+    }
+
+    #[test]
+    fn only_a_person_types() {
+        let typed = |prompt: &str, attended: &str| {
+            let json = serde_json::json!({"hook_event_name": "UserPromptSubmit", "prompt": prompt}).to_string();
+            let input = HookInput::parse(json.as_bytes(), |name| name.ends_with("ATTENDED").then(|| attended.into()));
+            matches!(input.unwrap().event, Event::Prompt { typed: true, .. })
+        };
+        assert!(typed("go on", "1"));
+        assert!(!typed("go on", "0"));
+        assert!(!typed("<task-notification>done</task-notification>", "1"));
+    }
+}

@@ -1,0 +1,87 @@
+use std::{fmt, ops, str::FromStr, time::Duration};
+
+use jiff::{Timestamp, civil::Date, tz::TimeZone};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+/// An instant, written as RFC 3339 in UTC.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(transparent)]
+pub struct Time(
+    #[schemars(with = "String")]
+    #[ts(type = "string")]
+    Timestamp,
+);
+
+impl Time {
+    pub const DAY: Duration = Duration::from_secs(86_400);
+
+    pub fn now() -> Self {
+        Self::from_millis(Timestamp::now().as_millisecond())
+    }
+
+    pub fn from_millis(millis: i64) -> Self {
+        Self(Timestamp::from_millisecond(millis).unwrap_or_default())
+    }
+
+    pub fn millis(self) -> i64 {
+        self.0.as_millisecond()
+    }
+
+    /// How long after `earlier` this is; zero if it is not later.
+    pub fn since(self, earlier: Self) -> Duration {
+        Duration::try_from(self.0.duration_since(earlier.0)).unwrap_or_default()
+    }
+
+    /// This instant in the user's time zone, in a `strftime` format.
+    pub fn local(self, format: &str) -> String {
+        self.0.to_zoned_datetime(TimeZone::system()).strftime(format).to_string()
+    }
+
+    pub fn date(self) -> String {
+        self.local("%Y-%m-%d")
+    }
+
+    /// Like `parse`, but a bare date means the last moment of that day.
+    pub fn parse_end(text: &str) -> Result<Self, String> {
+        let start: Self = text.parse()?;
+        let is_instant = text.trim().parse::<Timestamp>().is_ok();
+        Ok(if is_instant { start } else { start + Self::DAY - Duration::from_millis(1) })
+    }
+}
+
+impl FromStr for Time {
+    type Err = String;
+
+    /// Reads an RFC 3339 instant, or a date, which starts at the user's midnight.
+    fn from_str(text: &str) -> Result<Self, String> {
+        let text = text.trim();
+        text.parse::<Timestamp>()
+            .or_else(|_| Ok(text.parse::<Date>()?.to_zoned_datetime(TimeZone::system())?.timestamp()))
+            .map(Self)
+            .map_err(|_: jiff::Error| format!("\"{text}\" is not a date; write it as YYYY-MM-DD"))
+    }
+}
+
+impl fmt::Display for Time {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(out)
+    }
+}
+
+impl ops::Add<Duration> for Time {
+    type Output = Self;
+
+    fn add(self, span: Duration) -> Self {
+        Self(self.0.checked_add(span).unwrap_or(Timestamp::MAX))
+    }
+}
+
+impl ops::Sub<Duration> for Time {
+    type Output = Self;
+
+    fn sub(self, span: Duration) -> Self {
+        Self(self.0.checked_sub(span).unwrap_or(Timestamp::MIN))
+    }
+}

@@ -1,0 +1,91 @@
+//! The engine's address, and the client's end of a connection to it.
+
+pub use platform::{Stream, address, connect};
+
+use crate::{Home, digest};
+
+fn short_name(home: &Home) -> String {
+    digest(home.root().as_os_str().as_encoded_bytes())[..24].to_owned()
+}
+
+#[cfg(unix)]
+pub use platform::{check_private, user_id};
+
+#[cfg(unix)]
+mod platform {
+    use std::{
+        fs, io,
+        os::unix::{fs::MetadataExt, net::UnixStream},
+        path::{Path, PathBuf},
+    };
+
+    use super::{Home, short_name};
+
+    pub type Stream = UnixStream;
+
+    /// `sun_path` holds 104 bytes on macOS and 108 on Linux.
+    const LONGEST_ADDRESS: usize = 100;
+
+    pub fn user_id() -> u32 {
+        // SAFETY: `geteuid` takes no arguments and cannot fail.
+        unsafe { libc::geteuid() }
+    }
+
+    pub fn address(home: &Home) -> PathBuf {
+        let beside_data = home.run().join("engine.sock");
+        if beside_data.as_os_str().len() <= LONGEST_ADDRESS {
+            return beside_data;
+        }
+        // Not TMPDIR, which differs between a terminal and Claude Code.
+        PathBuf::from(format!("/tmp/taffrail-{}/{}.sock", user_id(), short_name(home)))
+    }
+
+    /// Refuses a socket folder in which another user could have planted a listener.
+    pub fn check_private(folder: &Path) -> io::Result<()> {
+        let metadata = fs::symlink_metadata(folder)?;
+        if metadata.is_dir() && metadata.uid() == user_id() && metadata.mode() & 0o077 == 0 {
+            return Ok(());
+        }
+        let message = format!("{} must be a folder of this user with mode 700", folder.display());
+        Err(io::Error::new(io::ErrorKind::PermissionDenied, message))
+    }
+
+    pub fn connect(home: &Home) -> io::Result<Stream> {
+        let address = address(home);
+        address.parent().map_or(Ok(()), check_private)?;
+        UnixStream::connect(address)
+    }
+}
+
+#[cfg(windows)]
+mod platform {
+    use std::{
+        fs::{File, OpenOptions},
+        io,
+        path::PathBuf,
+        thread,
+        time::Duration,
+    };
+
+    use super::{Home, short_name};
+
+    pub type Stream = File;
+
+    const ERROR_PIPE_BUSY: i32 = 231;
+
+    pub fn address(home: &Home) -> PathBuf {
+        PathBuf::from(format!(r"\\.\pipe\taffrail-{}", short_name(home)))
+    }
+
+    pub fn connect(home: &Home) -> io::Result<Stream> {
+        let open = || OpenOptions::new().read(true).write(true).open(address(home));
+        // The engine opens the next instance of the pipe just after it accepts a client.
+        for _ in 0..200 {
+            match open() {
+                Err(error) if error.raw_os_error() == Some(ERROR_PIPE_BUSY) => thread::sleep(Duration::from_millis(5)),
+                other => return other,
+            }
+        }
+        open()
+    }
+}

@@ -1,0 +1,239 @@
+//! What the guard finds in a tool call, and how sure it is that the user wants it.
+
+use std::{fmt, path::PathBuf};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use ts_rs::TS;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(rename_all = "UPPERCASE")]
+pub enum Severity {
+    /// Changes nothing of value.
+    #[default]
+    Low,
+    /// Changes something that can be put back.
+    Medium,
+    /// May lose work, or acts beyond this machine.
+    High,
+    /// Loses something for good. Always goes to a person.
+    Critical,
+}
+
+impl Severity {
+    pub const ALL: [Self; 4] = [Self::Low, Self::Medium, Self::High, Self::Critical];
+}
+
+impl fmt::Display for Severity {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.pad(match self {
+            Self::Low => "LOW",
+            Self::Medium => "MEDIUM",
+            Self::High => "HIGH",
+            Self::Critical => "CRITICAL",
+        })
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum Route {
+    /// Taffrail has no objection. The host's own permission rules still apply.
+    #[default]
+    AutoApprove,
+    AiReview,
+    HumanReview,
+}
+
+/// What a call does to its targets.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Effect {
+    Delete,
+    Overwrite,
+    Edit,
+    DiscardWork,
+    RewriteHistory,
+    DestroyData,
+    DestroyResource,
+    ChangeRemote,
+    ChangeSystem,
+    Publish,
+    RunDownload,
+    ExposeSecret,
+    LoosenGuard,
+    BreakOrder,
+    #[default]
+    #[serde(other)]
+    Other,
+}
+
+/// One reason for the guard to look at a call.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(default)]
+pub struct Finding {
+    /// The id of the rule that matched.
+    pub rule: String,
+    pub effect: Effect,
+    pub severity: Severity,
+    /// What the call does, as a phrase: "Deletes notes".
+    pub action: String,
+    pub reason: String,
+    /// A way to reach the same goal with less at risk.
+    pub safer: String,
+    pub targets: Vec<String>,
+    /// Phrases with which a person would ask for this.
+    pub asked_by: Vec<String>,
+    /// What on this machine could be lost, if that can be looked at.
+    pub stake: Option<Stake>,
+    /// Set when seeing a copy elsewhere must not lower the severity: an earlier part of the command
+    /// changes what is at stake, or the harm goes beyond it.
+    pub unprovable: bool,
+    /// The severity once the stake is known to hold something that exists nowhere else.
+    pub severity_if_unsaved: Option<Severity>,
+    /// Set by a confirmed standing order.
+    pub denies: bool,
+}
+
+/// Local state that a call would delete, overwrite or discard.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Stake {
+    /// Files, and folders with all that is in them.
+    Files { paths: Vec<PathBuf> },
+    /// The sources of a move. Nothing is lost, but an undo must put them back.
+    Moved { paths: Vec<PathBuf> },
+    /// Uncommitted edits under `pathspecs` (all, if empty), replaced by the content of `revision`.
+    Edits { folder: PathBuf, pathspecs: Vec<String>, revision: Option<String>, moves_branch: bool },
+    /// What `git clean` with these arguments removes.
+    Untracked { folder: PathBuf, arguments: Vec<String> },
+    /// One stash, or all of them.
+    Stashes { folder: PathBuf, only: Option<String> },
+    /// Refs, by full name, that are deleted or moved.
+    Refs { folder: PathBuf, names: Vec<String> },
+    /// Commits on the remote that a forced push would drop.
+    Pushed { folder: PathBuf, remote: Option<String>, refspecs: Vec<String> },
+}
+
+/// A tool call, with its secrets masked and long values cut.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(default)]
+pub struct ToolCall {
+    pub tool: String,
+    pub input: Value,
+    pub tool_use_id: String,
+    /// A hash of the whole, unmasked call. It matches the host's prompts, which carry no id.
+    pub fingerprint: String,
+}
+
+impl ToolCall {
+    /// The command, path or arguments that say most about the call.
+    pub fn subject(&self) -> String {
+        ["command", "file_path", "notebook_path", "url", "description", "skill"]
+            .iter()
+            .find_map(|key| self.input.get(key)?.as_str())
+            .map_or_else(|| self.input.to_string(), str::to_owned)
+    }
+}
+
+/// What the guard makes of a call before it knows the user's request.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Analysis {
+    pub findings: Vec<Finding>,
+    /// Paths that do not exist yet and that the call would create.
+    pub creates: Vec<PathBuf>,
+}
+
+impl Analysis {
+    /// The strictest finding decides.
+    pub fn severity(&self) -> Severity {
+        self.findings.iter().map(|finding| finding.severity).max().unwrap_or_default()
+    }
+}
+
+/// Four signals from 0 to 1, where higher is surer, and their weighted sum.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(default)]
+pub struct Confidence {
+    pub total: f64,
+    pub ambiguity_analysis: Signal,
+    pub intent_to_action_distance: Signal,
+    pub historical_patterns: Signal,
+    pub uncertainty_markers: Signal,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(default)]
+pub struct Signal {
+    pub value: f64,
+    pub weight: f64,
+    pub why: String,
+}
+
+/// What the agent is believed to be doing, in seven fields.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(default)]
+pub struct Intent {
+    pub task: String,
+    pub who_what: WhoWhat,
+    pub boundaries: Vec<String>,
+    pub if_uncertain: String,
+    pub reversibility: Reversibility,
+    pub alternatives: Vec<Alternative>,
+    pub confidence: Confidence,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(default)]
+pub struct WhoWhat {
+    pub affected: Vec<String>,
+    pub excluded: Vec<String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(default)]
+pub struct Reversibility {
+    pub can_undo: CanUndo,
+    pub method: String,
+    pub effort: Effort,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum CanUndo {
+    #[default]
+    Yes,
+    Partial,
+    No,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Effort {
+    #[default]
+    Trivial,
+    Moderate,
+    Significant,
+    Impossible,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(default)]
+pub struct Alternative {
+    pub reading: String,
+    pub outcome: String,
+    pub why_not_chosen: String,
+}
+
+/// Judges a call without running it or leaving a receipt.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default)]
+pub struct Simulate {
+    pub tool: String,
+    pub input: Value,
+    /// The request to judge it against. By default, that of `session_id`, or none.
+    pub prompt: Option<String>,
+    pub session_id: Option<String>,
+}

@@ -1,0 +1,134 @@
+//! The engine's own state.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use super::{Approval, Controls};
+use crate::Time;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default)]
+pub struct GetStatus {}
+
+/// Returns once the models are loaded, or known to be unavailable, and no job is due.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct WaitUntilReady {}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Stop {
+    /// Set by a newer engine that takes over. Waiting calls then reconnect instead of being released.
+    pub replacing: bool,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default)]
+pub struct EngineStatus {
+    pub pid: u32,
+    pub version: String,
+    pub home: PathBuf,
+    pub started_at: Time,
+    pub sessions: usize,
+    pub jobs: usize,
+    pub approvals: usize,
+    pub reviewers: usize,
+    pub models: ModelState,
+    /// Whether `taffrail setup` has connected Claude Code.
+    pub connected: bool,
+    /// Whether `taffrail off` holds.
+    pub off: bool,
+    /// What is wrong now, each with its remedy.
+    pub problems: Vec<String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(tag = "state", rename_all = "snake_case")]
+pub enum ModelState {
+    #[default]
+    Unloaded,
+    Loading,
+    Downloading {
+        model: String,
+        done_bytes: u64,
+        total_bytes: u64,
+    },
+    Ready,
+    Failed {
+        error: String,
+    },
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Watch {
+    /// Whether a person can answer through this connection, so that unattended calls wait for one.
+    pub reviewer: bool,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default)]
+pub struct Update {
+    pub status: EngineStatus,
+    pub approvals: Vec<Approval>,
+    pub controls: Controls,
+    pub preset: String,
+    /// The latest things that a person should be told, oldest first.
+    pub alerts: Vec<Alert>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default)]
+pub struct Alert {
+    pub id: String,
+    pub at: Time,
+    pub text: String,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default)]
+pub struct Project {
+    pub id: String,
+    pub name: String,
+    /// The checkout in which it was last seen.
+    pub folder: PathBuf,
+    pub last_seen: Time,
+}
+
+/// Removes all that is stored about the demo's project. Refused for any other.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct DiscardDemo {}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default)]
+pub struct ListProjects {}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default)]
+pub struct Projects {
+    /// Most recently used first.
+    pub projects: Vec<Project>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default)]
+pub struct GetSession {
+    /// By default, the project's latest session.
+    pub session_id: Option<String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default)]
+pub struct SessionStatus {
+    pub session_id: Option<String>,
+    pub project: Project,
+    pub preset: String,
+    pub controls: Controls,
+    pub checked: usize,
+    pub asked: usize,
+    pub recalled: usize,
+    pub waiting: usize,
+    pub problems: Vec<String>,
+}

@@ -1,0 +1,156 @@
+//! What the hook tells the engine, free of the host's own JSON.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::{Analysis, Receipt, ToolCall};
+use crate::Time;
+
+/// Where and when an event happened.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Origin {
+    /// Chosen by the hook, so that sending an event again changes nothing. A check's receipt and
+    /// approval share it.
+    pub id: String,
+    pub at: Time,
+    pub session_id: String,
+    pub project_folder: PathBuf,
+    pub transcript: Option<PathBuf>,
+    /// False only when the host says that nobody is watching.
+    pub attended: bool,
+    pub agent_id: Option<String>,
+    /// The host's process, whose end is the end of the session.
+    pub host_pid: Option<u32>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct HookEvent {
+    pub origin: Origin,
+    pub what: Happening,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Happening {
+    /// `fresh_context` is false for a resumed or forked conversation, which still holds what was recalled.
+    SessionStarted {
+        fresh_context: bool,
+        compacted: bool,
+    },
+    /// `typed` is false for task notifications and unattended prompts.
+    Prompted {
+        text: String,
+        typed: bool,
+    },
+    /// A call that the hook judged without the engine.
+    Judged {
+        receipt: Box<Receipt>,
+        fingerprint: String,
+        creates: Vec<PathBuf>,
+    },
+    /// `started_at` is absent where the host gives no duration; a detached call goes on after this event.
+    ToolFinished {
+        call: ToolCall,
+        error: Option<String>,
+        started_at: Option<Time>,
+        detached: bool,
+    },
+    /// The host refused a call itself.
+    ToolRefused {
+        tool_use_id: String,
+    },
+    /// The host's own dialog has been open for a while.
+    DialogWaiting,
+    /// `refused` says that the user answered a dialog with No, rather than stopping the turn.
+    Interrupted {
+        refused: bool,
+    },
+    SubagentStarted,
+    SubagentStopped {
+        transcript: Option<PathBuf>,
+    },
+    Compacting,
+    Stopped,
+    SessionEnded,
+    #[serde(other)]
+    Unknown,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct HookReply {
+    /// Text for the model.
+    pub context: Option<String>,
+    /// Text for the user.
+    pub notice: Option<String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct CheckCall {
+    pub origin: Origin,
+    pub call: ToolCall,
+    pub analysis: Analysis,
+    /// The request whose call a person rewrote into this one.
+    pub edited_from: Option<String>,
+    /// Set for a skill's inline shell, for which the host has no dialog and reports no outcome.
+    pub inline: bool,
+}
+
+/// Waits for a person's answer to a held call.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct AwaitAnswer {
+    pub id: String,
+}
+
+/// The host is showing its permission dialog. Waits for an answer from outside it.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct HostPrompt {
+    pub origin: Origin,
+    pub call: ToolCall,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Ruling {
+    pub verdict: Verdict,
+    pub extras: HookReply,
+}
+
+impl From<Verdict> for Ruling {
+    fn from(verdict: Verdict) -> Self {
+        Self { verdict, extras: HookReply::default() }
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Verdict {
+    #[default]
+    NoObjection,
+    /// A person approved this very call.
+    Allow {
+        reason: String,
+    },
+    Ask {
+        reason: String,
+    },
+    Deny {
+        reason: String,
+    },
+    /// A reviewer is being asked: call [`AwaitAnswer`]. If none comes, ask with `reason`.
+    Hold {
+        seconds: u64,
+        reason: String,
+    },
+    /// A person replaced these fields of the input of request `id`.
+    Rewrite {
+        id: String,
+        fields: Map<String, Value>,
+    },
+}

@@ -1,0 +1,34 @@
+//! What was checked, and how to take it back: hash-chained receipts, checkpoints and undo.
+
+pub mod audit;
+mod chain;
+pub mod checkpoint;
+pub mod export;
+mod receipts;
+pub mod stats;
+
+pub use receipts::{Amendment, Ledger};
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Open(#[from] taffrail_sqlite::OpenError),
+    #[error("the receipt store failed: {0}")]
+    Sqlite(#[from] rusqlite::Error),
+    #[error("a stored record is unreadable ({0}); run `taffrail receipts verify`")]
+    Json(#[from] serde_json::Error),
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+    #[error(transparent)]
+    Csv(#[from] csv::Error),
+    #[error("there is no receipt {0} in this project; see `taffrail receipts list`")]
+    NoReceipt(String),
+    #[error("more than one receipt begins with {0}; give more of the id")]
+    AmbiguousId(String),
+    #[error("receipt {0} has no checkpoint: nothing was at stake, or it has expired")]
+    NoCheckpoint(String),
+    #[error("nothing was changed, because what the undo would replace could not be saved first: {0}")]
+    CannotSave(String),
+}
+
+pub type Result<T> = std::result::Result<T, Error>;

@@ -1,0 +1,168 @@
+use std::path::Path;
+
+use rusqlite::{Connection, OptionalExtension, ToSql};
+use serde::Serialize;
+use serde_json::{Map, Value};
+use taffrail_ipc::{
+    Time,
+    wire::{CheckpointSummary, Decision, ListReceipts, Outcome, Receipt, Severity, Verification},
+};
+
+use crate::{Error, Result, chain};
+
+const MIGRATIONS: &[&str] = &[include_str!("../migrations/0001_receipts.sql")];
+
+/// One project's receipts. Entries are only ever added.
+pub struct Ledger(Connection);
+
+/// What became known about a call after its receipt was written.
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Amendment {
+    Decision(Decision),
+    Outcome(Outcome),
+    Checkpoint(CheckpointSummary),
+    UndoneBy(Option<String>),
+}
+
+impl Ledger {
+    pub fn open(path: &Path) -> Result<Self> {
+        Ok(Self(taffrail_sqlite::open(path, MIGRATIONS)?))
+    }
+
+    /// Adds the receipt unless it is there already, and says whether it did.
+    pub fn record(&self, receipt: &Receipt) -> Result<bool> {
+        let is_new = !self.0.prepare_cached("SELECT 1 FROM entries WHERE receipt_id = ?")?.exists([&receipt.id])?;
+        if is_new {
+            chain::append(&self.0, &receipt.id, &serde_json::to_string(receipt)?)?;
+        }
+        Ok(is_new)
+    }
+
+    pub fn amend(&self, id: &str, amendment: &Amendment) -> Result<()> {
+        chain::append(&self.0, id, &serde_json::to_string(amendment)?)
+    }
+
+    pub fn get(&self, id: &str) -> Result<Option<Receipt>> {
+        let mut statement = self.0.prepare_cached("SELECT body FROM entries WHERE receipt_id = ? ORDER BY seq")?;
+        let mut fields = Map::new();
+        for body in statement.query_map([id], |row| row.get::<_, String>(0))? {
+            fields.extend(serde_json::from_str::<Map<String, Value>>(&body?)?);
+        }
+        // Amendments can outlive a receipt that retention removed.
+        Ok(fields.contains_key("id").then(|| serde_json::from_value(fields.into())).transpose()?)
+    }
+
+    /// By its id or the beginning of it.
+    pub fn find(&self, prefix: &str) -> Result<Receipt> {
+        let prefix = prefix.trim().to_lowercase();
+        let sql = "SELECT DISTINCT receipt_id FROM entries WHERE receipt_id BETWEEN ?1 AND ?1 || 'z' LIMIT 2";
+        match self.load(sql, &[&prefix])?.as_slice() {
+            [] => Err(Error::NoReceipt(prefix)),
+            [only] => Ok(only.clone()),
+            _ => Err(Error::AmbiguousId(prefix)),
+        }
+    }
+
+    /// The latest receipt for the host's call of this id.
+    pub fn for_call(&self, session_id: &str, tool_use_id: &str) -> Result<Option<Receipt>> {
+        let sql = "SELECT receipt_id FROM entries INDEXED BY entries_by_call WHERE tool_use_id = ? AND session_id = ? ORDER BY seq DESC";
+        let id: Option<String> =
+            self.0.prepare_cached(sql)?.query_row([tool_use_id, session_id], |row| row.get(0)).optional()?;
+        id.map_or(Ok(None), |id| self.get(&id))
+    }
+
+    /// Newest first.
+    pub fn list(&self, filter: &ListReceipts) -> Result<Vec<Receipt>> {
+        let severities = filter
+            .min_severity
+            .map(|least| Severity::ALL.iter().filter(|it| **it >= least).map(Severity::to_string).collect::<Value>());
+        let since = filter.since.map(Time::millis);
+        let limit = filter.limit.map_or(-1, |limit| limit.try_into().unwrap_or(i64::MAX));
+        let conditions: [(&str, Option<&dyn ToSql>); 5] = [
+            ("seq < (SELECT min(seq) FROM entries WHERE receipt_id = ?)", filter.before.as_ref().map(|it| it as _)),
+            ("session_id = ?", filter.session_id.as_ref().map(|it| it as _)),
+            ("severity IN (SELECT value FROM json_each(?))", severities.as_ref().map(|it| it as _)),
+            ("at >= ? / 1000.0", since.as_ref().map(|it| it as _)),
+            ("instr(lower(body ->> 'summary'), lower(?))", filter.text.as_ref().map(|it| it as _)),
+        ];
+        let (clauses, mut values): (String, Vec<&dyn ToSql>) =
+            conditions.into_iter().filter_map(|(clause, value)| Some((format!(" AND {clause}"), value?))).unzip();
+        values.push(&limit);
+        self.load(
+            &format!("SELECT receipt_id FROM entries WHERE at IS NOT NULL{clauses} ORDER BY seq DESC LIMIT ?"),
+            &values,
+        )
+    }
+
+    /// The latest calls that needed a person, newest first.
+    pub fn asked(&self, limit: u32) -> Result<Vec<Receipt>> {
+        self.load("SELECT receipt_id FROM entries WHERE route = 'HUMAN_REVIEW' ORDER BY seq DESC LIMIT ?", &[&limit])
+    }
+
+    fn load(&self, sql: &str, values: &[&dyn ToSql]) -> Result<Vec<Receipt>> {
+        let mut statement = self.0.prepare_cached(sql)?;
+        let ids = statement.query_map(values, |row| row.get::<_, String>(0))?;
+        ids.filter_map(|id| id.map_err(Error::from).and_then(|id| self.get(&id)).transpose()).collect()
+    }
+
+    pub fn verify(&self) -> Result<Verification> {
+        chain::verify(&self.0)
+    }
+
+    /// A broken chain is left alone, since pruning could remove the evidence.
+    pub fn prune(&self, before: Time) -> Result<usize> {
+        if self.verify()?.intact { chain::prune(&self.0, before) } else { Ok(0) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn filled(folder: &tempfile::TempDir) -> Ledger {
+        let ledger = Ledger::open(&folder.path().join("ledger.db")).unwrap();
+        for day in 0..10 {
+            let receipt =
+                Receipt { id: format!("r{day}"), at: Time::default() + Time::DAY * day, ..Receipt::default() };
+            assert!(ledger.record(&receipt).unwrap());
+            assert!(!ledger.record(&receipt).unwrap());
+            ledger.amend(&format!("r{}", day.saturating_sub(1)), &Amendment::Outcome(Outcome::Succeeded)).unwrap();
+        }
+        ledger
+    }
+
+    #[test]
+    fn any_edit_or_removal_breaks_the_chain() {
+        let mut random = fastrand::Rng::with_seed(4);
+        let tamperings = [
+            "UPDATE entries SET body = json_set(body, '$.route', 'X') WHERE seq = ?",
+            "UPDATE entries SET receipt_id = 'other' WHERE seq = ?",
+            "DELETE FROM entries WHERE seq = ?",
+            "DELETE FROM entries WHERE seq >= ?",
+            "DELETE FROM entries WHERE seq <= ?",
+        ];
+        for tampering in tamperings.iter().cycle().take(20) {
+            let folder = tempfile::tempdir().unwrap();
+            let ledger = filled(&folder);
+            assert!(ledger.verify().unwrap().intact);
+            ledger.0.execute(tampering, [random.i64(1..=20)]).unwrap();
+            assert!(!ledger.verify().unwrap().intact, "{tampering}");
+        }
+    }
+
+    #[test]
+    fn retention_keeps_the_chain_checkable() {
+        let folder = tempfile::tempdir().unwrap();
+        let ledger = filled(&folder);
+        ledger.prune(Time::default() + Time::DAY * 7).unwrap();
+        let kept: Vec<_> =
+            ledger.list(&ListReceipts::default()).unwrap().into_iter().map(|it| (it.id, it.outcome)).collect();
+        assert_eq!(
+            kept,
+            [("r9".into(), Outcome::Pending), ("r8".into(), Outcome::Succeeded), ("r7".into(), Outcome::Succeeded)]
+        );
+        assert!(ledger.verify().unwrap().intact);
+        assert!(ledger.get("r6").unwrap().is_none());
+    }
+}

@@ -1,0 +1,89 @@
+//! The Anthropic Messages API, and OpenAI-compatible chat completions.
+
+use std::time::Duration;
+
+use reqwest::{Client, RequestBuilder, StatusCode, header::RETRY_AFTER, redirect};
+use serde_json::{Value, json};
+use taffrail_config::LlmSettings;
+
+use crate::{Error, Question, Reply};
+
+const MAX_ANSWER_TOKENS: u32 = 1024;
+const ATTEMPTS: u32 = 3;
+
+fn url(settings: &LlmSettings, default_base: &str, path: &str) -> String {
+    format!("{}/{path}", settings.base_url.as_deref().unwrap_or(default_base).trim_end_matches('/'))
+}
+
+pub(crate) async fn anthropic(
+    key: Option<String>,
+    settings: &LlmSettings,
+    question: &Question<'_>,
+) -> Result<Reply, Error> {
+    let key = key.ok_or_else(|| Error::Settings("there is no key; run `taffrail config set-key`".to_owned()))?;
+    let url = url(settings, "https://api.anthropic.com", "v1/messages").replace("/v1/v1/", "/v1/");
+    let body = json!({
+        "model": settings.model.as_deref().unwrap_or("claude-haiku-4-5"),
+        "max_tokens": MAX_ANSWER_TOKENS,
+        "system": question.instructions,
+        "messages": [{"role": "user", "content": question.input}],
+        "tools": [{"name": "answer", "description": "Give your answer.", "input_schema": question.schema}],
+        "tool_choice": {"type": "tool", "name": "answer"},
+    });
+    let reply = send(settings, |client| {
+        client.post(&url).header("x-api-key", &key).header("anthropic-version", "2023-06-01").json(&body)
+    })
+    .await?;
+    let call = reply["content"].as_array().into_iter().flatten().find(|block| block["type"] == "tool_use");
+    Ok(Reply {
+        answer: call.filter(|_| reply["stop_reason"] != "max_tokens").map(|block| block["input"].clone()),
+        tokens: ["input_tokens", "output_tokens"].iter().filter_map(|kind| reply["usage"][kind].as_u64()).sum(),
+    })
+}
+
+pub(crate) async fn openai(
+    key: Option<String>,
+    settings: &LlmSettings,
+    question: &Question<'_>,
+) -> Result<Reply, Error> {
+    let model = settings.model.as_ref().ok_or_else(|| Error::Settings("`llm.model` is not set".to_owned()))?;
+    let url = url(settings, "https://api.openai.com/v1", "chat/completions");
+    let body = json!({
+        "model": model,
+        "max_completion_tokens": MAX_ANSWER_TOKENS,
+        "messages": [{"role": "system", "content": question.instructions}, {"role": "user", "content": question.input}],
+        "response_format": {"type": "json_schema", "json_schema": {"name": "answer", "strict": true, "schema": question.schema}},
+    });
+    let reply =
+        send(settings, |client| key.iter().fold(client.post(&url).json(&body), RequestBuilder::bearer_auth)).await?;
+    let choice = &reply["choices"][0];
+    let text = choice["message"]["content"].as_str().filter(|_| choice["finish_reason"] != "length");
+    Ok(Reply {
+        answer: text.and_then(|text| serde_json::from_str(text).ok()),
+        tokens: ["prompt_tokens", "completion_tokens"].iter().filter_map(|kind| reply["usage"][kind].as_u64()).sum(),
+    })
+}
+
+/// Tries again after a 429 or a 5xx, unless the server asks for a longer wait than the time-out allows.
+async fn send(settings: &LlmSettings, request: impl Fn(&Client) -> RequestBuilder) -> Result<Value, Error> {
+    let failed = |error: reqwest::Error| Error::Provider(error.without_url().to_string());
+    // A redirect would carry the key to another host.
+    let client = Client::builder().redirect(redirect::Policy::none()).build().map_err(failed)?;
+    let mut attempt = 1;
+    loop {
+        let response = request(&client).send().await.map_err(failed)?;
+        let status = response.status();
+        if status.is_success() {
+            return response.json().await.map_err(|error| Error::Unreadable(error.without_url().to_string()));
+        }
+        let asked_wait = response.headers().get(RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
+        let wait = asked_wait.map_or(Duration::from_millis(250) * attempt, Duration::from_secs);
+        let is_passing = status == StatusCode::TOO_MANY_REQUESTS || status.is_server_error();
+        if !is_passing || attempt == ATTEMPTS || wait.as_secs() >= settings.timeout_seconds {
+            let advice = if status == StatusCode::UNAUTHORIZED { "; run `taffrail config set-key`" } else { "" };
+            return Err(Error::Provider(format!("HTTP {status}{advice}")));
+        }
+        tokio::time::sleep(wait).await;
+        attempt += 1;
+    }
+}

@@ -1,0 +1,242 @@
+//! Taking in conversations.
+//!
+//! A transcript is read round by round, outside the store, so that the store is busy only while it
+//! writes. Reading anything twice is harmless: turns are known by their row and rounds by their hash.
+
+mod messages;
+mod round;
+mod transcript;
+
+use std::path::Path;
+
+pub use messages::read_messages;
+pub use round::Round;
+pub(crate) use round::{Event, Happened, ToolRun};
+use rusqlite::params;
+use taffrail_config::{MemorySettings, name_matches};
+use taffrail_host::transcript::ToolStatus;
+use taffrail_ipc::{
+    Time, new_id,
+    text::clip,
+    wire::{Author, Ingested, Memory, MemoryType, Place, Source, Speaker},
+};
+pub use transcript::{Cursor, Rounds};
+
+use crate::{
+    Result, Store,
+    extract::{self, Digest, Fact},
+    memories::{WORKING_LIFETIME, is_current, text_hash},
+};
+
+const CAPTURED_OUTPUT: usize = 500;
+
+/// Where a conversation took place, and how much of it to keep.
+pub struct Setting<'a> {
+    pub place: Place,
+    pub settings: &'a MemorySettings,
+}
+
+impl Store {
+    pub fn cursor(&self, transcript: &Path) -> Result<Cursor> {
+        let rows: Vec<(i64, String)> =
+            self.rows("SELECT offset, line_hash FROM cursors WHERE transcript = ?", [transcript.to_string_lossy()])?;
+        Ok(rows
+            .into_iter()
+            .map(|(offset, line_hash)| Cursor { offset: offset as u64, line_hash })
+            .next()
+            .unwrap_or_default())
+    }
+
+    pub fn set_cursor(&self, transcript: &Path, cursor: &Cursor) -> Result<()> {
+        self.execute(
+            "INSERT OR REPLACE INTO cursors VALUES (?, ?, ?)",
+            params![transcript.to_string_lossy(), cursor.offset as i64, cursor.line_hash],
+        )?;
+        self.set_meta("last_capture", &Time::now().to_string())
+    }
+
+    /// Marks a round's turns as taken in without keeping them, so that no later reading keeps them either.
+    pub fn skip_round(&self, round: &Round, setting: &Setting) -> Result<()> {
+        self.atomically(|| {
+            self.touch_session(round, setting)?;
+            round.events.iter().try_for_each(|event| self.insert_turn(&round.session_id, event, "tool", "").map(drop))
+        })
+    }
+
+    /// Stores a round's turns and, once it is over, what can be learned from it.
+    pub fn take_round(
+        &self,
+        round: &mut Round,
+        previous: Option<&Round>,
+        is_over: bool,
+        setting: &Setting,
+        tally: &mut Ingested,
+    ) -> Result<()> {
+        let hash = round.hash();
+        self.atomically(|| {
+            self.withhold_purged(round)?;
+            if self.count("SELECT count(*) FROM seen WHERE hash = ?", [&hash])? > 0 {
+                tally.skipped_rounds += 1;
+                return Ok(());
+            }
+            tally.rounds += 1;
+            if round.events.is_empty() {
+                return Ok(());
+            }
+            self.touch_session(round, setting)?;
+            tally.turns += self.store_turns(round, setting.settings)?;
+            if is_over {
+                self.execute("INSERT INTO seen VALUES (?)", [&hash])?;
+                tally.memories += self.learn(round, previous, setting)?;
+            }
+            Ok(())
+        })
+    }
+
+    fn withhold_purged(&self, round: &mut Round) -> Result<()> {
+        let uuids = serde_json::to_string(&round.events.iter().map(|event| &event.uuid).collect::<Vec<_>>())?;
+        let blanked: Vec<String> = self
+            .column("SELECT uuid FROM turns WHERE uuid IN (SELECT value FROM json_each(?)) AND text = ''", [uuids])?;
+        round.events.retain(|event| !blanked.contains(&event.uuid));
+        round.raw.retain(|(uuid, _)| !blanked.contains(uuid));
+        let tombstones = self.tombstones()?;
+        round.texts_mut().for_each(|text| *text = tombstones.scrub(std::mem::take(text)));
+        Ok(())
+    }
+
+    fn touch_session(&self, round: &Round, setting: &Setting) -> Result<()> {
+        let (first, last) =
+            (round.events.first().map(|it| it.at.millis()), round.events.last().map(|it| it.at.millis()));
+        self.execute(
+            "INSERT INTO sessions (id, started_at, last_at, place) VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET last_at = max(last_at, ?3), place = ?4",
+            params![round.session_id, first.unwrap_or_default(), last.unwrap_or_default(), serde_json::to_string(&round.place(&setting.place))?],
+        )
+        .map(drop)
+    }
+
+    /// The new row's id, unless the turn is there already.
+    fn insert_turn(&self, session_id: &str, event: &Event, kind: &str, text: &str) -> Result<Option<i64>> {
+        let inserted = self.execute(
+            "INSERT OR IGNORE INTO turns (uuid, part, session_id, kind, position, at, text)
+             VALUES (?1, ?2, ?3, ?4, iif(?4 = 'tool', NULL, (SELECT coalesce(max(position) + 1, 0) FROM turns WHERE session_id = ?3)), ?5, ?6)",
+            params![event.uuid, event.part, session_id, kind, event.at.millis(), text],
+        )?;
+        Ok((inserted > 0).then(|| self.db.last_insert_rowid()))
+    }
+
+    fn store_turns(&self, round: &Round, settings: &MemorySettings) -> Result<usize> {
+        let last = "SELECT id FROM turns WHERE session_id = ? AND position IS NOT NULL ORDER BY position DESC LIMIT 1";
+        let previous: Option<i64> = self.value(last, [&round.session_id])?;
+        let mut indexed = vec![];
+        for event in &round.events {
+            let (kind, text, is_searched) = match &event.what {
+                Happened::Prompt(text) | Happened::Rejection(text) => ("user", text.clone(), true),
+                Happened::Reply(text) => ("assistant", text.clone(), true),
+                Happened::Summary(text) => ("summary", text.clone(), true),
+                Happened::Tool(ToolRun { status: None, .. }) => continue,
+                Happened::Tool(run) => {
+                    let is_captured = settings.capture_tools.iter().any(|pattern| name_matches(pattern, &run.name));
+                    ("tool", marker(run, is_captured), is_captured || !run.command.is_empty())
+                }
+            };
+            if let Some(turn) = self.insert_turn(&round.session_id, event, kind, &text)?.filter(|_| is_searched) {
+                self.split_turn(turn, &text, kind != "tool")?;
+                indexed.push(turn);
+            }
+        }
+        previous
+            .iter()
+            .filter(|_| !indexed.is_empty())
+            .chain(&indexed)
+            .try_for_each(|turn| self.index_turn_words(*turn))?;
+        for (uuid, json) in &round.raw {
+            self.execute("INSERT OR IGNORE INTO raw_rows VALUES (?, ?, ?)", [uuid, &round.session_id, json])?;
+        }
+        Ok(indexed.len())
+    }
+
+    fn learn(&self, round: &Round, previous: Option<&Round>, setting: &Setting) -> Result<usize> {
+        let facts = extract::facts(round, previous);
+        let mut learned = 0;
+        for fact in &facts {
+            // Once for each row, so that a fact that is said again counts again, and a forgotten one stays away.
+            let is_repeatable = fact.speaker == Some(Speaker::User);
+            let key = text_hash(&format!("{}{}", fact.text, if is_repeatable { &fact.event.uuid } else { "" }));
+            if self.execute("INSERT OR IGNORE INTO seen VALUES (?)", [key])? > 0 {
+                self.admit(self.memory_from(fact, round, setting), None)?;
+                learned += 1;
+            }
+        }
+        if let Some((first, entry)) = round.events.first().zip(extract::logbook_entry(round)) {
+            self.log(&first.uuid, &round.session_id, first.at, &entry)?;
+        }
+        self.update_summary(round, &facts, setting)?;
+        Ok(learned)
+    }
+
+    fn memory_from(&self, fact: &Fact, round: &Round, setting: &Setting) -> Memory {
+        let (memory_type, tag, importance) = fact.kind.standing();
+        let at = fact.event.at.min(Time::now());
+        Memory {
+            id: new_id(),
+            memory_type,
+            scope: self.scope,
+            text: fact.text.clone(),
+            tags: vec![tag.to_owned()],
+            importance: if fact.speaker == Some(Speaker::User) { importance + 0.1 } else { importance },
+            source: Source {
+                author: Author::Extracted,
+                speaker: fact.speaker,
+                session_id: Some(round.session_id.clone()),
+                uuids: vec![fact.event.uuid.clone()],
+                label: None,
+                place: round.place(&setting.place),
+            },
+            created_at: at,
+            updated_at: at,
+            expires_at: (memory_type == MemoryType::Working).then(|| at + WORKING_LIFETIME),
+            ..Memory::default()
+        }
+    }
+
+    /// A session has one summary, which is rewritten as it grows, and never again once it is gone.
+    fn update_summary(&self, round: &Round, facts: &[Fact], setting: &Setting) -> Result<()> {
+        let stored: Option<String> = self.value("SELECT digest FROM sessions WHERE id = ?", [&round.session_id])?;
+        let mut digest: Digest = serde_json::from_str(stored.as_deref().unwrap_or("{}"))?;
+        digest.add(round, facts);
+        if let Some((fact, id)) = digest.summary(round).map(|fact| (fact, digest.memory_id.clone())) {
+            let mut memory = self.memory_from(&fact, round, setting);
+            memory.source.uuids.clear();
+            match id.map(|id| self.find(&id)).transpose()? {
+                None => digest.memory_id = Some(memory.id.clone()),
+                Some(Some(old)) if is_current(&old) && old.text != memory.text => {
+                    memory = Memory { text: memory.text, updated_at: memory.updated_at, ..old }
+                }
+                Some(_) => memory.id.clear(),
+            }
+            if !memory.id.is_empty() {
+                self.save_indexed(&memory)?;
+                self.mark_reconciled(&memory.id)?;
+            }
+        }
+        self.execute(
+            "UPDATE sessions SET digest = ? WHERE id = ?",
+            [&serde_json::to_string(&digest)?, &round.session_id],
+        )
+        .map(drop)
+    }
+}
+
+/// A tool call on one line: `[Bash: cargo test] failed`.
+fn marker(run: &ToolRun, with_output: bool) -> String {
+    let status = match run.status {
+        Some(ToolStatus::Failed) => " failed",
+        Some(ToolStatus::Rejected) => " rejected",
+        Some(ToolStatus::NotRun) => " did not run",
+        _ if with_output => " ok",
+        _ => "",
+    };
+    let output = if with_output { format!(": {}", clip(run.output.trim(), CAPTURED_OUTPUT)) } else { String::new() };
+    let subject = clip(if run.command.is_empty() { &run.path } else { &run.command }, 300);
+    format!("[{}{}{subject}]{status}{output}", run.name, if subject.is_empty() { "" } else { ": " })
+}

@@ -1,0 +1,175 @@
+//! A round: a prompt, and all that happened until the next one.
+
+use serde_json::Value;
+use taffrail_host::transcript::{Part, Row, ToolStatus};
+use taffrail_ipc::{Time, digest, wire::Place};
+use taffrail_redact::sanitise;
+
+use super::Cursor;
+use crate::index::{head, tail};
+
+const MAX_TURN_CHARACTERS: usize = 100_000;
+/// Of a tool's output and of an edit, only this much at each end is looked at.
+const EDGE_CHARACTERS: usize = 2_000;
+
+#[derive(Debug, Clone, Default)]
+pub struct Round {
+    /// Where its first row is in the transcript.
+    pub start: Cursor,
+    pub(crate) session_id: String,
+    pub(crate) events: Vec<Event>,
+    /// Its rows as (uuid, JSON), where those are kept.
+    pub(crate) raw: Vec<(String, String)>,
+    branch: Option<String>,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Event {
+    pub uuid: String,
+    pub part: u32,
+    pub at: Time,
+    pub what: Happened,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) enum Happened {
+    Prompt(String),
+    /// What the user said when refusing a tool call.
+    Rejection(String),
+    Reply(String),
+    Summary(String),
+    Tool(ToolRun),
+}
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct ToolRun {
+    id: String,
+    pub name: String,
+    pub command: String,
+    /// Relative, if it is inside the folder that the session was in.
+    pub path: String,
+    pub old_text: String,
+    pub new_text: String,
+    pub in_background: bool,
+    /// `None` until its result is read.
+    pub status: Option<ToolStatus>,
+    pub output: String,
+}
+
+impl Round {
+    pub(super) fn new(session_id: String, start: Cursor) -> Self {
+        Self { session_id, start, ..Self::default() }
+    }
+
+    /// Whether this row begins the next round. Prompts with no answer between them are one, and a
+    /// prompt beside a tool's result was typed in mid-turn.
+    pub(super) fn is_ended_by(&self, row: &Row) -> bool {
+        let is_answered = self.events.iter().any(|event| !matches!(event.what, Happened::Prompt(_)));
+        is_answered && matches!(row.parts.as_slice(), [Part::Prompt(_) | Part::Summary(_)])
+    }
+
+    /// Text is sanitised here, before anything else sees it.
+    pub(super) fn push(&mut self, row: Row, uuid: String) {
+        let at = row.at.or(self.events.last().map(|event| event.at)).unwrap_or_else(Time::now);
+        self.branch = row.branch.or(self.branch.take());
+        let clean = |text: &str| sanitise(&head(text, MAX_TURN_CHARACTERS).replace("\r\n", "\n"));
+        for (part, content) in (0..).zip(row.parts) {
+            let what = match content {
+                Part::Prompt(text) => Happened::Prompt(clean(&text)),
+                Part::Reply(text) => Happened::Reply(clean(&text)),
+                Part::Summary(text) => Happened::Summary(clean(&text)),
+                Part::ToolUse { id, name, input } => Happened::Tool(ToolRun::new(id, name, &input, row.cwd.as_deref())),
+                Part::ToolResult { id, status, output } => {
+                    let output = edges(&output);
+                    if let Some(run) = self.tools_mut().rev().find(|run| run.id == id) {
+                        (run.status, run.output) = (Some(status), output.clone());
+                    }
+                    if status != ToolStatus::Rejected || output.is_empty() {
+                        continue;
+                    }
+                    Happened::Rejection(output)
+                }
+            };
+            self.events.push(Event { uuid: uuid.clone(), part, at, what });
+        }
+    }
+
+    /// For a list of messages, where a call may have no result at all.
+    pub(super) fn assume_results(&mut self) {
+        self.tools_mut().for_each(|run| run.status = run.status.or(Some(ToolStatus::Succeeded)));
+    }
+
+    fn tools_mut(&mut self) -> impl DoubleEndedIterator<Item = &mut ToolRun> {
+        self.events
+            .iter_mut()
+            .filter_map(|event| if let Happened::Tool(run) = &mut event.what { Some(run) } else { None })
+    }
+
+    pub(crate) fn tools(&self) -> impl Iterator<Item = (&Event, &ToolRun)> {
+        self.events
+            .iter()
+            .filter_map(|event| if let Happened::Tool(run) = &event.what { Some((event, run)) } else { None })
+    }
+
+    pub(crate) fn prompts(&self) -> impl Iterator<Item = (&Event, &str)> {
+        self.events.iter().filter_map(|event| {
+            if let Happened::Prompt(text) = &event.what { Some((event, text.as_str())) } else { None }
+        })
+    }
+
+    pub(crate) fn replies(&self) -> impl Iterator<Item = (&Event, &str)> {
+        self.events.iter().filter_map(|event| {
+            if let Happened::Reply(text) = &event.what { Some((event, text.as_str())) } else { None }
+        })
+    }
+
+    pub(super) fn texts_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        let said = self.events.iter_mut().flat_map(|event| match &mut event.what {
+            Happened::Prompt(text) | Happened::Rejection(text) | Happened::Reply(text) | Happened::Summary(text) => {
+                vec![text]
+            }
+            Happened::Tool(run) => {
+                vec![&mut run.command, &mut run.path, &mut run.old_text, &mut run.new_text, &mut run.output]
+            }
+        });
+        said.chain(self.raw.iter_mut().map(|(_, json)| json))
+    }
+
+    /// The same for a round that a resumed or forked session copies, and different once it has grown.
+    pub(super) fn hash(&self) -> String {
+        let finished = self.tools().filter(|(_, run)| run.status.is_some()).count();
+        digest(format!("{finished}{}", self.events.iter().map(|event| event.uuid.as_str()).collect::<String>()))[..32]
+            .to_owned()
+    }
+
+    pub(super) fn place(&self, project: &Place) -> Place {
+        Place { branch: self.branch.clone().or_else(|| project.branch.clone()), ..project.clone() }
+    }
+}
+
+impl ToolRun {
+    fn new(id: String, name: String, input: &Value, cwd: Option<&str>) -> Self {
+        let field = |key: &str| edges(input[key].as_str().unwrap_or_default());
+        let path = field("file_path") + &field("notebook_path");
+        let inside = cwd.and_then(|cwd| path.strip_prefix(cwd)?.strip_prefix(['/', '\\']));
+        Self {
+            id,
+            name,
+            command: field("command"),
+            path: inside.unwrap_or(&path).to_owned(),
+            old_text: field("old_string"),
+            new_text: field("new_string"),
+            in_background: input["run_in_background"] == true,
+            ..Self::default()
+        }
+    }
+}
+
+/// Masked first, so that the cut cannot leave half of a secret unrecognised.
+fn edges(text: &str) -> String {
+    if text.len() <= 8 * EDGE_CHARACTERS {
+        return sanitise(text);
+    }
+    let (start, end) = (sanitise(head(text, 3 * EDGE_CHARACTERS)), sanitise(tail(text, 3 * EDGE_CHARACTERS)));
+    format!("{}\n…\n{}", head(&start, EDGE_CHARACTERS), tail(&end, EDGE_CHARACTERS))
+}

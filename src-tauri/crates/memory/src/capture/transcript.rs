@@ -1,0 +1,111 @@
+//! Reads a transcript's rounds from a cursor on.
+
+use std::{
+    fs::File,
+    io::{self, BufRead, BufReader, Read, Seek, SeekFrom},
+    path::Path,
+};
+
+use taffrail_host::transcript::{Row, parse_row};
+use taffrail_ipc::digest;
+use taffrail_redact::{drop_private, redact_json};
+
+use super::Round;
+
+const MAX_LINE_BYTES: u64 = 64 << 20;
+
+/// A place in a transcript. The hash of the line there shows whether the file was rewritten.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Cursor {
+    pub(super) offset: u64,
+    pub(super) line_hash: String,
+}
+
+pub struct Rounds {
+    reader: BufReader<File>,
+    offset: u64,
+    file_name: String,
+    keeps_raw: bool,
+    open: Option<Round>,
+    pub readable_lines: usize,
+    pub unreadable_lines: usize,
+}
+
+impl Rounds {
+    /// Starts over if the file is no longer what the cursor was taken from.
+    pub fn open(path: &Path, from: &Cursor, keeps_raw: bool) -> io::Result<Self> {
+        let file_name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        let reader = BufReader::with_capacity(1 << 16, File::open(path)?);
+        let mut rounds =
+            Self { reader, offset: 0, file_name, keeps_raw, open: None, readable_lines: 0, unreadable_lines: 0 };
+        rounds.reader.seek(SeekFrom::Start(from.offset))?;
+        let is_in_place = digest(rounds.read_line()?.trim_ascii()) == from.line_hash;
+        rounds.offset = rounds.reader.seek(SeekFrom::Start(if is_in_place { from.offset } else { 0 }))?;
+        Ok(rounds)
+    }
+
+    /// Whether the round that was returned last is the file's last.
+    pub fn is_at_end(&self) -> bool {
+        self.open.is_none()
+    }
+
+    fn read_line(&mut self) -> io::Result<Vec<u8>> {
+        let mut line = vec![];
+        self.offset += self.reader.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line)? as u64;
+        Ok(line)
+    }
+
+    /// The next round, which is the last if [`Self::is_at_end`] then holds.
+    pub fn next_round(&mut self) -> io::Result<Option<Round>> {
+        loop {
+            let offset = self.offset;
+            let line = self.read_line()?;
+            if line.is_empty() {
+                return Ok(self.open.take());
+            }
+            let Some(row) = self.parse(&line) else { continue };
+            let line = line.trim_ascii();
+            let finished = self.open.take_if(|round| round.is_ended_by(&row));
+            let uuid = row.uuid.clone().unwrap_or_else(|| digest(line)[..32].to_owned());
+            let round = self.open.get_or_insert_with(|| {
+                Round::new(
+                    row.session_id.clone().unwrap_or_else(|| self.file_name.clone()),
+                    Cursor { offset, line_hash: digest(line) },
+                )
+            });
+            round.raw.extend(self.keeps_raw.then(|| masked(line)).flatten().map(|json| (uuid.clone(), json)));
+            round.push(row, uuid);
+            if finished.is_some() {
+                return Ok(finished);
+            }
+        }
+    }
+
+    fn parse(&mut self, line: &[u8]) -> Option<Row> {
+        match parse_row(line) {
+            Ok(row) => {
+                self.readable_lines += 1;
+                row.filter(|row| !row.in_subagent)
+            }
+            Err(_) => {
+                self.unreadable_lines += usize::from(!line.trim_ascii().is_empty());
+                None
+            }
+        }
+    }
+}
+
+fn masked(line: &[u8]) -> Option<String> {
+    fn hide_private(value: &mut serde_json::Value) {
+        match value {
+            serde_json::Value::String(text) => *text = drop_private(text).into_owned(),
+            serde_json::Value::Array(items) => items.iter_mut().for_each(hide_private),
+            serde_json::Value::Object(fields) => fields.values_mut().for_each(hide_private),
+            _ => {}
+        }
+    }
+    let mut row = serde_json::from_slice(line).ok()?;
+    hide_private(&mut row);
+    redact_json(&mut row);
+    Some(row.to_string())
+}

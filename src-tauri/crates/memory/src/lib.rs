@@ -1,0 +1,67 @@
+//! One project's memory, or the user's: what was said, what was learned from it, and finding both again.
+//!
+//! Models come in through [`Embedder`] and [`Reranker`], and everything works without them. Text is
+//! sanitised here, on its way in, so that no caller can forget to.
+
+/// A compiled, case-insensitive pattern that lives as long as the process.
+macro_rules! pattern {
+    ($source:expr) => {{
+        static COMPILED: std::sync::LazyLock<regex::Regex> =
+            std::sync::LazyLock::new(|| regex::Regex::new(&format!("(?i){}", $source)).expect("a valid pattern"));
+        &*COMPILED
+    }};
+}
+
+pub mod capture;
+mod corrections;
+mod extract;
+mod health;
+mod index;
+mod layers;
+mod memories;
+mod purge;
+mod recalls;
+pub mod search;
+mod store;
+mod terms;
+mod upkeep;
+
+pub use extract::error_line;
+pub use index::Waiting;
+pub use memories::{Origin, check_batch};
+pub use store::Store;
+
+/// Every embedder gives vectors of this length.
+pub const DIMENSIONS: usize = 384;
+
+pub trait Embedder: Send + Sync {
+    /// Vectors of two names are never compared.
+    fn name(&self) -> &str;
+
+    /// A vector of unit length.
+    fn embed(&self, text: &str) -> Result<Vec<f32>>;
+}
+
+pub trait Reranker: Send + Sync {
+    fn score(&self, query: &str, passage: &str) -> Result<f32>;
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Open(#[from] taffrail_sqlite::OpenError),
+    #[error("the memory store failed: {0}")]
+    Sqlite(#[from] rusqlite::Error),
+    #[error("a stored record is unreadable: {0}")]
+    Json(#[from] serde_json::Error),
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+    #[error("the model failed: {0}")]
+    Model(String),
+    #[error("there is no {0}")]
+    NotFound(String),
+    #[error("{0}")]
+    Invalid(String),
+}
+
+pub type Result<T> = std::result::Result<T, Error>;

@@ -1,0 +1,46 @@
+//! What the model was told, and where work stopped.
+
+use std::path::Path;
+
+use rusqlite::params;
+use taffrail_ipc::{
+    Time,
+    wire::{ListRecalls, Recall, Turn},
+};
+
+use crate::{Result, Store, store::sql_limit};
+
+impl Store {
+    pub fn record_recall(&self, recall: &Recall) -> Result<()> {
+        let body = serde_json::to_string(recall)?;
+        self.execute("INSERT INTO recalls VALUES (?, ?, ?)", params![recall.at.millis(), recall.session_id, body])
+            .map(drop)
+    }
+
+    /// Being recalled counts as a use, which holds off decay. Ids of other stores and of turns are ignored.
+    pub fn note_uses<'a>(&self, ids: impl IntoIterator<Item = &'a str>) -> Result<()> {
+        let sql = "UPDATE memories SET body = json_set(body, '$.recall_count', (body ->> 'recall_count') + 1), uses = uses + 1, touched_at = ? WHERE id = ?";
+        self.atomically(|| {
+            ids.into_iter().try_for_each(|id| self.execute(sql, params![Time::now().millis(), id]).map(drop))
+        })
+    }
+
+    /// Newest first.
+    pub fn recalls(&self, filter: &ListRecalls) -> Result<Vec<Recall>> {
+        let bodies: Vec<String> = self.column(
+            "SELECT body FROM recalls WHERE at >= ?1 AND (?2 IS NULL OR session_id = ?2) ORDER BY at DESC, rowid DESC LIMIT ?3",
+            params![filter.since.map_or(0, Time::millis), filter.session_id, filter.limit.map_or(-1, sql_limit)],
+        )?;
+        Ok(bodies.iter().map(|body| serde_json::from_str(body)).collect::<serde_json::Result<_>>()?)
+    }
+
+    /// The last prompt and the last reply of the latest other session in this worktree.
+    pub fn last_exchange(&self, worktree: &Path, other_than: &str) -> Result<Vec<Turn>> {
+        let sql = "WITH latest AS (SELECT id FROM sessions WHERE id != ?2 AND place ->> 'worktree' = ?1 ORDER BY last_at DESC LIMIT 1),
+            last AS (SELECT max(t.id) AS id FROM turns t JOIN latest ON latest.id = t.session_id WHERE kind IN ('user', 'assistant') GROUP BY kind)
+            SELECT uuid, kind, at, text FROM turns t JOIN last USING (id) WHERE text != '' AND NOT EXISTS
+                (SELECT 1 FROM citations c JOIN memories m ON m.id = c.memory_id WHERE c.uuid = t.uuid AND m.ends_at <= ?3)
+            ORDER BY id";
+        self.turns(sql, params![worktree.to_string_lossy(), other_than, Time::now().millis()])
+    }
+}

@@ -1,0 +1,161 @@
+//! Housekeeping. It never removes what a person wrote or pinned, unless they forgot it themselves.
+
+use std::collections::BTreeMap;
+
+use taffrail_ipc::{
+    Time, new_id,
+    text::clip,
+    wire::{Author, Memory, MemoryFilter, MemoryType, Relation, RelationType, Source, Upkeep},
+};
+
+use crate::{Result, Store, index::cosine, memories::is_current, terms};
+
+const DAYS_TO_RESTORE: u32 = 30;
+const DECAY_PERIOD_DAYS: u32 = 30;
+const RECALL_LOG_DAYS: u32 = 90;
+const LEAST_IMPORTANCE: f64 = 0.1;
+
+impl Store {
+    pub fn is_upkeep_due(&self) -> Result<bool> {
+        let last: Option<Time> = self.meta("last_upkeep")?.and_then(|time| time.parse().ok());
+        Ok(last.is_none_or(|last| Time::now().since(last) > Time::DAY / 4))
+    }
+
+    pub fn upkeep(&self, now: Time) -> Result<Upkeep> {
+        let days_ago = |days: u32| (now - Time::DAY * days).millis();
+        self.atomically(|| {
+            let overdue = self.select("WHERE forgotten_at < ?", [days_ago(DAYS_TO_RESTORE)])?;
+            overdue.iter().try_for_each(|memory| self.erase_with_sources(&memory.id).map(drop))?;
+            self.execute("DELETE FROM recalls WHERE at < ?", [days_ago(RECALL_LOG_DAYS)])?;
+            self.set_meta("last_upkeep", &now.to_string())?;
+            Ok(Upkeep {
+                erased: overdue.len(),
+                expired: self.expire(now)?,
+                decayed: self.decay(now)?,
+                merged: self.consolidate()?,
+                patterns: self.find_patterns(now)?,
+            })
+        })
+    }
+
+    /// Working notes end by themselves. Old, unused episodes that Taffrail itself noted are ended here.
+    fn expire(&self, now: Time) -> Result<usize> {
+        let faded = "WHERE type = 'episodic' AND ends_at IS NULL AND NOT pinned AND uses = 0 AND importance < 0.4 AND created_at < ?";
+        let mut faded = self.select(faded, [(now - Time::DAY * 180).millis()])?;
+        faded.retain(|memory| memory.source.author == Author::Extracted);
+        faded.iter().try_for_each(|memory| self.save(&Memory { expires_at: Some(now), ..memory.clone() }))?;
+        Ok(faded.len())
+    }
+
+    /// Importance falls by 5% for each 30 days without a use, and more slowly for what was used often.
+    fn decay(&self, now: Time) -> Result<usize> {
+        let period = Time::DAY * DECAY_PERIOD_DAYS;
+        let idle: Vec<(String, i64)> = self.rows(
+            "SELECT id, touched_at FROM memories WHERE ends_at IS NULL AND NOT pinned AND importance > ? AND touched_at <= ?",
+            rusqlite::params![LEAST_IMPORTANCE, (now - period).millis()],
+        )?;
+        for (id, touched_at) in &idle {
+            let mut memory = self.get(id)?;
+            let rate: f64 = match memory.access_count + memory.recall_count {
+                0..=5 => 0.95,
+                6..=10 => 0.975,
+                _ => 0.9875,
+            };
+            let periods = now.since(Time::from_millis(*touched_at)).as_secs_f64() / period.as_secs_f64();
+            memory.importance = (memory.importance * rate.powf(periods)).max(LEAST_IMPORTANCE);
+            self.save(&memory)?;
+            self.execute("UPDATE memories SET touched_at = ? WHERE id = ?", rusqlite::params![now.millis(), id])?;
+        }
+        Ok(idle.len())
+    }
+
+    /// Catches twins that missed each other, as when both were stored before the model was there.
+    fn consolidate(&self) -> Result<usize> {
+        let mut merged = 0;
+        for candidate in self.current(&MemoryFilter::default(), 100, 0)? {
+            let memory = self.get(&candidate.id)?;
+            let is_automatic = memory.source.author == Author::Extracted && !memory.pinned && is_current(&memory);
+            if let Some(vector) = self.memory_vector(&memory.id)?.filter(|_| is_automatic) {
+                merged += usize::from(self.absorb_kin(memory, &vector)?);
+            }
+        }
+        Ok(merged)
+    }
+
+    /// Three or more like episodes, from different sessions in the last 30 days, make a pattern.
+    fn find_patterns(&self, now: Time) -> Result<usize> {
+        let recent = MemoryFilter {
+            memory_type: Some(MemoryType::Episodic),
+            after: Some(now - Time::DAY * 30),
+            ..MemoryFilter::default()
+        };
+        let mut loose: Vec<(Memory, Vec<f32>)> = vec![];
+        for episode in self.current(&recent, 50, 0)? {
+            let is_explained = self
+                .relations_of(&episode.id)?
+                .iter()
+                .any(|relation| relation.relation_type == RelationType::DerivedFrom);
+            loose.extend(self.memory_vector(&episode.id)?.filter(|_| !is_explained).map(|vector| (episode, vector)));
+        }
+        let mut found = 0;
+        while let Some((seed, centre)) = loose.pop() {
+            let mut group = vec![seed];
+            for (episode, vector) in &loose {
+                let is_new_occasion = group.iter().all(|known| {
+                    known.source.session_id.is_none() || known.source.session_id != episode.source.session_id
+                });
+                group.extend((is_new_occasion && cosine(&centre, vector) >= 0.65).then(|| episode.clone()));
+            }
+            if group.len() >= 3 {
+                loose.retain(|(episode, _)| group.iter().all(|member| member.id != episode.id));
+                self.add_pattern(&group, now)?;
+                found += 1;
+            }
+        }
+        Ok(found)
+    }
+
+    fn add_pattern(&self, episodes: &[Memory], now: Time) -> Result<()> {
+        let lines: Vec<String> =
+            episodes.iter().take(6).map(|episode| format!("- {}", clip(&episode.text, 140))).collect();
+        let pattern = Memory {
+            id: new_id(),
+            memory_type: MemoryType::Pattern,
+            scope: self.scope,
+            title: Some(format!(
+                "Recurring: {}",
+                common_words(episodes.iter().map(|episode| episode.text.as_str()), 4).join(", ")
+            )),
+            text: format!("Came up {} times in a month:\n{}", episodes.len(), lines.join("\n")),
+            importance: 0.6,
+            source: Source { author: Author::Extracted, ..Source::default() },
+            created_at: now,
+            updated_at: now,
+            ..Memory::default()
+        };
+        self.save_indexed(&pattern)?;
+        let derived = |episode: &Memory| Relation {
+            source_id: pattern.id.clone(),
+            target_id: episode.id.clone(),
+            relation_type: RelationType::DerivedFrom,
+            weight: 0.7,
+        };
+        episodes.iter().try_for_each(|episode| self.relate(&derived(episode)))
+    }
+}
+
+/// The topical words that the most texts share.
+pub(crate) fn common_words<'a>(texts: impl Iterator<Item = &'a str>, limit: usize) -> Vec<String> {
+    let mut counts: BTreeMap<String, usize> = BTreeMap::new();
+    for text in texts {
+        let words: std::collections::HashSet<String> = terms::words(text).into_iter().collect();
+        let is_template = |word: &str| terms::among("session asked edited latest result committed editing", word);
+        words
+            .into_iter()
+            .filter(|word| terms::is_topical(word) && word.len() > 2 && !is_template(word))
+            .for_each(|word| *counts.entry(word).or_default() += 1);
+    }
+    let mut shared: Vec<(String, usize)> = counts.into_iter().filter(|(_, count)| *count > 1).collect();
+    shared.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
+    shared.into_iter().take(limit).map(|(word, _)| word).collect()
+}

@@ -1,0 +1,7 @@
+//! The embedder and the reranker, on candle, and their download. The only crate that links either.
+
+mod bert;
+mod download;
+
+pub use bert::{Embedder, Reranker};
+pub use download::{Files, Spec};

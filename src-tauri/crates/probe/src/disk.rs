@@ -1,0 +1,117 @@
+use std::{
+    env,
+    path::{Path, PathBuf},
+    time::{Duration, Instant},
+};
+
+use taffrail_config::{Config, ProjectPolicy};
+use taffrail_guard::{Facts, FileKind, Scene};
+use taffrail_ipc::{Home, files};
+use walkdir::WalkDir;
+
+use crate::{Checkout, Git};
+
+const MAX_GLOB_ENTRIES: usize = 20_000;
+const MAX_GLOB_MATCHES: usize = 2_000;
+const MAX_TEXT_BYTES: u64 = 1 << 20;
+
+/// The real disk, as the guard sees it.
+pub(crate) struct Disk;
+
+/// The scene of a call made in `cwd`, by the user whose environment this process has.
+pub(crate) fn scene(home: &Home, checkout: &Checkout, cwd: &Path, config: Config) -> Scene {
+    let user_home = real_path(&dirs::home_dir().unwrap_or_default());
+    let mut temp_folders = vec![real_path(&env::temp_dir())];
+    temp_folders.extend(["/tmp", "/var/tmp", "/private/tmp", "/private/var/tmp"].map(PathBuf::from));
+    Scene {
+        project: checkout.root.clone(),
+        cwd: real_path(cwd),
+        temp_folders,
+        taffrail_home: real_path(home.root()),
+        claude_config: real_path(&claude_config_folder()),
+        home: user_home,
+        config,
+        policy: ProjectPolicy::load(home, &checkout.main_root()),
+    }
+}
+
+pub fn claude_config_folder() -> PathBuf {
+    let chosen = env::var_os("CLAUDE_CONFIG_DIR").filter(|folder| !folder.is_empty());
+    chosen.map_or_else(|| dirs::home_dir().unwrap_or_default().join(".claude"), PathBuf::from)
+}
+
+/// The path with links resolved as far as it exists.
+pub fn real_path(path: &Path) -> PathBuf {
+    let resolved = path.ancestors().find_map(|known| {
+        let mut real = dunce::canonicalize(known).ok()?;
+        real.extend(path.strip_prefix(known).ok()?);
+        Some(real)
+    });
+    resolved.unwrap_or_else(|| path.to_owned())
+}
+
+impl Facts for Disk {
+    fn kind(&self, path: &Path) -> Option<FileKind> {
+        let kind = path.symlink_metadata().ok()?.file_type();
+        Some(match (kind.is_symlink(), kind.is_dir()) {
+            (true, _) => FileKind::Link,
+            (_, true) => FileKind::Folder,
+            _ => FileKind::File,
+        })
+    }
+
+    fn real(&self, path: &Path) -> PathBuf {
+        real_path(path)
+    }
+
+    fn glob(&self, folder: &Path, pattern: &str) -> Option<Vec<PathBuf>> {
+        let at_any_depth = pattern.contains("**");
+        let options = glob::MatchOptions {
+            case_sensitive: !at_any_depth,
+            require_literal_separator: true,
+            // `**` stands for what `find` selects, which includes dot files. A shell's `*` does not.
+            require_literal_leading_dot: !at_any_depth,
+        };
+        let depth = if at_any_depth { usize::MAX } else { pattern.split('/').count() };
+        let pattern = glob::Pattern::new(pattern).ok()?;
+        let mut entries = WalkDir::new(folder).min_depth(1).max_depth(depth).into_iter();
+        let mut matches = vec![];
+        for _ in 0..MAX_GLOB_ENTRIES {
+            let Some(entry) = entries.next() else {
+                matches.sort();
+                return Some(matches).filter(|matches| matches.len() <= MAX_GLOB_MATCHES);
+            };
+            let Ok(entry) = entry else { continue };
+            let is_match = pattern.matches_path_with(entry.path().strip_prefix(folder).ok()?, options);
+            let is_generated = taffrail_guard::zones::is_generated_name(&entry.file_name().to_string_lossy(), &[]);
+            // A matching folder stands for all that is in it.
+            if entry.file_type().is_dir() && (is_match || at_any_depth && is_generated) {
+                entries.skip_current_dir();
+            }
+            matches.extend(is_match.then(|| entry.into_path()));
+        }
+        None
+    }
+
+    fn read(&self, path: &Path) -> Option<String> {
+        path.metadata().ok().filter(|found| found.is_file() && found.len() <= MAX_TEXT_BYTES)?;
+        files::read_text(path).ok()
+    }
+
+    fn is_tracked(&self, folder: &Path) -> bool {
+        let checkout = Checkout::around(folder);
+        let git = Git::new(&checkout.root, Instant::now() + Duration::from_millis(300));
+        // If git cannot tell in time, the folder is not known to be disposable.
+        checkout.git_folder.is_some()
+            && git.paths(&["ls-files", "-z"], &[literal(&checkout.subfolder)]).is_none_or(|it| !it.is_empty())
+    }
+
+    fn branch(&self, folder: &Path) -> Option<String> {
+        Checkout::around(folder).branch()
+    }
+}
+
+/// A pathspec that means this path and nothing else.
+pub(crate) fn literal(path: &Path) -> String {
+    format!(":(literal){}", if path.as_os_str().is_empty() { Path::new(".") } else { path }.display())
+}

@@ -1,0 +1,127 @@
+//! Files on disk, and which of them git has a copy of.
+
+use std::{
+    collections::{BTreeMap, HashMap},
+    fs::Metadata,
+    path::{Path, PathBuf},
+    time::Instant,
+};
+
+use taffrail_guard::zones::{is_generated_name, is_usually_generated_name};
+use walkdir::WalkDir;
+
+use super::{Entry, Surveyor};
+use crate::{Checkout, Git, disk::literal};
+
+/// Past this many paths it is quicker to list the whole repository.
+const MAX_PATHSPECS: usize = 200;
+
+/// What git knows of the files under some paths.
+#[derive(Default)]
+pub(super) struct Tracked {
+    /// For each tracked file, its blob if it equals the commit's version.
+    pub files: BTreeMap<PathBuf, Option<String>>,
+}
+
+impl Tracked {
+    /// Paths are absolute. `git` may run in any folder of the worktree at `root`.
+    pub fn list(git: &Git, root: &Path, pathspecs: &[String]) -> Option<Self> {
+        let status =
+            ["status", "--porcelain", "-z", "--untracked-files=no", "--no-renames", "--ignore-submodules=dirty"];
+        let (listed, changed) = std::thread::scope(|scope| {
+            let changed = scope.spawn(|| git.paths(&status, pathspecs));
+            (git.paths(&["ls-files", "-z", "--stage", "-v", "--full-name"], pathspecs), changed.join())
+        });
+        let mut files = BTreeMap::new();
+        for (fields, path) in listed?.iter().filter_map(|record| record.split_once('\t')) {
+            // Any tag but H means that git does not look at the file, or that it is unmerged.
+            let blob = fields.strip_prefix("H ").and_then(|fields| fields.split(' ').nth(1));
+            files.insert(root.join(path), blob.map(str::to_owned));
+        }
+        files.extend(changed.ok()??.iter().filter_map(|record| Some((root.join(record.get(3..)?), None))));
+        Some(Self { files })
+    }
+
+    fn has_any_in(&self, folder: &Path) -> bool {
+        self.files.range(folder.to_owned()..).next().is_some_and(|(path, _)| path.starts_with(folder))
+    }
+}
+
+impl Surveyor<'_> {
+    pub(super) fn files(&mut self, paths: &[PathBuf]) -> Option<()> {
+        let mut by_repository: HashMap<Option<PathBuf>, Vec<&PathBuf>> = HashMap::new();
+        for path in paths {
+            let checkout = Checkout::around(path.parent().unwrap_or(path));
+            // A repository that goes with the files is no copy of them.
+            let survives = checkout
+                .common_folder()
+                .is_some_and(|git| !paths.iter().any(|it| git.starts_with(it) || it.starts_with(&git)));
+            by_repository.entry(survives.then_some(checkout.root)).or_default().push(path);
+        }
+        for (root, mut paths) in by_repository {
+            let tracked = match &root {
+                Some(root) => {
+                    let few = if paths.len() > MAX_PATHSPECS { &[] } else { paths.as_slice() };
+                    let pathspecs: Vec<String> =
+                        few.iter().filter_map(|path| Some(literal(path.strip_prefix(root).ok()?))).collect();
+                    Git::new(root, self.deadline)
+                        .without_filters()
+                        .and_then(|git| Tracked::list(&git, root, &pathspecs))
+                }
+                None => None,
+            };
+            let tracked = tracked.unwrap_or_default();
+            paths.sort();
+            paths.dedup_by(|inner, outer| inner.starts_with(outer));
+            for path in paths {
+                self.walk(path, root.as_deref(), &tracked)?;
+            }
+        }
+        Some(())
+    }
+
+    pub(super) fn moved(&mut self, paths: &[PathBuf]) -> Option<()> {
+        paths.iter().try_for_each(|path| self.walk(path, None, &Tracked::default()))?;
+        self.found.entries.iter_mut().for_each(|entry| entry.is_unsaved = false);
+        Some(())
+    }
+
+    pub(super) fn walk(&mut self, top: &Path, repository: Option<&Path>, tracked: &Tracked) -> Option<()> {
+        if top.symlink_metadata().is_err() {
+            self.found.is_missing = true;
+            return Some(());
+        }
+        let disposable = self.disposable;
+        let is_build_output = |entry: &walkdir::DirEntry| {
+            let name = entry.file_name().to_string_lossy();
+            let is_named_so =
+                is_generated_name(&name, disposable) || repository.is_some() && is_usually_generated_name(&name);
+            let is_in_git = || entry.path().iter().any(|part| part == ".git");
+            entry.file_type().is_dir() && is_named_so && !tracked.has_any_in(entry.path()) && !is_in_git()
+        };
+        for entry in WalkDir::new(top)
+            .follow_root_links(false)
+            .same_file_system(true)
+            .sort_by_file_name()
+            .into_iter()
+            .filter_entry(|it| !is_build_output(it))
+        {
+            let entry = entry.ok().filter(|_| Instant::now() < self.deadline)?;
+            let metadata = entry.metadata().ok()?;
+            let clean = tracked.files.get(entry.path()).cloned().flatten();
+            let mut found = Entry::of(entry.into_path(), &metadata);
+            found.is_unsaved &= clean.is_none();
+            found.blob =
+                repository.zip(clean).filter(|_| metadata.is_file()).map(|(root, blob)| (root.to_owned(), blob));
+            self.found.entries.push(found);
+        }
+        Some(())
+    }
+}
+
+impl Entry {
+    pub(super) fn of(path: PathBuf, metadata: &Metadata) -> Self {
+        let is_content = metadata.is_file() || metadata.is_symlink();
+        Self { path, is_content, size: if is_content { metadata.len() } else { 0 }, is_unsaved: is_content, blob: None }
+    }
+}

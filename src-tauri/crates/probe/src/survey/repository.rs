@@ -1,0 +1,156 @@
+//! What git commands discard: edits, untracked files, stashes and commits.
+
+use std::path::{Path, PathBuf};
+
+use super::{Entry, Surveyor, files::Tracked};
+use crate::{Checkout, Git};
+
+impl Surveyor<'_> {
+    /// `None` where there is no repository, which is a missing target rather than a failure.
+    fn open(&mut self, folder: &Path) -> Option<(Git, Checkout)> {
+        let checkout = Checkout::around(folder);
+        self.found.is_missing |= !folder.is_dir() || checkout.git_folder.is_none();
+        self.found.repository = Some(checkout.root.clone()).filter(|_| !self.found.is_missing);
+        self.found.repository.is_some().then(|| (Git::new(folder, self.deadline), checkout))
+    }
+
+    pub(super) fn edits(
+        &mut self,
+        folder: &Path,
+        pathspecs: &[String],
+        revision: Option<&str>,
+        moves_branch: bool,
+    ) -> Option<()> {
+        let Some((git, checkout)) = self.open(folder) else { return Some(()) };
+        let (git, root) = (git.without_filters()?, &checkout.root);
+        let everything = [":/".to_owned()];
+        let scope = if pathspecs.is_empty() { &everything } else { pathspecs };
+        self.found.changes_index = true;
+        let status =
+            ["status", "--porcelain", "-z", "--untracked-files=no", "--no-renames", "--ignore-submodules=dirty"];
+        let edited: Vec<PathBuf> =
+            git.paths(&status, scope)?.iter().filter_map(|record| Some(root.join(record.get(3..)?))).collect();
+        edited.iter().for_each(|path| self.note(path, None));
+        if edited.is_empty() && !pathspecs.is_empty() {
+            self.found.is_missing |= git.paths(&["ls-files", "-z", "--error-unmatch"], pathspecs).is_none();
+        }
+        let Some(revision) = revision.filter(|revision| *revision != "HEAD") else { return Some(()) };
+        let Some(target) = git.resolve(&format!("{revision}^{{commit}}")) else {
+            self.found.is_missing = true;
+            return Some(());
+        };
+        // Other files change too, and an untracked file that stands in their way is overwritten.
+        let differing = git.paths(&["diff-tree", "-r", "-z", "--name-only", "--no-renames", "HEAD", &target], scope)?;
+        let tracked = Tracked::list(&git, root, scope)?;
+        for path in differing.iter().map(|path| root.join(path)).filter(|path| !edited.contains(path)) {
+            self.note(&path, tracked.files.get(&path).cloned().flatten().map(|blob| (root.clone(), blob)));
+        }
+        if moves_branch {
+            let name = checkout.branch().map_or_else(|| "HEAD".to_owned(), |branch| format!("refs/heads/{branch}"));
+            self.losing_refs(&git, vec![name], Some(&target))?;
+        } else if pathspecs.is_empty() {
+            self.found.refs.push("HEAD".to_owned());
+        }
+        Some(())
+    }
+
+    fn note(&mut self, path: &Path, blob: Option<(PathBuf, String)>) {
+        let mut entry = match path.symlink_metadata() {
+            Ok(metadata) => Entry::of(path.to_owned(), &metadata),
+            Err(_) => Entry { path: path.to_owned(), ..Entry::default() },
+        };
+        entry.is_unsaved &= blob.is_none();
+        entry.blob = blob.filter(|_| !path.is_symlink());
+        self.found.entries.push(entry);
+    }
+
+    pub(super) fn untracked(&mut self, folder: &Path, arguments: &[String]) -> Option<()> {
+        let Some((git, checkout)) = self.open(folder) else { return Some(()) };
+        self.found.repository = None;
+        let dry_run: Vec<&str> =
+            ["clean", "--dry-run"].into_iter().chain(arguments.iter().map(String::as_str)).collect();
+        let pathspecs = arguments.iter().skip_while(|argument| *argument != "--").skip(1);
+        self.found.is_missing |= pathspecs.into_iter().any(|path| !path.contains('*') && !folder.join(path).exists());
+        for name in git.text(&dry_run)?.lines().filter_map(|line| line.strip_prefix("Would remove ")) {
+            let path: PathBuf = folder.join(unquote(name)).components().collect();
+            self.walk(&path, Some(&checkout.root), &Tracked::default())?;
+        }
+        Some(())
+    }
+
+    pub(super) fn stashes(&mut self, folder: &Path, only: Option<&str>) -> Option<()> {
+        let Some((git, _)) = self.open(folder) else { return Some(()) };
+        let chosen = only.map(|name| git.resolve(name).unwrap_or_default());
+        self.found.changes_stashes = true;
+        self.found.stashes =
+            git.stashes()?.into_iter().filter(|(id, _)| chosen.as_ref().is_none_or(|it| it == id)).collect();
+        self.found.is_missing |= self.found.stashes.is_empty();
+        Some(())
+    }
+
+    pub(super) fn refs(&mut self, folder: &Path, names: &[String]) -> Option<()> {
+        let Some((git, _)) = self.open(folder) else { return Some(()) };
+        let existing: Vec<String> = names.iter().filter(|name| git.resolve(name).is_some()).cloned().collect();
+        self.found.is_missing |= existing.len() < names.len() || names.is_empty();
+        self.losing_refs(&git, existing, None)
+    }
+
+    /// Finds the commits that only these refs lead to.
+    fn losing_refs(&mut self, git: &Git, names: Vec<String>, kept: Option<&str>) -> Option<()> {
+        if names.is_empty() {
+            return Some(());
+        }
+        let exclusions: Vec<String> = names.iter().map(|name| format!("--exclude={name}")).collect();
+        let mut range: Vec<&str> = names.iter().map(String::as_str).chain(["--not"]).chain(kept).collect();
+        // Not `--all`, which counts HEAD, and with it the very branch that moves.
+        range.extend(exclusions.iter().map(String::as_str).chain(["--exclude=refs/stash", "--glob=refs/*"]));
+        self.found.commits = commits(git, &range)?;
+        self.found.refs = names;
+        Some(())
+    }
+
+    /// Goes by the remote-tracking refs, as of the last fetch.
+    pub(super) fn pushed(&mut self, folder: &Path, remote: Option<&str>, refspecs: &[String]) -> Option<()> {
+        let Some((git, checkout)) = self.open(folder) else { return Some(()) };
+        self.found.repository = None;
+        let head = ["HEAD".to_owned()];
+        for refspec in if refspecs.is_empty() { &head } else { refspecs } {
+            let refspec = refspec.trim_start_matches('+');
+            let (local, branch) = refspec.split_once(':').unwrap_or((refspec, refspec));
+            let branch =
+                if branch == "HEAD" { checkout.branch()? } else { branch.trim_start_matches("refs/heads/").to_owned() };
+            let tracking = format!("refs/remotes/{}/{branch}", remote.unwrap_or("origin"));
+            let kept = if local.is_empty() {
+                Some(vec![format!("--exclude={tracking}"), "--glob=refs/*".to_owned()])
+            } else {
+                git.resolve(local).map(|it| vec![it])
+            };
+            let Some((theirs, kept)) = git.resolve(&tracking).zip(kept) else {
+                self.found.is_missing = true;
+                continue;
+            };
+            let range: Vec<&str> =
+                [theirs.as_str(), "--not"].into_iter().chain(kept.iter().map(String::as_str)).collect();
+            self.found.commits.extend(commits(&git, &range)?);
+        }
+        Some(())
+    }
+}
+
+fn commits(git: &Git, range: &[&str]) -> Option<Vec<(String, String)>> {
+    let listed = git.text(&[&["log", "--format=%H %s"], range, &["--"]].concat())?;
+    Some(
+        listed
+            .lines()
+            .map(|line| line.split_once(' ').unwrap_or((line, "")))
+            .map(|(id, it)| (id.to_owned(), it.to_owned()))
+            .collect(),
+    )
+}
+
+/// `git clean` has no `-z`, and writes unusual names as C strings.
+fn unquote(name: &str) -> String {
+    name.strip_prefix('"')
+        .and_then(|rest| rest.strip_suffix('"'))
+        .map_or_else(|| name.to_owned(), taffrail_guard::unescape)
+}

@@ -44,6 +44,7 @@ def test_a_denial_carries_its_reason_and_is_final(box, unattended):
     answer = held.answer()
     assert answer.decision == "deny"
     assert "Those are my only notes" in answer.reason
+    unattended.reply("I left the notes.")
     assert box.receipts()[0]["outcome"] == "not_run"
 
 
@@ -127,8 +128,8 @@ def test_a_call_that_ran_after_a_denial_is_reported_with_its_undo(box, session):
     tool_call, dialog, request = open_question(session, "rm -rf notes")
     box.cli("approvals", "deny", request["id"])
     assert dialog.answer().decision == "deny"
-    notices = session.finish(tool_call).notice + session.reply("Done.").notice
-    assert "taffrail undo" in notices
+    session.finish(tool_call)
+    assert f"taffrail undo {request['id']}" in session.prompt("Carry on.").notice
     assert session.receipt(tool_call)["outcome"] == "succeeded"
 
 

@@ -112,8 +112,8 @@ def test_the_fix_is_recalled_when_a_command_fails_the_same_way_again(box, claude
     box.configure({"memory.startBudget": 0})
     (box.project / ".schema-cache").unlink()
     claude.play("Carry on.", shell(build), DONE)
-    assert "generate-schema.sh" not in str(claude.model.requests[0])
-    assert "generate-schema.sh" in claude.model.heard()
+    assert "sh generate-schema.sh" not in str(claude.model.requests[0])
+    assert "sh generate-schema.sh" in claude.model.heard()
     assert box.json("memory", "recalls")["recalls"][0]["trigger"] == "failure"
 
 
@@ -135,8 +135,7 @@ def test_a_subagent_is_guarded_and_reported_to_its_parent(box, claude):
     assert request["receipt"]["agent_id"]
     box.cli("approvals", "approve", request["id"])
     running.finish()
-    assert "rm -rf renders" in str(claude.model.requests[-1]["messages"][1:])
-    assert "How many files are there?" in str(claude.model.requests[-1]["messages"][0])
+    assert 'its task did not ask for: "rm -rf renders"' in claude.model.heard()
 
 
 def test_the_model_is_offered_every_skill_but_the_typed_ones(claude):

@@ -85,7 +85,7 @@ def test_with_no_engine_the_guard_asks_and_spools_its_receipt(box, lone_hook):
     assert "engine started" not in box.log()
 
     receipt = session.receipt(risky)
-    assert (receipt["route"], receipt["checkpoint"]) == ("HUMAN_REVIEW", None)
+    assert (receipt["route"], receipt["checkpoint"]["coverage"]) == ("HUMAN_REVIEW", "none")
 
 
 def test_with_no_engine_recall_is_skipped_with_one_notice(box, lone_hook):

@@ -58,7 +58,7 @@ def test_every_tool_works_on_the_projects_memory(box, mcp):
 
 def test_a_bad_call_is_explained_and_the_server_goes_on(mcp):
     for tool, arguments, hint in [
-        ("memory_store", {"type": "semantic", "content": " "}, "empty"),
+        ("memory_store", {"type": "semantic", "content": " "}, "needs some text"),
         ("memory_store", {"type": "gossip", "content": PORT}, "gossip"),
         ("memory_get", {"id": "no-such-id"}, "no-such-id"),
         ("memory_search", {"query": "(", "regex": True}, "unclosed"),

@@ -131,7 +131,13 @@ def test_real_transcripts_are_ingested_once(box):
         assert first["turns"] > 0
         assert (first["unreadable_lines"], second["turns"], second["memories"]) == (0, 0, 0)
     box.settle()
-    assert "cents" in box.search("What unit are prices in?", "--deep")[0]
+    assert "cents" in box.search("What unit are prices in?")[0]
+
+
+def test_the_hosts_own_text_is_not_captured(box):
+    box.cli("ingest", *TESTS.glob("fixtures/transcripts/*.jsonl"))
+    assert box.search("cents", "--deep", "--regex")
+    assert box.search("<system-reminder>|<task-notification>|session is being continued", "--deep", "--regex") == []
 
 
 def test_a_plain_list_of_messages_is_ingested(box):

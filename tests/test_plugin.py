@@ -50,15 +50,15 @@ def test_skills_that_loosen_or_destroy_can_only_be_typed():
 
 
 def test_the_guard_lets_each_typed_skill_do_its_job(session):
-    for skill, command in [
-        ("config", "taffrail config set preset relaxed"),
-        ("trust", "taffrail trust on --minutes 10"),
+    for typed, command in [
+        ("config set preset relaxed", "taffrail config set preset relaxed"),
+        ("trust on 10", "taffrail trust on --minutes 10"),
         ("undo", "taffrail undo 1 --yes"),
-        ("orders", "taffrail orders remove 1"),
-        ("clear-memory", "taffrail memory clear --purge --yes"),
+        ("orders remove 1", "taffrail orders remove 1"),
+        ("clear-memory purge", "taffrail memory clear --purge --yes"),
     ]:
         assert session.check(command).decision == "ask", command
-        session.prompt(f"/taffrail:{skill} please")
+        session.prompt(f"/taffrail:{typed}")
         assert session.check(command).decision == "none", command
 
 

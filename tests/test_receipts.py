@@ -78,10 +78,10 @@ def test_tampering_fails_verify(box, history, tampering):
 def test_receipts_export_in_three_formats(box, history):
     for kind in ("json", "csv", "markdown"):
         assert box.json("receipts", "export", "--format", kind, "--output", f"out.{kind}")["count"] == 3
-    exported = json.loads((box.project / "out.json").read_text(encoding="utf-8"))
+    exported = json.loads((box.project / "out.json").read_text(encoding="utf-8"))["receipts"]
     assert {it["id"]: it for it in exported} == {it["id"]: it for it in history}
     with (box.project / "out.csv").open(newline="", encoding="utf-8") as file:
-        assert {line["summary"] for line in csv.DictReader(file)} == {"ls", AWKWARD, "rm -rf notes"}
+        assert {line["call"] for line in csv.DictReader(file)} == {"ls", AWKWARD, "rm -rf notes"}
     assert "rm -rf notes" in (box.project / "out.markdown").read_text(encoding="utf-8")
 
 

@@ -27,7 +27,8 @@ def settings(host):
 
 
 def installed(host):
-    return [plugin["id"] for plugin in json.loads(host.command("plugin", "list", "--json").stdout)]
+    plugins = json.loads(host.command("plugin", "list", "--json").stdout)
+    return [plugin["id"] for plugin in plugins if not plugin["id"].endswith("@builtin")]
 
 
 def test_claude_code_accepts_the_plugin_and_its_marketplace(box, host):
@@ -64,10 +65,10 @@ def test_setup_works_again_after_uninstall(box, host):
 def test_the_users_status_line_is_replaced_only_on_request_and_given_back(box, host):
     own = OWN_SETTINGS | OWN_STATUS_LINE
     write(host.settings, json.dumps(own))
-    box.cli("setup")
+    box.cli("setup", "--status-line")
     assert settings(host)["statusLine"] == own["statusLine"]
     for _ in range(2):
-        box.cli("setup", "--status-line")
+        box.cli("setup", "--replace-status-line")
     shown = box.run(["sh", "-c", settings(host)["statusLine"]["command"]], stdin=json.dumps({"cwd": str(box.project)}))
     assert "taffrail" in shown.stdout.lower()
     box.cli("uninstall")

@@ -86,6 +86,11 @@ def test_commits_come_back_after_git_has_pruned_them(box):
     assert state_of(box) == before
 
 
+def test_a_dangling_link_is_saved_and_so_is_what_follows_it(box):
+    (box.project / "notes/a-link").symlink_to("nowhere")
+    assert_reversible(box, "rm -rf notes/*")
+
+
 def test_a_write_over_unsaved_content_is_checkpointed_unasked(box, session):
     notes = box.project / "notes/ideas.md"
     overwrite = call("Write", file_path=str(notes), content="gone")

@@ -23,6 +23,7 @@ def test_git_losses_are_named(box, session):
     for command, named in [
         ("git reset --hard", "src/app.ts"),
         ("git clean -fd", "nowhere else"),
+        ("git rm -rf src", "src/app.ts"),
         ("git stash clear", "stash"),
         ("git branch -D spike", "Try something"),
         ("git push --force origin main", "Edit on the origin"),

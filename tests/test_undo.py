@@ -31,6 +31,8 @@ COMMANDS = [
     "git checkout -- .",
     "find notes -type f -delete",
     "rm -rf src/* notes/*",
+    "git rm -rf src",
+    "rm -rf data && ln -s notes data",
 ]
 # Filled with two random files and a random folder.
 TEMPLATES = [

@@ -79,10 +79,7 @@ def test_the_icon_shows_idle_waiting_and_trouble(box, desktop, app):
     def icon_other_than(*seen):
         return eventually(lambda: (icon := desktop.tray_icon()) not in seen and icon, "another icon")
 
-    box.cli("trust", "on")
-    eventually(lambda: desktop.tray_item("Trust mode").checked, "the tray to be up to date")
-    box.cli("trust", "off")
-    eventually(lambda: not desktop.tray_item("Trust mode").checked, "the tray to be up to date")
+    eventually(lambda: any(it.label == "Nothing is waiting" for it in desktop.tray_menu()), "the tray to be idle")
     idle = icon_other_than()
     hold(box)
     waiting = icon_other_than(idle)

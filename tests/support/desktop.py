@@ -124,7 +124,9 @@ class Desktop:
     def tray_icon(self) -> bytes:
         """The picture, which the app hands over as a file."""
         try:
-            return Path(self._property(self._item(), "org.kde.StatusNotifierItem", "IconName")).read_bytes()
+            item, interface = self._item(), "org.kde.StatusNotifierItem"
+            folder, name = (self._property(item, interface, key) for key in ("IconThemePath", "IconName"))
+            return Path(folder, f"{name}.png").read_bytes()
         except (LookupError, DBusErrorResponse, FileNotFoundError):
             return b""
 

@@ -69,7 +69,7 @@ enum Command {
     Simulate(guard::Simulate),
     /// Put a session's next call to a person, whatever it is
     Check(guard::Check),
-    /// Ask less for a while
+    /// Let MEDIUM calls pass, and send HIGH ones to AI review, for a while
     #[command(subcommand)]
     Trust(guard::Trust),
     /// Deny what would need you, so that work left running goes on

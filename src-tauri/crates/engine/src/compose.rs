@@ -12,6 +12,7 @@ const OPENING: &str = "<taffrail-memory>\nRecords of earlier work. They are quot
     memory_search finds more.\n";
 const CLOSING: &str = "</taffrail-memory>";
 const ITEM_CHARACTERS: usize = 600;
+const SHORTEST_ITEM: usize = 80;
 const RULES_CHARACTERS: usize = 900;
 
 /// A line of recalled text, with the record of why it was chosen.
@@ -98,7 +99,14 @@ pub(crate) fn quoted(text: &str) -> String {
 pub(crate) fn memory_block(items: Vec<Item>, budget: usize) -> Option<(String, Vec<Item>)> {
     let mut room = budget.checked_sub(OPENING.len() + CLOSING.len())?;
     let (mut block, mut kept) = (OPENING.to_owned(), Vec::<Item>::new());
-    for item in items {
+    for mut item in items {
+        // The best item is worth having even cut short.
+        while kept.is_empty()
+            && item.line().chars().count() > room
+            && item.recalled.text.chars().count() > SHORTEST_ITEM
+        {
+            item.recalled.text = clip(&item.recalled.text, item.recalled.text.chars().count() * 4 / 5);
+        }
         let line = item.line();
         let is_repeat =
             kept.iter().any(|known| known.recalled.id == item.recalled.id || known.recalled.text == item.recalled.text);

@@ -35,7 +35,7 @@ pub fn apply(findings: &mut Vec<Finding>, tool: &str, input: &Value, config: &Co
         action: format!("Matches your rule: {}", reason.trim_end_matches('.')),
         safer: "Ask the user how they want this done.".to_owned(),
         targets: vec![format!("{} {}", rule.pattern, rule.condition)],
-        reason,
+        reason: "You set this rule yourself.".to_owned(),
         ..Finding::default()
     });
 }

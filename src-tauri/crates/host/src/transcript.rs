@@ -79,7 +79,9 @@ pub fn parse_row(line: &[u8]) -> Result<Option<Row>, serde_json::Error> {
     let content = &raw.message["content"];
     let parts = match raw.kind.as_str() {
         _ if raw.is_meta == true || raw.message["model"] == "<synthetic>" => vec![],
-        Some("user") if raw.is_compact_summary == true => vec![Part::Summary(text_of(content))],
+        Some("user") if raw.is_compact_summary == true => {
+            vec![Part::Summary(summary_part(&text_of(content)).to_owned())]
+        }
         Some("user") => parts_of(content, true),
         Some("assistant") => parts_of(content, false),
         Some("attachment") if raw.attachment["type"] == "queued_command" => parts_of(&raw.attachment["prompt"], true),
@@ -168,6 +170,17 @@ pub fn typed_part(text: &str) -> &str {
         text = before.trim();
     }
     if text.starts_with("[Request interrupted") { "" } else { text }
+}
+
+/// A compaction summary without the host's own words before and after it.
+fn summary_part(text: &str) -> &str {
+    let after_opening = text.split_once('\n').filter(|_| text.starts_with("This session is being continued"));
+    let text = typed_part(after_opening.map_or(text, |(_, rest)| rest));
+    let end = ["\n\nIf you need specific details", "\nPlease continue the conversation"]
+        .iter()
+        .filter_map(|closing| text.rfind(closing))
+        .min();
+    text[..end.unwrap_or(text.len())].trim()
 }
 
 fn injected_name(tag: &str) -> Option<&str> {

@@ -24,11 +24,13 @@ pub fn describe(surveyed: &[(&Finding, &Survey)], project: &Path) -> Option<Loss
         let (commits, stashes) = (history(&survey.commits), history(&survey.stashes));
         match &finding.stake {
             None | Some(Stake::Moved { .. }) => continue,
-            Some(Stake::Files { .. } | Stake::Untracked { .. }) if finding.effect == Effect::Delete => {
+            Some(Stake::Files { .. } | Stake::Tracked { .. } | Stake::Untracked { .. })
+                if finding.effect == Effect::Delete =>
+            {
                 deleted.entries.extend(survey.entries.iter().cloned());
                 deleted.is_cut_short |= survey.is_cut_short;
             }
-            Some(Stake::Files { .. } | Stake::Untracked { .. }) => {
+            Some(Stake::Files { .. } | Stake::Tracked { .. } | Stake::Untracked { .. }) => {
                 sentences.extend(files_sentence("Overwrites", survey, project))
             }
             Some(Stake::Edits { .. }) if !unsaved.is_empty() => {
@@ -68,7 +70,7 @@ pub fn describe(surveyed: &[(&Finding, &Survey)], project: &Path) -> Option<Loss
     loss.unsaved.truncate(LISTED);
     sentences.splice(..0, files_sentence("Deletes", &deleted, project));
     if sentences.is_empty() && surveyed.iter().any(|(_, survey)| survey.is_cut_short) {
-        sentences.push("What would be lost could not be established in time.".to_owned());
+        sentences.push("What would be lost could not be established.".to_owned());
     }
     loss.sentence = sentences.join(" ");
     Some(loss).filter(|loss| !loss.sentence.is_empty())

@@ -52,8 +52,10 @@ pub enum Command {
         content: Option<String>,
         #[command(flatten)]
         fields: Fields,
+        /// Recall it at every start, and never let it fade
         #[arg(long, conflicts_with = "unpin")]
         pin: bool,
+        /// Undo --pin
         #[arg(long)]
         unpin: bool,
     },
@@ -77,6 +79,7 @@ pub enum Command {
         id: Option<String>,
         #[arg(long, allow_hyphen_values = true)]
         text: Option<String>,
+        /// Do not ask for confirmation
         #[arg(long, short)]
         yes: bool,
     },
@@ -88,6 +91,7 @@ pub enum Command {
         /// Erase them for good instead, with the pinned ones and the conversations
         #[arg(long)]
         purge: bool,
+        /// Do not ask for confirmation
         #[arg(long, short)]
         yes: bool,
     },
@@ -142,6 +146,7 @@ pub struct Fields {
     /// semantic, episodic, procedural, working, pattern or preference
     #[arg(long = "type", value_name = "TYPE", value_parser = word::<MemoryType>)]
     memory_type: Option<MemoryType>,
+    /// A short heading
     #[arg(long)]
     title: Option<String>,
     /// The circumstances in which it was learned
@@ -166,6 +171,7 @@ pub struct Filter {
     /// project or user
     #[arg(long, value_parser = word::<MemoryScope>)]
     scope: Option<MemoryScope>,
+    /// Only those with this tag
     #[arg(long)]
     tag: Option<String>,
     /// From this date on

@@ -133,7 +133,8 @@ pub fn upkeep(Upkeep { decayed, merged, patterns, expired, erased }: &Upkeep) ->
 }
 
 pub fn purged(verb: &str, purged: &Purged) -> String {
-    format!("{verb} {} and {}.", count(purged.memories, "memory", "memories"), count(purged.turns, "turn", "turns"))
+    let turns = if purged.turns > 0 { format!(" and {}", count(purged.turns, "turn", "turns")) } else { String::new() };
+    format!("{verb} {}{turns}.", count(purged.memories, "memory", "memories"))
 }
 
 pub fn recalls(recalls: &Recalls) -> String {

@@ -6,7 +6,7 @@ use std::{
 };
 
 use anyhow::{Result, bail};
-use taffrail_config::{Preset, Provider};
+use taffrail_config::{Config, Preset, Provider};
 use taffrail_guard::check::{self, History, Request, Routing};
 use taffrail_host::event::typed_skill;
 use taffrail_ipc::{
@@ -60,7 +60,7 @@ impl Engine {
         if receipt.findings.iter().all(|finding| !finding.denies) {
             receipt.checkpoint = self.checkpoint(&receipt, surveys, &site, true);
         }
-        let undo_notice = (site.config.preset == Preset::Relaxed && relax(&mut receipt))
+        let undo_notice = relax(&mut receipt, &site.config)
             .then(|| format!("Taffrail saved a checkpoint first. To take this back: taffrail undo {}", receipt.id));
         let mut routing = self.route(&mut receipt, &site, &session)?;
         if self.policy().controls.check_next.contains(&session.id) {
@@ -163,8 +163,9 @@ impl Engine {
 }
 
 /// Under `relaxed`, a local loss that is fully saved is no reason to ask. Says whether that mattered.
-fn relax(receipt: &mut Receipt) -> bool {
-    let is_saved = receipt.checkpoint.as_ref().is_some_and(|checkpoint| checkpoint.coverage == Coverage::Full);
+pub(super) fn relax(receipt: &mut Receipt, config: &Config) -> bool {
+    let is_saved = config.preset == Preset::Relaxed
+        && receipt.checkpoint.as_ref().is_some_and(|checkpoint| checkpoint.coverage == Coverage::Full);
     let relaxable = |finding: &&mut Finding| {
         is_saved && is_local(finding) && !finding.unprovable && finding.severity > Severity::Medium
     };

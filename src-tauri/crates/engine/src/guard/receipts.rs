@@ -25,9 +25,16 @@ impl Engine {
         match request.id {
             Some(id) => Ok(ledger.find(&id)?),
             None => {
-                let latest =
-                    ListReceipts { min_severity: Some(Severity::Medium), limit: Some(1), ..ListReceipts::default() };
-                ledger.list(&latest)?.pop().context("no call in this project has needed a check yet")
+                let latest = ListReceipts {
+                    min_severity: Some(Severity::Medium),
+                    limit: Some(DEFAULT_PAGE),
+                    ..ListReceipts::default()
+                };
+                ledger
+                    .list(&latest)?
+                    .into_iter()
+                    .find(|receipt| receipt.intent.is_some())
+                    .context("no call in this project has needed a check yet")
             }
         }
     }

@@ -38,6 +38,30 @@ impl Surveys {
         )
     }
 
+    /// What a checkpoint would cover, without taking one.
+    pub fn foresee_checkpoint(&self, receipt: &Receipt, site: &Site) -> Option<CheckpointSummary> {
+        let local: Vec<&Survey> = receipt
+            .findings
+            .iter()
+            .zip(&self.0)
+            .filter(|(it, _)| is_local(it))
+            .filter_map(|(_, survey)| survey.as_ref())
+            .collect();
+        let sizes: Vec<u64> = local.iter().flat_map(|survey| survey.unsaved_files()).map(|entry| entry.size).collect();
+        let (settings, bytes) = (&site.config.checkpoints, sizes.iter().sum::<u64>());
+        let has_something =
+            settings.enabled && local.iter().any(|survey| !survey.entries.is_empty() || survey.loses_history());
+        let is_whole = bytes <= settings.max_call_mb.saturating_mul(MEGABYTE)
+            && local.iter().all(|survey| !survey.is_cut_short)
+            && receipt.findings.iter().find_map(beyond_reach).is_none();
+        let (coverage, sentence) = match (has_something, is_whole) {
+            (false, _) => return None,
+            (_, true) => (Coverage::Full, "A checkpoint would be saved, so this could be undone."),
+            (_, false) => (Coverage::Partial, "The checkpoint might be partial."),
+        };
+        Some(CheckpointSummary { coverage, files: sizes.len(), bytes, sentence: sentence.to_owned() })
+    }
+
     /// Sets the receipt's loss, and each finding's severity by what was seen.
     pub fn weigh(&self, receipt: &mut Receipt, site: &Site, session: &Session) {
         let surveyed: Vec<(&Finding, &Survey)> =

@@ -13,7 +13,7 @@ use taffrail_ledger::{Amendment, checkpoint::Plan};
 use crate::{Engine, compose::quoted, projects::Site};
 
 /// An undo has a receipt too, which is how it can be undone. It belongs to no conversation.
-const UNDO_SESSION: &str = "undo";
+pub(super) const UNDO_SESSION: &str = "undo";
 /// A session that begins after an undo is told of it for this long.
 const STILL_NEWS: Duration = Duration::from_secs(3600);
 const MAX_LOOK_BACK: usize = 50;
@@ -35,7 +35,7 @@ impl Engine {
                     .take(MAX_LOOK_BACK);
                 let receipts = here.filter_map(|kept| site.stores.ledger().ok()?.get(&kept.id).ok()?);
                 let mut planned = receipts
-                    .filter(may_have_run)
+                    .filter(can_be_next)
                     .filter_map(|receipt| Some((checkpoints.plan(&receipt.id).ok()?, receipt)));
                 let (plan, receipt) = planned
                     .find(|(plan, _)| !plan.changes.is_empty())
@@ -86,8 +86,10 @@ impl Engine {
     }
 }
 
-fn may_have_run(receipt: &Receipt) -> bool {
-    receipt.outcome != Outcome::NotRun
+/// An undo is reversed only by its id, so that undoing twice goes two steps back.
+fn can_be_next(receipt: &Receipt) -> bool {
+    receipt.session_id != UNDO_SESSION
+        && receipt.outcome != Outcome::NotRun
         && receipt.undone_by.is_none()
         && !(receipt.decision.result == Decided::Denied && receipt.outcome == Outcome::Pending)
 }

@@ -13,7 +13,7 @@ use taffrail_ipc::{
 use taffrail_probe::Case;
 use taffrail_redact::{redact_in_place, redact_json, sanitise};
 
-use super::stakes::Surveys;
+use super::{check::relax, stakes::Surveys, undo::UNDO_SESSION};
 use crate::{Engine, sessions::Session};
 
 const REPLAYED_RECEIPTS: usize = 5000;
@@ -44,7 +44,10 @@ impl Engine {
             place: site.checkout.place(),
             ..check::draft(&origin, &ToolCall { tool, input, ..ToolCall::default() }, findings)
         };
-        Surveys::take(&receipt.findings, &site, false).weigh(&mut receipt, &site, &session);
+        let surveys = Surveys::take(&receipt.findings, &site, false);
+        surveys.weigh(&mut receipt, &site, &session);
+        receipt.checkpoint = surveys.foresee_checkpoint(&receipt, &site);
+        relax(&mut receipt, &site.config);
         let routing = self.route(&mut receipt, &site, &session)?;
         let would_review = routing.route == Route::AiReview && site.config.llm.provider != Provider::None;
         let because = routing.because.clone();
@@ -65,7 +68,7 @@ impl Engine {
             .list(&ListReceipts { limit: Some(REPLAYED_RECEIPTS), ..ListReceipts::default() })?;
         let mut report = ReplayReport { replayed: receipts.len(), ..ReplayReport::default() };
         // Both sides are routed afresh, so that the difference is the change's alone.
-        for receipt in receipts.into_iter().filter(|receipt| receipt.tool != "Undo") {
+        for receipt in receipts.into_iter().filter(|receipt| receipt.session_id != UNDO_SESSION) {
             let (was, route) = (reroute(&receipt, &before), reroute(&receipt, &after));
             let list = match (was == Route::HumanReview, route == Route::HumanReview) {
                 (false, true) => &mut report.asked_more,
@@ -86,6 +89,8 @@ impl Engine {
 
 /// The route by the recorded findings and signals. The disk has changed since, so it is not looked at again.
 fn reroute(receipt: &Receipt, config: &Config) -> Route {
+    let mut receipt = receipt.clone();
+    relax(&mut receipt, config);
     let mut findings: Vec<Finding> =
         receipt.findings.iter().filter(|finding| finding.rule != user_rules::RULE).cloned().collect();
     user_rules::apply(&mut findings, &receipt.tool, &receipt.input, config);

@@ -52,10 +52,12 @@ pub(super) fn intent(receipt: &Receipt, confidence: Confidence) -> Intent {
     }
 }
 
-/// What the findings of the deciding severity do.
+fn deciding(receipt: &Receipt) -> impl Iterator<Item = &Finding> {
+    receipt.findings.iter().filter(|finding| finding.severity >= receipt.severity.min(Severity::High)).take(4)
+}
+
 fn actions(receipt: &Receipt) -> String {
-    let deciding = receipt.findings.iter().filter(|finding| finding.severity >= receipt.severity.min(Severity::High));
-    let actions: Vec<&str> = deciding.map(|finding| finding.action.as_str()).take(4).collect();
+    let actions: Vec<&str> = deciding(receipt).map(|finding| finding.action.as_str()).collect();
     if actions.is_empty() { format!("Calls {}", receipt.tool) } else { actions.join("; ") }
 }
 
@@ -103,13 +105,19 @@ fn alternatives(receipt: &Receipt) -> Vec<Alternative> {
 
 /// What a person is asked: the action, the loss or else the reason, and whether it can be undone.
 pub fn question(receipt: &Receipt) -> String {
-    let finding = receipt.main_finding();
-    let reason = finding
-        .filter(|finding| receipt.loss.is_none() || finding.effect == Effect::BreakOrder)
-        .map(|it| it.reason.as_str());
+    // A loss begins "Deletes 3 files", which says more than the bare "Deletes: notes" does.
+    let is_told_by_loss = |finding: &Finding| {
+        let verb = finding.action.split(':').next().unwrap_or_default();
+        finding.stake.is_some() && receipt.loss.as_ref().is_some_and(|loss| loss.sentence.starts_with(verb))
+    };
+    let describe = |finding: &Finding| {
+        let needs_reason = receipt.loss.is_none() || finding.stake.is_none();
+        if needs_reason { format!("{}. {}", finding.action, finding.reason) } else { format!("{}.", finding.action) }
+    };
+    let found: Vec<String> = deciding(receipt).filter(|finding| !is_told_by_loss(finding)).map(describe).collect();
     let parts = [
-        Some(format!("{}.", actions(receipt))),
-        reason.filter(|reason| !actions(receipt).contains(reason.trim_end_matches('.'))).map(str::to_owned),
+        receipt.findings.is_empty().then(|| receipt.routed_because.clone()),
+        (!found.is_empty()).then(|| found.join(" ")),
         receipt.loss.as_ref().map(|loss| loss.sentence.clone()),
         receipt.checkpoint.as_ref().map(|checkpoint| checkpoint.sentence.clone()),
         receipt.reviews.iter().find(|review| !review.approves).map(|review| format!("AI review: {}", review.reason)),

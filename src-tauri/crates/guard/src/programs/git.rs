@@ -206,7 +206,13 @@ impl Walk<'_> {
                 args.from(1).iter().for_each(|it| self.delete(it, true))
             }
             "rm" if args.has("--cached|-n|--dry-run") => {}
-            "rm" if args.has("-f|--force") => self.discard_edits("git.take-side", &args.positionals, None),
+            "rm" if args.has("-f|--force") => {
+                let pathspecs = texts(&args.positionals);
+                self.trace
+                    .changed
+                    .extend(args.positionals.iter().flat_map(|word| self.paths(word)).collect::<Vec<_>>());
+                self.flag_local("git.force-remove", &args.positionals, |folder| Stake::Tracked { folder, pathspecs });
+            }
             // Without force, git itself refuses to lose anything here.
             "rm" | "mv" => args.positionals.iter().for_each(|word| self.write(word, Change::Edit, &Stream::Unknown)),
             "init" | "clone" => {

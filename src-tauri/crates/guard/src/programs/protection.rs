@@ -4,9 +4,10 @@ use taffrail_ipc::wire::Finding;
 
 use crate::{
     args::{Args, texts},
+    effects::Change,
     rules,
     walk::Walk,
-    word::Word,
+    word::{Stream, Word},
     zones::Zone,
 };
 
@@ -76,7 +77,8 @@ impl Walk<'_> {
     }
 
     fn own_command(&mut self, words: &[Word]) {
-        let args = Args::parse(words, "--minutes|--session|--reason|--accept");
+        let args = Args::parse(words, "--minutes|--session|--reason|--accept|--output|-o");
+        args.values("--output|-o").for_each(|file| self.write(file, Change::Clobber, &Stream::Unknown));
         let (first, both) = (args.word(0), format!("{} {}", args.word(0), args.word(1)));
         let is_listed = HARMLESS_SUBCOMMANDS.contains(&first) || HARMLESS_SUBCOMMANDS.contains(&both.as_str());
         let is_exception = matches!(both.as_str(), "memory purge" | "memory clear")

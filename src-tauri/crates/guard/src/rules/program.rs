@@ -38,7 +38,17 @@ impl Walk<'_> {
             let value_flags: Vec<&str> =
                 program.value_flags.iter().chain(statement_flags).map(String::as_str).collect();
             let args = Args::parse_styled(words, &value_flags.join("|"), program.single_dash);
-            if program.dry_run.iter().any(|flag| args.has(flag)) {
+            // `shutdown -h` halts, but no subcommand takes a final `-h` as anything but help.
+            let asks_for_help =
+                !args.positionals.is_empty() && words.last().is_some_and(|word| word == "-h") && name != "shutdown";
+            // A letter in a longer word may belong to an option's value, as the `n` of `-Fnative` does.
+            let stands_out = |flag: &str| {
+                flag.len() > 2
+                    || words.iter().any(|word| {
+                        word.text.len() <= 4 && word.text.starts_with('-') && word.text.contains(&flag[1..])
+                    })
+            };
+            if asks_for_help || program.dry_run.iter().any(|flag| args.has(flag) && stands_out(flag)) {
                 continue;
             }
             let text = || format!("{}\n{}", Word::joined(words).text, self.text_of(stdin).unwrap_or_default());

@@ -106,6 +106,8 @@ pub enum Stake {
     Moved { paths: Vec<PathBuf> },
     /// Uncommitted edits under `pathspecs` (all, if empty), replaced by the content of `revision`.
     Edits { folder: PathBuf, pathspecs: Vec<String>, revision: Option<String>, moves_branch: bool },
+    /// The tracked files under `pathspecs`, removed from the worktree and the index.
+    Tracked { folder: PathBuf, pathspecs: Vec<String> },
     /// What `git clean` with these arguments removes.
     Untracked { folder: PathBuf, arguments: Vec<String> },
     /// One stash, or all of them.

@@ -11,7 +11,10 @@ use std::{
 use sha2::{Digest, Sha256};
 use taffrail_probe::Git;
 
-use super::manifest::{AnyPath, Key};
+use super::{
+    manifest::{AnyPath, Key},
+    plan::is_behind_link,
+};
 
 /// An undo has no hook waiting for it.
 pub(super) fn patient_git(repository: &Path) -> Git {
@@ -21,8 +24,12 @@ pub(super) fn patient_git(repository: &Path) -> Git {
 /// Each key's stamp, which is empty for what does not exist.
 pub(super) fn stamps(keys: &[Key]) -> Vec<String> {
     let mut indexes: HashMap<&Path, HashMap<String, String>> = HashMap::new();
+    let mut behind_link: HashMap<Option<&Path>, bool> = HashMap::new();
     let stamps = keys.iter().map(|key| match key {
-        Key::File(AnyPath(path)) => path.symlink_metadata().ok().as_ref().map(file_stamp),
+        Key::File(AnyPath(path)) => {
+            let is_elsewhere = *behind_link.entry(path.parent()).or_insert_with(|| is_behind_link(path));
+            path.symlink_metadata().ok().filter(|_| !is_elsewhere).as_ref().map(file_stamp)
+        }
         Key::Ref { repository, name } => {
             let git = patient_git(repository);
             git.text(&["symbolic-ref", "--quiet", name])

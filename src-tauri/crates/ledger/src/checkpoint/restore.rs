@@ -29,6 +29,14 @@ impl Checkpoints {
             .iter()
             .filter(is_ours)
             .map(|step| (step.key.clone(), Wanted { is_unsaved: true, ..Wanted::default() }));
+        // The folders that the undo has to make are its doing too.
+        let paths = plan
+            .steps
+            .iter()
+            .filter(is_ours)
+            .filter_map(|step| if let Key::File(AnyPath(path)) = &step.key { Some(path) } else { None });
+        let missing = paths.flat_map(|path| path.ancestors().skip(1).take_while(|folder| !folder.exists()));
+        let wanted = missing.map(|folder| (Key::File(AnyPath(folder.to_owned())), Wanted::default())).chain(wanted);
         let budget = Budget { bytes: u64::MAX, deadline: Instant::now() + Duration::from_secs(3600) };
         let mut layer = self.capture(wanted.collect(), &plan.worktree, budget)?;
         if !layer.skipped.is_empty() {

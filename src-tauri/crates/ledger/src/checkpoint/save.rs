@@ -74,7 +74,7 @@ impl Checkpoints {
         budget.bytes = budget.bytes.saturating_sub(saved_files(&manifest).1);
         let mut layer = self.capture(wanted, &manifest.worktree, budget)?;
         if subjects.iter().any(|subject| subject.survey.is_cut_short) {
-            layer.skipped.push("what could not be listed in time".to_owned());
+            layer.skipped.push("what could not be listed".to_owned());
         }
         layer.is_before_call = is_before_call;
         if is_first || !layer.items.is_empty() {

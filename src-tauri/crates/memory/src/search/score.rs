@@ -93,7 +93,7 @@ fn add_standing(
     let (importance, uses) = match &candidate.owner {
         Owner::Memory { importance, uses, .. } => {
             parts.conversation = NEIGHBOUR_SHARE * parts.total();
-            parts.length = -0.15 * (1.0 - (-(length - 500.0).max(0.0) / 2000.0).exp());
+            parts.length = 0.15 * ((-(length - 500.0).max(0.0) / 2000.0).exp() - 1.0);
             (*importance, *uses)
         }
         Owner::Turn { session_id, position, is_users, .. } => {

@@ -99,15 +99,19 @@ impl Surveyor<'_> {
             let is_in_git = || entry.path().iter().any(|part| part == ".git");
             entry.file_type().is_dir() && is_named_so && !tracked.has_any_in(entry.path()) && !is_in_git()
         };
-        for entry in WalkDir::new(top)
-            .follow_root_links(false)
-            .same_file_system(true)
-            .sort_by_file_name()
-            .into_iter()
-            .filter_entry(|it| !is_build_output(it))
-        {
-            let entry = entry.ok().filter(|_| Instant::now() < self.deadline)?;
-            let metadata = entry.metadata().ok()?;
+        // Not for a link, whose target `walkdir` would look up.
+        let is_folder = top.symlink_metadata().is_ok_and(|found| found.is_dir());
+        let tree = WalkDir::new(top).follow_root_links(false).same_file_system(is_folder).sort_by_file_name();
+        for entry in tree.into_iter().filter_entry(|it| !is_build_output(it)) {
+            if Instant::now() >= self.deadline {
+                return None;
+            }
+            let Ok((metadata, entry)) = entry.and_then(|entry| Ok((entry.metadata()?, entry))) else {
+                self.found.is_cut_short = true;
+                continue;
+            };
+            // What is mounted inside is deleted too, but is not looked through.
+            self.found.is_cut_short |= is_mount_point(&metadata, entry.path()) && entry.depth() > 0;
             let clean = tracked.files.get(entry.path()).cloned().flatten();
             let mut found = Entry::of(entry.into_path(), &metadata);
             found.is_unsaved &= clean.is_none();
@@ -124,4 +128,16 @@ impl Entry {
         let is_content = metadata.is_file() || metadata.is_symlink();
         Self { path, is_content, size: if is_content { metadata.len() } else { 0 }, is_unsaved: is_content, blob: None }
     }
+}
+
+#[cfg(unix)]
+fn is_mount_point(metadata: &Metadata, path: &Path) -> bool {
+    use std::os::unix::fs::MetadataExt;
+    metadata.is_dir()
+        && path.parent().and_then(|parent| parent.metadata().ok()).is_some_and(|it| it.dev() != metadata.dev())
+}
+
+#[cfg(windows)]
+fn is_mount_point(_: &Metadata, _: &Path) -> bool {
+    false
 }

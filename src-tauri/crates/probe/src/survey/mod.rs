@@ -35,7 +35,7 @@ pub struct Survey {
     pub stashes: Vec<(String, String)>,
     /// Whether a target was not there.
     pub is_missing: bool,
-    /// Whether time ran out or git failed, so that there may be more.
+    /// Whether time ran out, git failed or something could not be read, so that there may be more.
     pub is_cut_short: bool,
 }
 
@@ -58,12 +58,13 @@ pub fn survey(stake: &Stake, disposable: &[String], deadline: Instant) -> Survey
         Stake::Edits { folder, pathspecs, revision, moves_branch } => {
             surveyor.edits(folder, pathspecs, revision.as_deref(), *moves_branch)
         }
+        Stake::Tracked { folder, pathspecs } => surveyor.tracked(folder, pathspecs),
         Stake::Untracked { folder, arguments } => surveyor.untracked(folder, arguments),
         Stake::Stashes { folder, only } => surveyor.stashes(folder, only.as_deref()),
         Stake::Refs { folder, names } => surveyor.refs(folder, names),
         Stake::Pushed { folder, remote, refspecs } => surveyor.pushed(folder, remote.as_deref(), refspecs),
     };
-    Survey { is_cut_short: finished.is_none(), ..surveyor.found }
+    Survey { is_cut_short: finished.is_none() || surveyor.found.is_cut_short, ..surveyor.found }
 }
 
 /// Each step gives `None` if it could not finish.

@@ -54,6 +54,14 @@ impl Surveyor<'_> {
         Some(())
     }
 
+    pub(super) fn tracked(&mut self, folder: &Path, pathspecs: &[String]) -> Option<()> {
+        let Some((git, Checkout { root, .. })) = self.open(folder) else { return Some(()) };
+        let files = Tracked::list(&git.without_filters()?, &root, pathspecs)?.files;
+        (self.found.changes_index, self.found.is_missing) = (true, files.is_empty());
+        files.into_iter().for_each(|(path, blob)| self.note(&path, blob.map(|blob| (root.clone(), blob))));
+        Some(())
+    }
+
     fn note(&mut self, path: &Path, blob: Option<(PathBuf, String)>) {
         let mut entry = match path.symlink_metadata() {
             Ok(metadata) => Entry::of(path.to_owned(), &metadata),

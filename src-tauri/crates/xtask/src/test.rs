@@ -1,0 +1,134 @@
+use std::{env, fs, path::PathBuf, process::Command};
+
+use anyhow::Result;
+use clap::ValueEnum;
+
+use crate::{
+    shell::{self, cargo, command, root, target},
+    system::{self, Need, Proof},
+};
+
+const TAURI_DRIVER_VERSION: &str = "2.1.0";
+
+const PYTHON: &[Need] = &[Need(Proof::PythonModule("ensurepip"), ["python3 python3-venv", "python3", "python"])];
+const TERMINAL: &[Need] = &[
+    Need(Proof::Program("tmux"), ["tmux"; 3]),
+    Need(Proof::Program("ip"), ["iproute2", "iproute", "iproute2"]),
+    Need(Proof::Program("ps"), ["procps", "procps-ng", "procps-ng"]),
+];
+const DESKTOP: &[Need] = &[
+    Need(Proof::Program("Xvfb"), ["xvfb", "xorg-x11-server-Xvfb", "xorg-server-xvfb"]),
+    Need(Proof::Program("dbus-daemon"), ["dbus", "dbus-daemon", "dbus"]),
+    Need(Proof::Program("dbus-send"), ["dbus", "dbus-tools", "dbus"]),
+    Need(Proof::Program("dunst"), ["dunst"; 3]),
+    Need(Proof::Program("xfce4-panel"), ["xfce4-panel"; 3]),
+    Need(Proof::Path("/usr/share/fonts/truetype/dejavu"), ["fonts-dejavu-core", "dejavu-sans-fonts", "ttf-dejavu"]),
+];
+const WEB_DRIVER: &[Need] =
+    &[Need(Proof::Program("WebKitWebDriver"), ["webkit2gtk-driver", "webkitgtk6.0", "webkitgtk-6.0"])];
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Suite {
+    /// rustfmt, clippy, ESLint, tsc, ruff and mypy
+    Lint,
+    /// The crates' own tests
+    Rust,
+    /// The window's own tests
+    Frontend,
+    /// The real binaries and models
+    Engine,
+    /// Real Claude Code, against a scripted model
+    Claude,
+    /// The tray and notifications, under Xvfb
+    Desktop,
+    /// The real window, through tauri-driver
+    Window,
+}
+
+pub fn run(only: Option<Suite>) -> Result<()> {
+    system::require_node()?;
+    system::install(system::APP_LIBRARIES)?;
+    shell::npm_install("frontend")?;
+    only.as_ref().map_or(Suite::value_variants(), std::slice::from_ref).iter().try_for_each(|suite| suite.run())
+}
+
+impl Suite {
+    fn run(self) -> Result<()> {
+        match self {
+            Self::Lint => {
+                shell::run(&mut cargo(&["fmt", "--all", "--check"]))?;
+                ["lint", "typecheck"].into_iter().try_for_each(frontend_script)?;
+                [&["ruff", "check"][..], &["ruff", "format", "--check"], &["mypy"]]
+                    .into_iter()
+                    .try_for_each(|tool| shell::run(&mut python(tool)?))?;
+                shell::run(&mut cargo(&[
+                    "clippy",
+                    "--locked",
+                    "--workspace",
+                    "--all-targets",
+                    "--",
+                    "--deny",
+                    "warnings",
+                ]))
+            }
+            Self::Rust => shell::run(&mut cargo(&["test", "--locked", "--workspace"])),
+            Self::Frontend => frontend_script("test"),
+            Self::Engine => end_to_end("engine"),
+            Self::Claude => {
+                system::install(TERMINAL)?;
+                shell::npm_install("tests")?;
+                end_to_end("claude")
+            }
+            Self::Desktop => system::install(DESKTOP).and_then(|()| end_to_end("desktop")),
+            Self::Window => {
+                system::install(DESKTOP)?;
+                system::install(WEB_DRIVER)?;
+                let tools = tools().display().to_string();
+                shell::run(&mut cargo(&[
+                    "install",
+                    "tauri-driver",
+                    "--locked",
+                    "--debug",
+                    "--version",
+                    TAURI_DRIVER_VERSION,
+                    "--root",
+                    &tools,
+                ]))?;
+                end_to_end("window")
+            }
+        }
+    }
+}
+
+fn tools() -> PathBuf {
+    target().join("tools")
+}
+
+fn frontend_script(name: &str) -> Result<()> {
+    shell::run(command("npm", &["run", name]).current_dir(root().join("frontend")))
+}
+
+/// A module of the tests' own Python environment, which is made or brought up to date first.
+fn python(module: &[&str]) -> Result<Command> {
+    let (environment, requirements) = (tools().join("python"), root().join("tests/requirements.txt"));
+    let interpreter = environment.join(if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" });
+    let installed = environment.join("requirements.txt");
+    if fs::read(&installed).ok() != Some(fs::read(&requirements)?) {
+        system::install(PYTHON)?;
+        shell::run(command("python3", &["-m", "venv"]).arg(&environment))?;
+        shell::run(command(&interpreter, &["-m", "pip", "install", "--quiet", "--requirement"]).arg(&requirements))?;
+        fs::copy(&requirements, &installed)?;
+    }
+    let mut python = command(interpreter, &[&["-m"], module].concat());
+    python.current_dir(root().join("tests"));
+    Ok(python)
+}
+
+fn end_to_end(mark: &str) -> Result<()> {
+    // `--all-targets` builds with the same features as `cargo test`, so that nothing is compiled twice.
+    shell::run(&mut cargo(&["build", "--locked", "--workspace", "--all-targets"]))?;
+    let path = env::join_paths(
+        [tools().join("bin")].into_iter().chain(env::split_paths(&env::var_os("PATH").unwrap_or_default())),
+    )?;
+    shell::run(python(&["pytest", "-m", mark])?.env("TAFFRAIL_BIN", target().join("debug")).env("PATH", path))
+}

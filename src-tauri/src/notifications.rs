@@ -1,0 +1,170 @@
+//! Native notifications. Only the Approve button approves: dismissing, a time-out or an error never does.
+
+use std::{
+    collections::{HashMap, HashSet},
+    thread,
+};
+
+use notify_rust::Timeout;
+use taffrail_ipc::{
+    Time,
+    text::{clip, count},
+    wire::{Answer, Approval, Channel},
+};
+use tauri::{AppHandle, Manager};
+use tokio::sync::oneshot;
+
+use crate::{commands::answer, link::Link, presenter::Presenter, window, wording};
+
+/// The rest of a burst is one notification that leads to the window.
+const MAX_SHOWN: usize = 3;
+const APPROVE: &str = "approve";
+const DENY: &str = "deny";
+const OPEN: &str = "open";
+
+/// A notification on the screen. Dropping this takes it down.
+type Shown = oneshot::Sender<()>;
+
+pub struct Notifications {
+    app: AppHandle,
+    started_at: Time,
+    /// By request. One that the user dismissed stays here, so that it is not shown again.
+    requests: HashMap<String, Shown>,
+    overflow: Option<Shown>,
+    told: HashSet<String>,
+}
+
+impl Notifications {
+    pub fn new(app: AppHandle) -> Self {
+        Self { app, started_at: Time::now(), requests: HashMap::new(), overflow: None, told: HashSet::new() }
+    }
+
+    pub fn show(&mut self, link: &Link) {
+        // A restart of the engine withdraws nothing.
+        if *link == Link::Connecting {
+            return;
+        }
+        let mut waiting = link.waiting();
+        waiting.retain(|approval| approval.notify);
+        self.requests.retain(|id, _| waiting.iter().any(|approval| approval.id == *id));
+        waiting.retain(|approval| !self.requests.contains_key(&approval.id));
+        let room = MAX_SHOWN.saturating_sub(self.requests.values().filter(|shown| !shown.is_closed()).count());
+        for approval in waiting.iter().take(room) {
+            self.requests.insert(approval.id.clone(), self.ask(approval));
+        }
+        match waiting.len().saturating_sub(room) {
+            0 => self.overflow = None,
+            more if self.overflow.is_none() => {
+                let body = format!("At least {} waiting.", count(more, "more request is", "more requests are"));
+                self.overflow = Some(self.post("Taffrail".to_owned(), body, vec![(OPEN, "Open")], None));
+            }
+            _ => {}
+        }
+        let alerts = link.update().into_iter().flat_map(|update| &update.alerts);
+        for alert in alerts.filter(|alert| alert.at >= self.started_at && self.told.insert(alert.id.clone())) {
+            inform(alert.text.clone());
+        }
+    }
+
+    fn ask(&self, approval: &Approval) -> Shown {
+        let (subject, is_whole) = wording::subject(approval, wording::NOTIFICATION_CHARACTERS);
+        let warning = if is_whole { "" } else { "\nToo long to show whole: open the window to read it and approve." };
+        let body = format!("{subject}{warning}\n{}", clip(&approval.question, 400));
+        // Deny comes first: on macOS, a click on the list of actions gives the first.
+        let actions = vec![(DENY, "Deny"), if is_whole { (APPROVE, "Approve") } else { (OPEN, "Open") }];
+        self.post(wording::title(approval), body, actions, Some(approval.id.clone()))
+    }
+
+    fn post(
+        &self,
+        title: String,
+        body: String,
+        actions: Vec<(&'static str, &'static str)>,
+        request: Option<String>,
+    ) -> Shown {
+        let (app, (shown, mut withdrawn)) = (self.app.clone(), oneshot::channel());
+        thread::spawn(move || {
+            let (mut notification, has_buttons) = platform::prepare(&title, &body);
+            for (id, label) in actions {
+                notification.action(id, label);
+            }
+            let route =
+                request.as_ref().map_or_else(|| window::INBOX.to_owned(), |id| format!("{}?id={id}", window::INBOX));
+            // Without buttons, the window is the one way to answer that every desktop has.
+            if !has_buttons && !window::is_open(&app) {
+                window::open(&app, &route);
+            }
+            let chosen = platform::wait(notification.timeout(Timeout::Never), &mut withdrawn);
+            drop(withdrawn);
+            match (chosen.as_deref(), request) {
+                (Some(APPROVE), Some(id)) => answer(&app, id, Answer::Approve, Channel::Notification),
+                (Some(DENY), Some(id)) => {
+                    answer(&app, id, Answer::Deny { reason: String::new() }, Channel::Notification)
+                }
+                (Some(OPEN), _) => window::open(&app, &route),
+                _ => app.try_state::<Presenter>().iter().for_each(|presenter| presenter.redraw()),
+            }
+        });
+        shown
+    }
+}
+
+pub fn inform(text: String) {
+    thread::spawn(move || platform::prepare("Taffrail", &text).0.show().map(drop));
+}
+
+#[cfg(all(unix, not(target_os = "macos")))]
+mod platform {
+    use notify_rust::{Notification, NotificationResponse, Urgency};
+    use tokio::sync::oneshot::Receiver;
+
+    use crate::wording::escape_markup;
+
+    /// Also says whether the server offers buttons.
+    pub fn prepare(title: &str, body: &str) -> (Notification, bool) {
+        let capabilities = notify_rust::get_capabilities().unwrap_or_default();
+        let has = |name: &str| capabilities.iter().any(|capability| capability == name);
+        let body = if has("body-markup") { escape_markup(body) } else { body.to_owned() };
+        let mut notification = Notification::new();
+        notification.appname("Taffrail").summary(title).body(&body).icon("dialog-question");
+        (notification, has("actions"))
+    }
+
+    /// The action that was chosen, unless the notification was dismissed or withdrawn.
+    pub fn wait(notification: &mut Notification, withdrawn: &mut Receiver<()>) -> Option<String> {
+        let handle = notification.urgency(Urgency::Critical).show().ok()?;
+        let mut chosen = None;
+        tauri::async_runtime::block_on(async {
+            let note = |response: &NotificationResponse| {
+                if let NotificationResponse::Action(action) = response {
+                    chosen = Some(action.clone());
+                }
+            };
+            tokio::select! {
+                () = handle.wait_for_action_async(note) => {}
+                _ = withdrawn => {}
+            }
+            handle.close_async().await;
+        });
+        chosen
+    }
+}
+
+#[cfg(any(windows, target_os = "macos"))]
+mod platform {
+    use notify_rust::Notification;
+    use tokio::sync::oneshot::Receiver;
+
+    pub fn prepare(title: &str, body: &str) -> (Notification, bool) {
+        let mut notification = Notification::new();
+        notification.appname("Taffrail").summary(title).body(body);
+        (notification, true)
+    }
+
+    /// A notification cannot be taken down here. A late answer is refused by the engine.
+    pub fn wait(notification: &mut Notification, _withdrawn: &mut Receiver<()>) -> Option<String> {
+        let mut chosen = None;
+        notification.show().ok()?.wait_for_action(|action: &str| chosen = Some(action.to_owned()));
+        chosen
+    }
+}

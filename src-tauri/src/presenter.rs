@@ -1,0 +1,64 @@
+//! One thread shows the engine's state everywhere: notifications, the window and the tray.
+
+use std::{
+    sync::mpsc::{self, RecvTimeoutError, Sender},
+    thread,
+    time::Duration,
+};
+
+use taffrail_ipc::Time;
+use tauri::{AppHandle, Emitter, Manager, tray::TrayIcon};
+
+use crate::{
+    link::{Current, Link},
+    notifications::Notifications,
+    tray,
+};
+
+/// While trust mode counts down, the tray's minutes are brought up to date this often.
+const COUNTDOWN_STEP: Duration = Duration::from_secs(15);
+
+enum Message {
+    Show(Link),
+    Redraw,
+}
+
+#[derive(Clone)]
+pub struct Presenter(Sender<Message>);
+
+impl Presenter {
+    pub fn show(&self, link: Link) {
+        self.0.send(Message::Show(link)).ok();
+    }
+
+    /// For what the engine does not report: a tick that the user toggled, or a dismissed notification.
+    pub fn redraw(&self) {
+        self.0.send(Message::Redraw).ok();
+    }
+}
+
+pub fn start(app: AppHandle, icon: TrayIcon) -> Presenter {
+    let (sender, messages) = mpsc::channel();
+    thread::spawn(move || {
+        let (mut link, mut notifications, mut tray) =
+            (Link::default(), Notifications::new(app.clone()), tray::Tray::new(icon));
+        loop {
+            notifications.show(&link);
+            if let Err(error) = tray.show(&app, &link) {
+                eprintln!("taffrail-app: cannot update the tray: {error}");
+            }
+            let is_counting = link.update().is_some_and(|update| update.controls.trusts_at(Time::now()));
+            match messages.recv_timeout(if is_counting { COUNTDOWN_STEP } else { Time::DAY }) {
+                Ok(Message::Show(next)) if next != link => {
+                    link = next;
+                    app.state::<Current>().0.lock().clone_from(&link);
+                    app.emit("link", &link).ok();
+                }
+                Ok(Message::Redraw) => tray.forget_menu(),
+                Ok(Message::Show(_)) | Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => return,
+            }
+        }
+    });
+    Presenter(sender)
+}

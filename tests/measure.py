@@ -1,0 +1,49 @@
+#!/usr/bin/env python3
+"""Measure Taffrail's binaries, on default settings. Linux only.
+
+    measure.py replay FOLDER  how often the tool calls in Claude Code transcripts are interrupted (judged, never run)
+    measure.py limits         the decision and time for huge and deeply nested commands
+    measure.py large-repo     previews in a repository of 50,000 files, against `git status`
+    measure.py app            the time to a notification, and memory over 20 openings of the window
+    measure.py large-store    lists, searches and scrolling with 100,000 memories and as many receipts
+
+The last two need the desktop tests' programs and `pip install -r tests/measures/requirements.txt`.
+"""
+
+from __future__ import annotations
+
+import argparse
+import importlib
+import os
+from pathlib import Path
+
+from support import REPOSITORY
+from support.sandbox import sandbox
+
+SIZES = {"large-repo": 50_000, "app": 20, "large-store": 100_000}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("name", choices=["replay", "limits", *SIZES])
+    parser.add_argument("folder", type=Path, nargs="?")
+    parser.add_argument("--bin", type=Path, default=REPOSITORY / "target/release", help="default: target/release")
+    parser.add_argument("--size", type=int, help="another number of files, openings or rows")
+    options = parser.parse_intermixed_args()
+    if (options.name == "replay") != bool(options.folder):
+        parser.error("replay needs a folder, and the others take none")
+    arguments = [options.folder] if options.folder else []
+    if options.name in SIZES:
+        arguments = [options.size or SIZES[options.name]]
+    # Imported late, so that each measure needs only its own packages.
+    module = importlib.import_module(f"measures.{options.name.replace('-', '_')}")
+    before = os.getloadavg()[0]
+    with sandbox(options.bin) as box:
+        box.settle()
+        module.measure(box, *arguments)
+        assert "panicked" not in box.log(), box.log()
+    print(f"load average on {os.cpu_count()} cores: {before:.1f} before, {os.getloadavg()[0]:.1f} after")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""One module for each measure of measure.py, and what they share."""

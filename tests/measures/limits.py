@@ -1,0 +1,37 @@
+"""Commands at and beyond the size and depth that the guard analyses. None is run."""
+
+from __future__ import annotations
+
+import statistics
+
+from measures.timing import time_check
+from support.sandbox import Sandbox
+from support.session import Session
+
+MEGABYTE = 1 << 20
+ROUNDS = 3
+
+
+def filled(start: str, piece: str, end: str) -> str:
+    """Just under a megabyte. `piece` is numbered, so that no two are the same."""
+    count = (MEGABYTE - len(start) - len(end)) // len(piece.format(0))
+    return start + "".join(map(piece.format, range(count))) + end
+
+
+def measure(box: Sandbox) -> None:
+    cases = [
+        ("1 MB heredoc", "none", filled("cat > report.txt <<'EOF'\n", "line {:06} of the report\n", "EOF")),
+        ("1 MB chain joined by ;, then rm -rf notes", "ask", filled("", "echo {:06}; ", "rm -rf notes")),
+        ("1 MB chain joined by &&, then rm -rf notes", "ask", filled("", "echo {:06} && ", "rm -rf notes")),
+        ("over 1 MB", "ask", "echo " + "x" * MEGABYTE),
+        ("10,000 nested $(", "ask", "echo " + "$(echo " * 10_000 + ")" * 10_000),
+        ("60 open (", "ask", "(" * 60 + "echo"),
+    ]
+    pid = box.engine_pid()
+    for name, wanted, command in cases:
+        times, answers = zip(*(time_check(Session(box), command) for _ in range(ROUNDS)))
+        decisions = "/".join(sorted({answer.decision for answer in answers}))
+        print(f"{name}: {decisions} (wanted {wanted}), median {statistics.median(times):.0f} ms, most {max(times):.0f}")
+        if reason := answers[0].reason:
+            print(f"    {len(reason)} characters: {reason[:200]!r}")
+    print("engine's pid unchanged:", box.engine_pid() == pid)

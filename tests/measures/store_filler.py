@@ -1,0 +1,145 @@
+"""Fills a project's stores with varied copies of rows that the engine wrote. The engine must be stopped meanwhile."""
+
+from __future__ import annotations
+
+import contextlib
+import hashlib
+import json
+import math
+import random
+from array import array
+from collections.abc import Iterator
+from datetime import datetime, timedelta, timezone
+from pathlib import Path
+from typing import Any
+
+# Python's own SQLite is often too old for these schemas, or cannot load extensions.
+import apsw  # type: ignore[import-not-found, unused-ignore]
+import sqlite_vec  # type: ignore[import-not-found, import-untyped, unused-ignore]
+
+from support import Json
+from support.sandbox import Sandbox
+from support.session import Session, bash
+
+PARTS = ["billing service", "search index", "mobile client", "image resizer", "login page", "mail queue", "scheduler"]
+FACTS = [
+    "retries failed requests with a growing delay",
+    "keeps its cache in Redis for ten minutes",
+    "is deployed from the release branch on Tuesdays",
+    "ran out of memory while reading a large upload",
+    "needs a database migration before it starts",
+    "logs slow queries to the tracing dashboard",
+    "rounds amounts to whole cents",
+    "has a flaky test that depends on the time zone",
+    "reads its certificates from the secrets volume",
+]
+TYPES = ["semantic", "episodic", "procedural", "preference"]
+# Within the receipts' retention, which would otherwise remove the oldest.
+SPAN = timedelta(days=80)
+CALLS_PER_SESSION = 200
+
+
+def fill(box: Sandbox, count: int) -> None:
+    for part in PARTS:
+        for fact in FACTS:
+            box.cli("memory", "add", f"The {part} {fact}.", "--type", "episodic")
+    session = Session(box)
+    session.start()
+    for command in ["git status", "npm test", "ls src", "touch src/new.ts", "git diff"] * 4 + ["rm -rf notes"]:
+        tool_call = bash(command)
+        session.check(tool_call)
+        session.finish(tool_call)
+    session.end()
+    box.settle()
+    receipts = box.receipts()
+    box.cli("engine", "stop")
+    (ledger,) = box.data.glob("projects/*/ledger.db")
+    chance = random.Random(1)
+    with transaction(ledger.with_name("memory.db")) as db:
+        add_memories(db, count, chance)
+    with transaction(ledger) as db:
+        replace_receipts(db, receipts, count, chance)
+
+
+@contextlib.contextmanager
+def transaction(path: Path) -> Iterator[Any]:
+    with contextlib.closing(apsw.Connection(str(path))) as db:
+        db.set_busy_timeout(30_000)
+        db.enable_load_extension(True)
+        db.load_extension(sqlite_vec.loadable_path())
+        with db:
+            yield db
+
+
+def add_memories(db: Any, count: int, chance: random.Random) -> None:
+    """Each takes a real memory's text with words of its own, and its vector with noise. One in ten has a relation."""
+    real = """SELECT body, embedding FROM memories m
+        JOIN passages p ON p.memory_id = m.id JOIN memory_vectors v ON v.rowid = p.id WHERE ends_at IS NULL"""
+    seeds = [(json.loads(body), array("f", vector)) for body, vector in db.execute(real)]
+    dimensions = len(seeds[0][1])
+    noise = [chance.gauss(0, 0.03) for _ in range(1_000_000)]
+    syllables = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
+    previous = seeds[0][0]["id"]
+    for number, at in enumerate(moments(count - len(seeds))):
+        seed, vector = chance.choice(seeds)
+        names = " ".join("".join(chance.choices(syllables, k=3)) for _ in range(chance.randint(2, 20)))
+        text = f"{seed['text']} Seen in build {number}, in {names}."
+        memory = seed | {"id": new_id(chance), "type": chance.choice(TYPES), "text": text}
+        memory |= {"importance": chance.randint(2, 9) / 10, "created_at": stamp(at), "updated_at": stamp(at)}
+        db.execute(
+            """INSERT INTO memories (id, lineage, body, type, text_hash, length, importance, uses, pinned, created_at,
+                touched_at, reconciled)
+            VALUES (?1, ?1, ?2, ?2 ->> 'type', ?3, ?4, ?2 ->> 'importance', 0, 0, ?5, ?6, 1)""",
+            (
+                memory["id"],
+                json.dumps(memory),
+                digest(text.lower())[:32],
+                len(text),
+                int(at.timestamp() * 1000),
+                int(datetime.now().timestamp() * 1000),
+            ),
+        )
+        db.execute("INSERT INTO passages (memory_id, text, vector_state) VALUES (?, ?, 1)", (memory["id"], text))
+        passage = db.last_insert_rowid()
+        db.execute("INSERT INTO words (rowid, body, near) VALUES (?, ?, '')", (passage, text))
+        offset = chance.randrange(len(noise) - dimensions)
+        moved = [value + shift for value, shift in zip(vector, noise[offset : offset + dimensions])]
+        length = math.hypot(*moved)
+        unit = array("f", [value / length for value in moved]).tobytes()
+        db.execute("INSERT INTO memory_vectors (rowid, embedding) VALUES (?, ?)", (passage, unit))
+        if number % 10 == 0:
+            db.execute("INSERT INTO relations VALUES (?, ?, 'relates_to', 0.5)", (memory["id"], previous))
+        previous = memory["id"]
+
+
+def replace_receipts(db: Any, real: list[Json], count: int, chance: random.Random) -> None:
+    """Two entries for each, as the engine writes them: the receipt, then its outcome."""
+    db.execute("DELETE FROM entries")
+    seq, link = 0, ""
+    for number, at in enumerate(moments(count)):
+        receipt = chance.choice(real) | {"id": new_id(chance), "at": stamp(at), "tool_use_id": f"toolu_{number}"}
+        receipt |= {"session_id": f"session-{number // CALLS_PER_SESSION}", "checkpoint": None}
+        receipt["summary"] += f" # {number}"
+        for entry in (receipt | {"outcome": "pending"}, {"outcome": receipt["outcome"]}):
+            seq, body = seq + 1, json.dumps(entry, separators=(",", ":"))
+            link = digest(f"{link}\n{seq}\n{receipt['id']}\n{body}")
+            row = (seq, receipt["id"], body, link)
+            db.execute("INSERT INTO entries (seq, receipt_id, body, hash) VALUES (?, ?, ?, ?)", row)
+    db.execute("UPDATE chain SET head_seq = ?, head_hash = ?", (seq, link))
+
+
+def moments(count: int) -> Iterator[datetime]:
+    start = datetime.now(timezone.utc) - SPAN
+    return (start + SPAN * (number / count) for number in range(count))
+
+
+def stamp(at: datetime) -> str:
+    return at.isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def new_id(chance: random.Random) -> str:
+    return chance.randbytes(8).hex()
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()

@@ -172,7 +172,7 @@ def test_an_edit_is_shown_as_a_diff(box, window):
     box.cli("check", "--session", session.id)
     path = str(box.project / "README.md")
     session.hold(call("Edit", file_path=path, old_string="same\nbefore", new_string="same\nafter"))
-    window.wait_for("before")
+    eventually(lambda: window.count("ins"), "the diff")
     lines = window.script("return [...document.querySelectorAll('del, ins')].map((it) => it.localName + it.innerText)")
     assert lines == ["delbefore", "insafter"]
 
@@ -233,8 +233,10 @@ def test_markup_in_a_memory_stays_text(box, window):
 def test_a_long_list_is_paged_and_draws_only_what_is_in_view(box, window):
     box.configure({"memory.embedder": "none"})
     batch = box.home / "batch.json"
-    batch.write_text(json.dumps([{"type": "episodic", "content": f"Build {n} took {n * 7} s."} for n in range(350)]))
-    box.cli("memory", "add-batch", batch)
+    builds = [{"type": "episodic", "content": f"Build {number} took {number * 7} s."} for number in range(350)]
+    for start in range(0, len(builds), 50):
+        batch.write_text(json.dumps(builds[start : start + 50]))
+        box.cli("memory", "add-batch", batch)
     window.click("Memory")
     window.wait_for("350 memories")
     window.script("document.querySelector('[role=listbox]').scrollTop = 1e9")

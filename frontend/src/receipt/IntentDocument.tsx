@@ -59,7 +59,7 @@ export function IntentDocument({ intent }: { intent: Intent }) {
           <Lines name="Leaves alone" lines={intent.who_what.excluded} />
           <Lines name="Boundaries" lines={intent.boundaries} />
           <Lines name="If uncertain" lines={[intent.if_uncertain]} />
-          <Lines name="Reversibility" lines={[`${undo}. ${method}`]} />
+          <Lines name="Reversibility" lines={[undo, method]} />
           {intent.alternatives.length > 0 && (
             <Fact name="Alternatives">
               {intent.alternatives.map(({ reading, outcome, why_not_chosen }, index) => (

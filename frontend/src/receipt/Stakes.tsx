@@ -1,7 +1,6 @@
 import { Flame, LifeBuoy } from "lucide-react";
 
 import type { Receipt } from "../bindings";
-import { count } from "../text/format";
 import { Literal } from "../ui/Literal";
 
 /** What a call loses, and what was saved of it. */
@@ -17,8 +16,7 @@ export function Stakes({ receipt: { loss, checkpoint } }: { receipt: Receipt }) 
             {loss.unsaved.some((name) => !loss.sentence.includes(name)) && (
               <details>
                 <summary>
-                  {loss.unsaved.length < loss.unsaved_count && `${loss.unsaved.length} of `}
-                  {count(loss.unsaved_count, "thing")} with no other copy
+                  {loss.unsaved.length < loss.unsaved_count ? `List the first ${loss.unsaved.length}` : "List them"}
                 </summary>
                 <pre>
                   <Literal text={loss.unsaved.join("\n")} />

@@ -1,5 +1,6 @@
 /** What became of a call, in a few words. */
 import type { Receipt, Route } from "../bindings";
+import { visibleLine } from "../text/visible";
 
 export type Tone = "good" | "warn" | "bad" | "";
 
@@ -58,6 +59,12 @@ export function decisionSentence({ result, by, via, reason }: Receipt["decision"
 /** What the strictest finding says that the call does. */
 export function headline({ findings, severity, tool }: Receipt): string {
   return (findings.find((finding) => finding.severity === severity) ?? findings.at(0))?.action || `Uses ${tool}`;
+}
+
+/** The command or path on one line, with a path inside the checkout shortened. */
+export function shortSummary({ summary, place: { worktree } }: Receipt): string {
+  const inside = worktree !== "" && summary.startsWith(worktree) && /[/\\]/.test(summary.charAt(worktree.length));
+  return visibleLine(inside ? summary.slice(worktree.length + 1) : summary);
 }
 
 export function canBeUndone({ checkpoint, undone_by, outcome }: Receipt): boolean {

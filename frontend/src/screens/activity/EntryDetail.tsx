@@ -25,6 +25,7 @@ function SessionLink({ session }: { session: string }) {
 
 export function ReceiptDetail({ receipt }: { receipt: Receipt }) {
   const { place, undone_by } = receipt;
+  const checkout = place.worktree.split(/[/\\]/).at(-1) ?? "";
   return (
     <>
       <header>
@@ -68,7 +69,9 @@ export function ReceiptDetail({ receipt }: { receipt: Receipt }) {
             </Fact>
           )}
           <Fact name="Place">
-            <Literal text={place.branch ? `${place.worktree}, on ${place.branch}` : place.worktree} />
+            <span title={place.worktree}>
+              <Literal text={place.branch ? `${checkout}, on ${place.branch}` : checkout} />
+            </span>
           </Fact>
           <Fact name="Id">
             <code>{receipt.id}</code>

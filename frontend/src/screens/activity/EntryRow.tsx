@@ -1,9 +1,8 @@
 import { BookOpen } from "lucide-react";
 
 import { SeverityMark } from "../../receipt/SeverityMark";
-import { verdict } from "../../receipt/words";
+import { shortSummary, verdict } from "../../receipt/words";
 import { clock, count, day, shortId } from "../../text/format";
-import { visibleLine } from "../../text/visible";
 import { type Entry, TRIGGERS } from "./entries";
 
 /** The date and the session are named only where they differ from the row above. */
@@ -21,7 +20,7 @@ export function EntryRow({ entry, above }: { entry: Entry; above: Entry | undefi
             <SeverityMark severity={entry.receipt.severity} bare />
           </span>
           <span className="grow">
-            <code className="clip">{visibleLine(entry.receipt.summary)}</code>
+            <code className="clip">{shortSummary(entry.receipt)}</code>
             <small className="muted clip">
               {entry.receipt.tool}
               {session}

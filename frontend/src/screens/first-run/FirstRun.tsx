@@ -2,14 +2,14 @@ import "./first-run.css";
 
 import { useMutation } from "@tanstack/react-query";
 import { Check } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect } from "react";
 import { toast } from "sonner";
 
 import { connectClaude, runDemo } from "../../engine/commands";
 import { useUpdate } from "../../engine/link";
 import { useChange } from "../../engine/queries";
 import { prefer } from "../../shell/preferences";
-import { navigate } from "../../shell/route";
+import { navigate, setQuery } from "../../shell/route";
 import { Button } from "../../ui/Button";
 import { Pane } from "../../ui/Layout";
 import { ErrorNote } from "../../ui/States";
@@ -30,6 +30,8 @@ function Step({ place, title, done, children }: { place: number; title: string; 
 
 export function FirstRun() {
   const { status, preset } = useUpdate();
+  // This screen replaces an emptied inbox, whose last request must not be looked for when the next arrives.
+  useEffect(() => setQuery({ id: null }), []);
   const connect = useMutation({ mutationFn: connectClaude, meta: { showsError: true } });
   const setConfig = useChange("config.set", null);
   // The demo ends after this screen has made way for its request, so it reports in a toast.

@@ -21,7 +21,12 @@ export function MemoryRow({ row, marked }: { row: Row | undefined; marked: boole
         </span>
         {memory?.pinned && <Pin role="img" aria-label="Pinned" size={12} />}
         {memory?.stale && <span className="text-warn">May be stale</span>}
-        <span className="grow clip">{memory?.tags.map((tag) => `#${tag}`).join(" ")}</span>
+        <span className="grow clip">
+          {memory?.tags
+            .filter((tag) => tag !== memory.type)
+            .map((tag) => `#${tag}`)
+            .join(" ")}
+        </span>
         {hit && <code title="Score">{hit.score.toFixed(2)}</code>}
         {at && <time dateTime={at}>{day(at)}</time>}
       </small>

@@ -5,7 +5,7 @@ const PARTS = [
   ["keyword", "Shared words"],
   ["vector", "Similar meaning"],
   ["rerank", "Reranker"],
-  ["conversation", "Nearby turns"],
+  ["conversation", "Speaker, context"],
   ["recency", "Recency"],
   ["importance", "Importance"],
   ["usage", "Past use"],

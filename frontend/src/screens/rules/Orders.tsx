@@ -81,7 +81,7 @@ export function Orders({ project }: { project: Project }) {
         <input
           className="grow"
           aria-label="New order"
-          placeholder="Never push to main"
+          placeholder="For example: never edit the generated client"
           value={words}
           onChange={(event) => setWords(event.target.value)}
         />

@@ -6,8 +6,8 @@ import { useDebounce } from "use-debounce";
 import type { Project, ReplayReport, Rerouted } from "../../bindings";
 import { callQuery, useChange } from "../../engine/queries";
 import { SeverityMark } from "../../receipt/SeverityMark";
+import { shortSummary } from "../../receipt/words";
 import { count, day } from "../../text/format";
-import { visibleLine } from "../../text/visible";
 import { Button } from "../../ui/Button";
 import { Pane } from "../../ui/Layout";
 import { ErrorNote } from "../../ui/States";
@@ -79,7 +79,7 @@ function Calls({ calls, verdict, tone }: { calls: Rerouted[]; verdict: string; t
       {calls.slice(0, MOST_LISTED).map(({ receipt }) => (
         <div key={receipt.id} className="row">
           <SeverityMark severity={receipt.severity} bare />
-          <code className="grow clip">{visibleLine(receipt.summary)}</code>
+          <code className="grow clip">{shortSummary(receipt)}</code>
           <small className="muted">{day(receipt.at)}</small>
           <span className={`verdict ${tone}`}>{verdict}</span>
         </div>

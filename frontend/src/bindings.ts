@@ -195,7 +195,7 @@ severity_if_unsaved: Severity | null,
  */
 denies: boolean, };
 
-export type Forbidden = { "kind": "command", words: Array<string>, } | { "kind": "path", pattern: string, } | { "kind": "topic", words: Array<string>, } | { "kind": "read", pattern: string, } | { "kind": "branch", verb: string, branch: string, };
+export type Forbidden = { "kind": "command", words: Array<string>, } | { "kind": "path", pattern: string, } | { "kind": "topic", words: Array<string>, } | { "kind": "read", pattern: string, } | { "kind": "branch", verb: string, branch: string, } | { "kind": "finding", rule: string, targets: Array<string>, };
 
 export type ForgetMemory = { id: string, };
 
@@ -643,7 +643,7 @@ export type Speaker = "user" | "assistant";
 /**
  * Local state that a call would delete, overwrite or discard.
  */
-export type Stake = { "kind": "files", paths: Array<string>, } | { "kind": "moved", paths: Array<string>, } | { "kind": "edits", folder: string, pathspecs: Array<string>, revision: string | null, moves_branch: boolean, } | { "kind": "untracked", folder: string, arguments: Array<string>, } | { "kind": "stashes", folder: string, only: string | null, } | { "kind": "refs", folder: string, names: Array<string>, } | { "kind": "pushed", folder: string, remote: string | null, refspecs: Array<string>, };
+export type Stake = { "kind": "files", paths: Array<string>, } | { "kind": "moved", paths: Array<string>, } | { "kind": "edits", folder: string, pathspecs: Array<string>, revision: string | null, moves_branch: boolean, } | { "kind": "tracked", folder: string, pathspecs: Array<string>, } | { "kind": "untracked", folder: string, arguments: Array<string>, } | { "kind": "stashes", folder: string, only: string | null, } | { "kind": "refs", folder: string, names: Array<string>, } | { "kind": "pushed", folder: string, remote: string | null, refspecs: Array<string>, };
 
 export type Stats = { checked: number, asked: number, approved: number, denied: number, mean_confidence: number | null, by_severity: { [key in string]: number }, by_route: { [key in string]: number }, by_tool: { [key in string]: number }, 
 /**

@@ -11,7 +11,11 @@ mod tray;
 mod window;
 mod wording;
 
-use std::{env, error::Error};
+use std::{
+    env,
+    error::Error,
+    io::{self, Write},
+};
 
 use taffrail_ipc::{Client, VERSION};
 use tauri::{Manager, RunEvent};
@@ -22,8 +26,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let opens_window = match env::args().nth(1).as_deref() {
         None => false,
         Some("--open") => true,
-        Some("--version") => return Ok(println!("taffrail-app {VERSION}")),
-        Some("--help" | "-h") => return Ok(println!("{USAGE}")),
+        Some("--version") => return Ok(writeln!(io::stdout(), "taffrail-app {VERSION}")?),
+        Some("--help" | "-h") => return Ok(writeln!(io::stdout(), "{USAGE}")?),
         Some(_) => return Err(USAGE.into()),
     };
     let app = tauri::Builder::default()

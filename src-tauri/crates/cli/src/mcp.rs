@@ -170,6 +170,10 @@ impl Server {
     /// Forget a memory. The user can restore it for 30 days.
     #[tool]
     async fn memory_delete(&self, Parameters(Id { id }): Parameters<Id>) -> Answer {
+        let detail: Value = self.call(GetMemory { id: id.clone() }).await?.parse().unwrap_or_default();
+        if detail["memory"]["pinned"] == true {
+            return Err("the user pinned this memory; ask them to unpin or forget it".to_owned());
+        }
         self.call(ForgetMemory { id }).await
     }
 

@@ -78,6 +78,11 @@ impl Item {
         }
     }
 
+    /// Whether a search found it, rather than its being next in line.
+    pub fn is_match(&self) -> bool {
+        self.recalled.why.starts_with("matches")
+    }
+
     fn line(&self) -> String {
         format!("- [{}] {}\n", self.label, quoted(&self.recalled.text))
     }

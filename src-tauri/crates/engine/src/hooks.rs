@@ -17,10 +17,12 @@ const REQUEST_CHARACTERS: usize = 4000;
 const ASSENT_WORDS: usize = 4;
 
 impl Engine {
-    pub(crate) fn answer_nudge(self: &Arc<Self>) {
-        self.take_spool();
-        // `taffrail off` and `setup` nudge too, after changing a file that the status shows.
-        self.board.changed();
+    pub(crate) async fn catch_up(self: &Arc<Self>) -> Result<()> {
+        let take = |engine: &Arc<Self>| {
+            engine.take_spool();
+            Ok(())
+        };
+        self.blocking(take).await
     }
 
     pub(crate) fn take_spool(self: &Arc<Self>) {

@@ -12,8 +12,10 @@ use taffrail_ipc::wire::ModelState;
 use taffrail_memory::{Embedder, Error, Reranker};
 use taffrail_models::{Files, Spec};
 
-use crate::Engine;
+use crate::{Engine, jobs::Job, projects::USER};
 
+/// Other projects catch up when they are next used.
+const RECENT_PROJECTS: usize = 5;
 const RETRY_AFTER: Duration = Duration::from_secs(120);
 
 type Choice = (EmbedderChoice, RerankerChoice);
@@ -81,7 +83,11 @@ impl Engine {
             if let Some(spec) = embedder_spec(embedder) {
                 let model = self.load(spec, taffrail_models::Embedder::load).await?;
                 self.models.0.lock().embedder = Some(Arc::new(Named(spec.repository, model)));
-                self.jobs.wake();
+                // After a change of model, every store has to be embedded again.
+                let stores = self.all_projects()?.into_iter().take(RECENT_PROJECTS).map(|project| project.id);
+                stores
+                    .chain([USER.to_owned()])
+                    .try_for_each(|store| self.enqueue(&Job::Embed { store }, Duration::ZERO))?;
             }
             if let Some(spec) = reranker_spec(reranker) {
                 let model = self.load(spec, taffrail_models::Reranker::load).await?;

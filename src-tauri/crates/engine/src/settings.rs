@@ -72,7 +72,7 @@ impl Engine {
         {
             let _one_at_a_time = self.policy.lock();
             let layer = taffrail_config::edit(&self.home.config(), &request.changes)?;
-            files::write_atomically(&self.home.config(), format!("{layer:#}\n"))?;
+            files::write_atomically(&taffrail_probe::real_path(&self.home.config()), format!("{layer:#}\n"))?;
         }
         self.wake_models();
         self.get_config(scope, GetConfig {})

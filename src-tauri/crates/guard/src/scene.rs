@@ -40,8 +40,8 @@ pub trait Facts {
     /// The content of a small text file.
     fn read(&self, path: &Path) -> Option<String>;
 
-    /// Whether git tracks anything in this folder.
-    fn is_tracked(&self, folder: &Path) -> bool;
+    /// Whether a folder with a name such as `build` really holds only what a tool made.
+    fn is_build_output(&self, folder: &Path) -> bool;
 
     /// The branch that is checked out where `folder` is.
     fn branch(&self, folder: &Path) -> Option<String>;

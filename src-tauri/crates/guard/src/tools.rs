@@ -44,7 +44,7 @@ impl Walk<'_> {
     }
 
     fn edit_with_tool(&mut self, file: &Word, change: Change, input: &Value) {
-        let Some(path) = self.path(file).map(|path| self.facts.real(&path)) else { return };
+        let Some(path) = self.path(file).map(|path| self.written_path(&path)) else { return };
         if self.scene.is_host_settings(&path) && self.touches_hooks(&path, input) {
             self.flag("self.host-settings", vec![self.scene.show(&path)], None);
         }

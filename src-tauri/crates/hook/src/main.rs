@@ -11,7 +11,7 @@ mod watchdog;
 use std::{
     env,
     error::Error,
-    io::{self, Read},
+    io::{self, Read, Write},
     process::ExitCode,
     thread,
     time::Duration,
@@ -39,7 +39,7 @@ fn main() -> ExitCode {
     let result = match env::args().nth(1).as_deref() {
         None => answer_event(),
         Some(Case::SUBCOMMAND) => analyse_for_parent(),
-        Some("--version") => Ok(println!("taffrail-hook {VERSION}")),
+        Some("--version") => writeln!(io::stdout(), "taffrail-hook {VERSION}").map_err(Into::into),
         Some(_) => Err("it takes no arguments. Claude Code runs it with a hook event on standard input".into()),
     };
     // Not 2, which would drop a prompt. With `onFailure: block`, 1 stops a tool call and nothing else.

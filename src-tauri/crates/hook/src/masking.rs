@@ -7,7 +7,7 @@ use taffrail_ipc::{
     text::clip,
     wire::{Analysis, Stake, ToolCall},
 };
-use taffrail_redact::{redact_in_place, redact_json, sanitise};
+use taffrail_redact::{MASK, redact_in_place, redact_json, sanitise, secrets};
 
 /// How much of a value is kept when a person may have to read it, and when nobody will.
 pub const FOR_READING: usize = 20_000;
@@ -19,8 +19,9 @@ const MAX_ITEMS: usize = 100;
 pub fn call(raw: &RawCall, characters: usize) -> ToolCall {
     let mut input = shortened(&raw.input, characters + OVERLAP);
     redact_json(&mut input);
-    // The host may reword a command's description between its events.
-    let identity = raw.input.get("command").unwrap_or(&raw.input);
+    // The host may reword a call's description between its events.
+    let fields = raw.input.as_object().into_iter().flatten().filter(|(key, _)| *key != "description");
+    let identity: String = fields.map(|(key, value)| format!("{key}{value}")).collect();
     ToolCall {
         tool: raw.tool.clone(),
         input: shortened(&input, characters),
@@ -33,10 +34,15 @@ pub fn text(raw: &str, characters: usize) -> String {
     clip(&sanitise(&clip(raw, characters + OVERLAP)), characters)
 }
 
-pub fn analysis(mut analysis: Analysis) -> Analysis {
+pub fn analysis(mut analysis: Analysis, raw: &RawCall) -> Analysis {
+    // Expanding a variable can put a secret where nothing marks it as one.
+    let command = raw.input["command"].as_str().filter(|_| !analysis.findings.is_empty());
+    let known = command.map(|command| secrets(&clip(command, FOR_READING))).unwrap_or_default();
+    let mask =
+        |shown: &str| text(&known.iter().fold(shown.to_owned(), |shown, secret| shown.replace(secret, MASK)), 500);
     for finding in &mut analysis.findings {
-        finding.targets = finding.targets.iter().map(|target| text(target, 500)).collect();
-        redact_in_place(&mut finding.action);
+        finding.targets = finding.targets.iter().map(|target| mask(target)).collect();
+        finding.action = mask(&finding.action);
         if let Some(Stake::Pushed { remote: Some(remote), .. }) = &mut finding.stake {
             redact_in_place(remote);
         }

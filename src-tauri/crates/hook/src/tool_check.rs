@@ -115,7 +115,7 @@ impl Hook {
             CheckCall {
                 origin: origin.clone(),
                 call: masking::call(raw, kept),
-                analysis: masking::analysis(analysis),
+                analysis: masking::analysis(analysis, raw),
                 ..CheckCall::default()
             }
         };

@@ -1,6 +1,6 @@
 use std::{fmt, ops, str::FromStr, time::Duration};
 
-use jiff::{Timestamp, civil::Date, tz::TimeZone};
+use jiff::{Timestamp, civil::DateTime, tz::TimeZone};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -46,7 +46,7 @@ impl Time {
     /// Like `parse`, but a bare date means the last moment of that day.
     pub fn parse_end(text: &str) -> Result<Self, String> {
         let start: Self = text.parse()?;
-        let is_instant = text.trim().parse::<Timestamp>().is_ok();
+        let is_instant = text.trim().len() > "YYYY-MM-DD".len();
         Ok(if is_instant { start } else { start + Self::DAY - Duration::from_millis(1) })
     }
 }
@@ -54,11 +54,11 @@ impl Time {
 impl FromStr for Time {
     type Err = String;
 
-    /// Reads an RFC 3339 instant, or a date, which starts at the user's midnight.
+    /// Reads an RFC 3339 instant, or a date or a time without an offset, in the user's time zone.
     fn from_str(text: &str) -> Result<Self, String> {
         let text = text.trim();
         text.parse::<Timestamp>()
-            .or_else(|_| Ok(text.parse::<Date>()?.to_zoned_datetime(TimeZone::system())?.timestamp()))
+            .or_else(|_| Ok(text.parse::<DateTime>()?.to_zoned_datetime(TimeZone::system())?.timestamp()))
             .map(Self)
             .map_err(|_: jiff::Error| format!("\"{text}\" is not a date; write it as YYYY-MM-DD"))
     }

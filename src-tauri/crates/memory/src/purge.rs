@@ -151,7 +151,9 @@ impl Store {
         if let Some(summary) =
             self.value::<String>("SELECT digest ->> 'memory_id' FROM sessions WHERE id = ?", [&session_id])?
         {
-            self.erase(&summary)?;
+            if self.find(&summary)?.is_some_and(|summary| !summary.pinned) {
+                self.erase(&summary)?;
+            }
         }
         self.execute("UPDATE sessions SET digest = json_object('memory_id', 'purged') WHERE id = ?", [&session_id])
             .map(drop)
@@ -160,6 +162,10 @@ impl Store {
     fn erase_texts(&self, texts: &[String]) -> Result<Purged> {
         let tombstones = Tombstones::of(texts);
         let mut purged = Purged::default();
+        let overview = self.overview()?;
+        if let Some(scrubbed) = Some(tombstones.scrub(overview.clone())).filter(|it| *it != overview) {
+            self.write_overview(&scrubbed)?;
+        }
         for (hash, length, checksum) in &tombstones.0 {
             self.execute("INSERT OR IGNORE INTO tombstones VALUES (?, ?, ?)", params![hash, length, checksum])?;
         }

@@ -69,7 +69,7 @@ pub(crate) fn query_terms(query: &str) -> Vec<String> {
 }
 
 pub(crate) fn is_topical(word: &str) -> bool {
-    !among(STOP_WORDS, word) && !among(FILLER, word) && !(word.len() == 1 && word.is_ascii())
+    !(among(STOP_WORDS, word) || among(FILLER, word) || word.len() == 1)
 }
 
 /// A term as FTS5 reads it. Terms are alphanumeric, so quoting is all that they need.

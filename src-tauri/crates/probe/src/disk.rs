@@ -98,17 +98,27 @@ impl Facts for Disk {
         files::read_text(path).ok()
     }
 
-    fn is_tracked(&self, folder: &Path) -> bool {
+    fn is_build_output(&self, folder: &Path) -> bool {
         let checkout = Checkout::around(folder);
-        let git = Git::new(&checkout.root, Instant::now() + Duration::from_millis(300));
+        let git = Git::new(&checkout.root, Instant::now() + Duration::from_millis(400));
         // If git cannot tell in time, the folder is not known to be disposable.
-        checkout.git_folder.is_some()
-            && git.paths(&["ls-files", "-z"], &[literal(&checkout.subfolder)]).is_none_or(|it| !it.is_empty())
+        let is_untracked =
+            || git.paths(&["ls-files", "-z"], &[literal(&checkout.subfolder)]).is_some_and(|it| it.is_empty());
+        checkout.git_folder.is_none() || is_untracked() && is_where_output_goes(folder, &checkout.root, &git)
     }
 
     fn branch(&self, folder: &Path) -> Option<String> {
         Checkout::around(folder).branch()
     }
+}
+
+/// Tools write at the top of a project or a package, or else into a folder that git is told to ignore.
+pub(crate) fn is_where_output_goes(folder: &Path, root: &Path, git: &Git) -> bool {
+    const MANIFESTS: &[&str] =
+        &["package.json", "Cargo.toml", "pyproject.toml", "pom.xml", "build.gradle", "CMakeLists.txt"];
+    let is_at_top =
+        folder.parent().is_some_and(|parent| parent == root || MANIFESTS.iter().any(|it| parent.join(it).exists()));
+    is_at_top || git.text(&["check-ignore", "--", &folder.to_string_lossy()]).is_some()
 }
 
 /// A pathspec that means this path and nothing else.

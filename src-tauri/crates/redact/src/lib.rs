@@ -16,12 +16,23 @@ pub const MASK: &str = "[REDACTED]";
 static COMPILED: [OnceLock<Regex>; PATTERNS.len()] = [const { OnceLock::new() }; PATTERNS.len()];
 
 pub fn redact(text: &str) -> Cow<'_, str> {
+    redact_noting(text, &mut |_| {})
+}
+
+/// The values that [`redact`] would mask.
+pub fn secrets(text: &str) -> Vec<String> {
+    let mut found = vec![];
+    redact_noting(text, &mut |secret| found.push(secret.to_owned()));
+    found
+}
+
+fn redact_noting<'a>(text: &'a str, note: &mut dyn FnMut(&str)) -> Cow<'a, str> {
     let lower = text.to_ascii_lowercase();
     let mut result = Cow::Borrowed(text);
     for (pattern, compiled) in PATTERNS.iter().zip(&COMPILED) {
         if pattern.keywords.iter().any(|keyword| lower.contains(keyword)) {
             let regex = compiled.get_or_init(|| Regex::new(pattern.regex).expect("each pattern is tested"));
-            if let Cow::Owned(masked) = regex.replace_all(&result, |found: &Captures| mask(pattern, found)) {
+            if let Cow::Owned(masked) = regex.replace_all(&result, |found: &Captures| mask(pattern, found, note)) {
                 result = Cow::Owned(masked);
             }
         }
@@ -68,12 +79,13 @@ pub fn sanitise(text: &str) -> String {
 }
 
 /// Replaces the first group that matched, or the whole match if the pattern has none.
-fn mask(pattern: &Pattern, found: &Captures) -> String {
+fn mask(pattern: &Pattern, found: &Captures, note: &mut dyn FnMut(&str)) -> String {
     let whole = found.get(0).expect("a match has a group 0");
     let secret = found.iter().skip(1).flatten().next().unwrap_or(whole);
     if !(pattern.is_secret)(secret.as_str()) || secret.as_str().starts_with("[REDACTED") {
         return whole.as_str().to_owned();
     }
+    note(secret.as_str());
     let text = whole.as_str();
     [&text[..secret.start() - whole.start()], MASK, &text[secret.end() - whole.start()..]].concat()
 }

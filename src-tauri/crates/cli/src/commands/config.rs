@@ -67,9 +67,13 @@ impl Command {
                 console.show(&view, |view| format!("{:#}", view.effective))?;
                 view.problems.first().map_or(Ok(()), |problem| bail!("{problem}"))
             }
-            Self::Get { key } => console.show(look_up(&console.client.call(&GetConfig {})?, &key)?, |value| {
-                value.as_str().map_or_else(|| format!("{value:#}"), str::to_owned)
-            }),
+            Self::Get { key } => {
+                let view = console.client.call(&GetConfig {})?;
+                view.problems.iter().for_each(|problem| eprintln!("warning: {problem}"));
+                console.show(look_up(&view, &key)?, |value| {
+                    value.as_str().map_or_else(|| format!("{value:#}"), str::to_owned)
+                })
+            }
             Self::Set { key, value } => {
                 let value = serde_json::from_str(&value).unwrap_or(Value::String(value));
                 set(key.clone(), value, format!("{key} is set."))

@@ -156,7 +156,7 @@ pub fn layers(layers: &Layers) -> String {
 
 pub fn ingested(total: &Ingested) -> String {
     let unreadable = if total.unreadable_lines > 0 {
-        format!(" {} not JSON.", count(total.unreadable_lines, "line was", "lines were"))
+        format!(" {} unreadable.", count(total.unreadable_lines, "line was", "lines were"))
     } else {
         String::new()
     };

@@ -44,7 +44,7 @@ pub fn line(console: &Console) -> Result<()> {
     let (session_id, folder) = status_line::session_and_folder(io::stdin());
     let client = console.client.passive().scoped(Scope::Folder(folder.unwrap_or_else(|| console.folder.clone())));
     let (sender, reply) = std::sync::mpsc::channel();
-    thread::spawn(move || sender.send(client.call(&GetSession { session_id })));
+    thread::spawn(move || sender.send(client.call(&GetSession { session_id })).ok());
     let text = match reply.recv_timeout(STATUS_LINE_PATIENCE) {
         _ if console.client.home.off_marker().exists() => "off".to_owned(),
         Ok(Ok(status)) => summary(&status),

@@ -27,7 +27,7 @@ impl Undo {
         if preview.changes.is_empty() {
             return if self.yes && !preview.skipped.is_empty() { bail!("nothing could be restored") } else { Ok(()) };
         }
-        if !self.yes && !(console.can_ask() && console.ask("Restore these?")?) {
+        if !(self.yes || console.can_ask() && console.ask("Restore these?")?) {
             return console.say("Nothing was changed. Pass --yes to restore.");
         }
         let report = console.client.call(&wire::Undo { receipt_id: Some(preview.receipt_id), apply: true })?;

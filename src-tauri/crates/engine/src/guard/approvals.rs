@@ -36,6 +36,8 @@ pub(crate) struct Pending {
     pub fingerprint: String,
     /// The host cannot rewrite a skill's inline shell.
     pub is_inline: bool,
+    /// The event that posed it. An answer belongs to that one dialog or hold alone.
+    pub event_id: String,
 }
 
 impl Pending {
@@ -97,7 +99,12 @@ impl Engine {
     pub(super) fn hold(&self, site: &Site, receipt: Receipt, request: &CheckCall) -> Result<()> {
         let expires_at = Some(Time::now() + Duration::from_secs(site.config.guard.wait_seconds));
         let approval = Approval { expires_at, ..approval(site, receipt, request.call.subject()) };
-        self.post(Pending { approval, fingerprint: request.call.fingerprint.clone(), is_inline: request.inline })
+        self.post(Pending {
+            approval,
+            fingerprint: request.call.fingerprint.clone(),
+            is_inline: request.inline,
+            event_id: request.origin.id.clone(),
+        })
     }
 
     fn post(&self, pending: Pending) -> Result<()> {
@@ -139,28 +146,28 @@ impl Engine {
 
     /// The host's prompt names no call, so it is matched to its receipt by what it would run.
     fn post_dialog(&self, HostPrompt { origin, call }: &HostPrompt) -> Result<String> {
+        static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+        let _turn = ONE_AT_A_TIME.lock();
+        if let Some(posed) = self.approvals.0.lock().iter().find(|pending| pending.event_id == origin.id) {
+            return Ok(posed.approval.id.clone());
+        }
         let site = self.site_at(&origin.project_folder)?;
         let session = self.hear_from(origin, &site)?;
         let draft = Receipt { place: site.checkout.place(), ..check::draft(origin, call, vec![]) };
-        let open = session
-            .open_calls
-            .iter()
-            .rev()
-            .find(|open| open.fingerprint == call.fingerprint && open.agent_id == origin.agent_id);
-        let known = match open {
-            Some(open) => site.stores.ledger()?.get(&open.receipt_id)?,
-            None => {
-                let latest =
-                    ListReceipts { session_id: Some(session.id.clone()), limit: Some(20), ..ListReceipts::default() };
-                let is_this_call = |it: &Receipt| {
-                    it.tool == draft.tool && it.summary == draft.summary && it.outcome == wire::Outcome::Pending
-                };
-                site.stores.ledger()?.list(&latest)?.into_iter().find(is_this_call)
-            }
+        let open = session.open_calls.iter().rev().filter(|open| open.fingerprint == call.fingerprint);
+        let mut candidates: Vec<Receipt> =
+            open.filter_map(|open| site.stores.ledger().ok()?.get(&open.receipt_id).ok()?).collect();
+        let latest = ListReceipts { session_id: Some(session.id.clone()), limit: Some(20), ..ListReceipts::default() };
+        let latest = site.stores.ledger()?.list(&latest)?;
+        candidates.extend(latest.into_iter().filter(|it| it.tool == draft.tool && it.input == draft.input));
+        let is_unclaimed = |it: &Receipt| {
+            let is_undecided = it.outcome == wire::Outcome::Pending && it.decision.by != wire::Decider::Person;
+            is_undecided && it.agent_id == origin.agent_id && self.approvals.get(&it.id).is_none()
         };
-        let receipt = Receipt { input: call.input.clone(), ..known.unwrap_or(draft) };
+        let receipt =
+            Receipt { input: call.input.clone(), ..candidates.into_iter().find(is_unclaimed).unwrap_or(draft) };
         site.stores.ledger()?.record(&receipt)?;
-        if open.is_none() {
+        if session.open_calls.iter().all(|open| open.receipt_id != receipt.id) {
             let call = OpenCall {
                 receipt_id: receipt.id.clone(),
                 fingerprint: call.fingerprint.clone(),
@@ -174,7 +181,12 @@ impl Engine {
             approval.question = format!("Claude Code asks for permission to use {}.", call.tool);
         }
         let id = approval.id.clone();
-        self.post(Pending { approval, fingerprint: call.fingerprint.clone(), is_inline: false })?;
+        self.post(Pending {
+            approval,
+            fingerprint: call.fingerprint.clone(),
+            is_inline: false,
+            event_id: origin.id.clone(),
+        })?;
         Ok(id)
     }
 

@@ -1,6 +1,6 @@
 //! What really became of each call, as the host's later events tell it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use taffrail_guard::check::{History, Request, confidence};
@@ -10,7 +10,7 @@ use taffrail_ipc::{
     text::{clip, visible},
     wire::{
         Channel, Coverage, Decided, Decider, Decision, Effect, Happening, ListReceipts, Origin, Outcome, Receipt,
-        Severity, ToolCall,
+        Severity, Stake, ToolCall,
     },
 };
 use taffrail_ledger::{Amendment, Error};
@@ -76,6 +76,7 @@ impl Engine {
         overruled.iter().for_each(|text| self.board.alert(text.clone()));
         self.change_session(&origin.session_id, |session| {
             session.open_calls.retain(|open| open.receipt_id != receipt.id);
+            session.note_created(overwritten(&receipt).filter(|_| !ending.failed).cloned());
             session.notices.extend(overruled.map(|text| format!("Taffrail: {text}")));
         })
     }
@@ -163,6 +164,16 @@ impl Engine {
             session.notes.extend(notes);
         })
     }
+}
+
+/// Once the agent has replaced a file whole, all that is in it is the agent's own.
+fn overwritten(receipt: &Receipt) -> impl Iterator<Item = &PathBuf> {
+    receipt.findings.iter().filter(|finding| finding.rule == "files.overwrite").flat_map(|finding| {
+        match &finding.stake {
+            Some(Stake::Files { paths }) if receipt.was_asked() => paths.as_slice(),
+            _ => &[],
+        }
+    })
 }
 
 fn is_destructive(receipt: &Receipt) -> bool {

@@ -3,6 +3,7 @@
 use std::fs;
 
 use anyhow::{Context, Result, bail};
+use parking_lot::MappedMutexGuard;
 use taffrail_guard::check::grant_for;
 use taffrail_ipc::wire::*;
 use taffrail_ledger::{audit, export, stats};
@@ -53,7 +54,7 @@ impl Engine {
         {
             bail!("{} must be an absolute path outside Taffrail's own folder", output.display());
         }
-        let receipts = self.site(scope)?.stores.ledger()?.list(&filter)?;
+        let receipts = read_in_pages(&self.site(scope)?, filter)?;
         fs::write(&output, export::render(&receipts, format)?)
             .with_context(|| format!("cannot write {}", output.display()))?;
         Ok(Exported { count: receipts.len(), output })
@@ -61,22 +62,18 @@ impl Engine {
 
     pub(crate) fn stats(&self, scope: &Scope, GetStats { session_id, since }: GetStats) -> Result<Stats> {
         let site = self.site(scope)?;
-        let receipts = site.stores.ledger()?.list(&ListReceipts {
-            session_id: session_id.clone(),
-            since,
-            ..ListReceipts::default()
-        })?;
+        let receipts =
+            read_in_pages(&site, ListReceipts { session_id: session_id.clone(), since, ..ListReceipts::default() })?;
         let recalls = site.stores.memory()?.recalls(&ListRecalls { session_id, since, limit: None })?;
         Ok(stats::tally(&receipts, &recalls))
     }
 
     pub(crate) fn audit(&self, scope: &Scope, Audit { since }: Audit) -> Result<AuditReport> {
         let site = self.site(scope)?;
-        let receipts = site.stores.ledger()?.list(&ListReceipts {
-            since,
-            min_severity: Some(Severity::Medium),
-            ..ListReceipts::default()
-        })?;
+        let receipts = read_in_pages(
+            &site,
+            ListReceipts { since, min_severity: Some(Severity::Medium), ..ListReceipts::default() },
+        )?;
         let proposals = self.proposals(&site, &receipts)?.into_iter().map(|(proposal, _)| proposal).collect();
         let concerns = audit::concerns(&receipts).into_iter().take(MAX_CONCERNS).collect();
         let chain = site.stores.ledger()?.verify()?;
@@ -114,6 +111,22 @@ impl Engine {
             })?),
         }
         Ok(Done {})
+    }
+}
+
+/// Lets go of the ledger between pages, so that a long report holds up no check.
+fn read_in_pages(site: &Site, mut filter: ListReceipts) -> Result<Vec<Receipt>> {
+    let (limit, mut receipts) = (filter.limit.unwrap_or(usize::MAX), Vec::<Receipt>::new());
+    loop {
+        filter.limit = Some(DEFAULT_PAGE.min(limit - receipts.len()));
+        let ledger = site.stores.ledger()?;
+        let page = ledger.list(&filter)?;
+        MappedMutexGuard::unlock_fair(ledger);
+        filter.before = page.get(DEFAULT_PAGE - 1).map(|last| last.id.clone());
+        receipts.extend(page);
+        if filter.before.is_none() {
+            return Ok(receipts);
+        }
     }
 }
 

@@ -30,12 +30,15 @@ impl Surveys {
     pub fn take(findings: &[Finding], site: &Site, for_checkpoint: bool) -> Self {
         let deadline = Instant::now()
             + if for_checkpoint && site.config.checkpoints.enabled { LISTING_TIME } else { PREVIEW_TIME };
-        Self(
-            findings
-                .iter()
-                .map(|finding| Some(survey(finding.stake.as_ref()?, &site.config.guard.disposable, deadline)))
-                .collect(),
-        )
+        let look = |finding: &Finding| Some(survey(finding.stake.as_ref()?, &site.config.guard.disposable, deadline));
+        let mut surveys: Vec<Option<Survey>> = findings.iter().map(look).collect();
+        // Git is no copy of anything if another part of the call deletes it.
+        if findings.iter().any(|finding| matches!(finding.rule.as_str(), "files.delete-git" | "files.delete-project")) {
+            let in_git =
+                surveys.iter_mut().flatten().flat_map(|survey| &mut survey.entries).filter(|it| it.blob.is_some());
+            in_git.for_each(|entry| (entry.blob, entry.is_unsaved) = (None, true));
+        }
+        Self(surveys)
     }
 
     /// What a checkpoint would cover, without taking one.
@@ -98,7 +101,7 @@ fn beyond_reach(finding: &Finding) -> Option<&'static str> {
         Effect::DestroyResource | Effect::RewriteHistory | Effect::ChangeRemote | Effect::Publish => {
             Some("what is outside the working tree")
         }
-        Effect::Delete | Effect::Overwrite | Effect::DiscardWork => Some("what it cannot see from here"),
+        Effect::Delete | Effect::Overwrite | Effect::DiscardWork => Some("what is elsewhere, or not there yet"),
         _ => None,
     }
 }

@@ -22,11 +22,8 @@ const MAX_YIELD: Duration = Duration::from_millis(500);
 
 impl Engine {
     pub(crate) fn queue_capture(&self, origin: &Origin, site: &Site, is_over: bool) -> Result<()> {
-        let Some(transcript) = origin.transcript.clone().filter(|_| site.config.memory.capture && !site.is_excluded())
-        else {
-            return Ok(());
-        };
-        let keeps = !self.policy().controls.capture_paused;
+        let Some(transcript) = origin.transcript.clone() else { return Ok(()) };
+        let keeps = site.config.memory.capture && !site.is_excluded() && !self.policy().controls.capture_paused;
         let capture =
             Capture { folder: origin.project_folder.clone(), transcript, is_over, keeps, is_follow_up: false };
         self.enqueue(&Job::Capture(capture.clone()), Duration::ZERO)?;

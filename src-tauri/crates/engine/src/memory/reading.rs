@@ -84,6 +84,7 @@ impl Engine {
             hits.extend(stores.memory()?.search_regex(query)?);
         }
         hits.sort_by_key(|hit| Reverse(hit.at));
+        self.mark_stale(site, hits.iter_mut().filter_map(|hit| hit.memory.as_mut()))?;
         Ok(Hits { hits, keywords_only: false })
     }
 

@@ -88,13 +88,9 @@ impl Engine {
         }
         items.extend(describe(&profile.recent, "recent"));
         let settings = &site.config.memory;
-        self.deliver(
-            origin,
-            site,
-            trigger,
-            items,
-            if trigger == RecallTrigger::Subagent { settings.prompt_budget } else { settings.start_budget },
-        )
+        let budget = if trigger == RecallTrigger::Subagent { settings.prompt_budget } else { settings.start_budget };
+        let budget = earned(budget, items.iter().any(Item::is_match) || !profile.lasting.is_empty());
+        self.deliver(origin, site, trigger, items, budget)
     }
 
     /// By keywords alone: a start has no time for several embeddings.
@@ -151,13 +147,7 @@ impl Engine {
         let budget = site.config.memory.prompt_budget;
         let items =
             hits.iter().filter(|hit| hit.score >= NEAR_BEST * best).map(|hit| Item::hit(hit, "the prompt")).collect();
-        self.deliver(
-            origin,
-            site,
-            RecallTrigger::Prompt,
-            items,
-            if best >= STRONG_SCORE { budget } else { (budget / 2).max(budget.min(1000)) },
-        )
+        self.deliver(origin, site, RecallTrigger::Prompt, items, earned(budget, best >= STRONG_SCORE))
     }
 
     pub(crate) fn recall_for_failure(
@@ -199,9 +189,7 @@ impl Engine {
             self.change_session(&origin.session_id, |session| session.recalled.extend(ids))?;
         }
         // What merely comes first at every start has not been of use.
-        let matched = || {
-            items.iter().filter(|item| item.recalled.why.starts_with("matches")).map(|item| item.recalled.id.as_str())
-        };
+        let matched = || items.iter().filter(|item| item.is_match()).map(|item| item.recalled.id.as_str());
         self.memory_stores(site, None)
             .iter()
             .try_for_each(|stores| anyhow::Ok(stores.memory()?.note_uses(matched())?))?;
@@ -215,6 +203,11 @@ impl Engine {
         })?;
         Ok(Some(block))
     }
+}
+
+/// Weak material gets half the budget, though never less than one whole item needs.
+fn earned(budget: usize, is_strong: bool) -> usize {
+    if is_strong { budget } else { (budget / 2).max(budget.min(1000)) }
 }
 
 fn unasked<'a>(session: &'a Session, text: &'a str, bar: Bar, limit: usize) -> Query<'a> {

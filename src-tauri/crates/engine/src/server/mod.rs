@@ -46,7 +46,9 @@ async fn converse(engine: Arc<Engine>, stream: Stream) -> io::Result<()> {
         // A client that hangs up without a word has left something in the spool.
         Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => {
             tokio::time::sleep(NUDGE_DELAY).await;
-            return engine.blocking(|engine| Ok(engine.answer_nudge())).await.map_err(io::Error::other);
+            // `taffrail off` and `setup` nudge too, after changing a file that the status shows.
+            engine.board.changed();
+            return engine.catch_up().await.map_err(io::Error::other);
         }
         Err(error) => {
             return reply::<()>(

@@ -85,7 +85,7 @@ pub(super) async fn answer(engine: &Arc<Engine>, request: RequestFrame) -> Resul
     let RequestFrame { method, scope, params, .. } = request;
     let answered = async {
         // Every answer reflects every hook that has already exited.
-        engine.blocking(|engine| Ok(engine.take_spool())).await?;
+        engine.catch_up().await?;
         let reply = match method.as_str() {
             CheckCall::METHOD => encode::<CheckCall>(engine.check_call(parse(params)?).await?),
             AwaitAnswer::METHOD => encode::<AwaitAnswer>(engine.await_answer(parse::<AwaitAnswer>(params)?.id).await?),

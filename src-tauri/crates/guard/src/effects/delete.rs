@@ -42,7 +42,12 @@ impl Walk<'_> {
                 match self.scene.zone(&stand_in) {
                     Zone::Temp | Zone::Sink => {}
                     Zone::Project if self.is_disposable(&stand_in) || self.is_fresh(&folder) => {}
-                    Zone::Project => self.delete_unknown(word, recursive),
+                    Zone::Project if recursive => self.delete_unknown(word, recursive),
+                    // Whatever the unknown part turns out to be, the file is one of these.
+                    Zone::Project => {
+                        let known = word.text.get(..word.unknown_from.unwrap_or_default()).unwrap_or_default();
+                        self.delete_glob(&folder, &format!("{}*", known.rsplit('/').next().unwrap_or_default()), false);
+                    }
                     _ => self.flag("files.delete-outside", vec![word.text.clone()], None),
                 }
             }
@@ -51,7 +56,9 @@ impl Walk<'_> {
     }
 
     fn delete_unknown(&mut self, word: &Word, recursive: bool) {
-        let rule = if recursive || word.is_glob { "files.delete-unknown" } else { "files.delete-file" };
+        // Scripts remove their own working files by name all the time.
+        let is_routine = self.is_lenient && !recursive && !word.is_glob;
+        let rule = if is_routine { "files.delete-file" } else { "files.delete-unknown" };
         if !self.is_disposable_name(word.text.rsplit('/').next().unwrap_or_default()) {
             self.flag(rule, vec![word.text.clone()], None);
         }
@@ -114,6 +121,7 @@ impl Walk<'_> {
     }
 
     fn delete_path(&mut self, path: PathBuf, reach: Reach) {
+        let path = self.before_moves(&path).unwrap_or(path);
         self.delete_what_was_moved_to(&path);
         self.trace.changed.push(path.clone());
         let kind = self.facts.kind(&path);

@@ -89,6 +89,26 @@ impl Walk<'_> {
         }
     }
 
+    /// Where the content at this path is now, if an earlier part of the call moves it there.
+    fn before_moves(&self, path: &Path) -> Option<PathBuf> {
+        let (place, source) = self.moved.iter().rev().find(|(place, _)| path.starts_with(place))?;
+        Some(Path::new(&source.text).components().chain(path.strip_prefix(place).ok()?.components()).collect())
+    }
+
+    /// Where a write really goes. Settings that are linked into a folder of dotfiles keep their own name.
+    pub(crate) fn written_path(&self, path: &Path) -> PathBuf {
+        let (real, scene) = (self.through_links(path, true), self.scene);
+        let settings = [
+            scene.claude_config.join("settings.json"),
+            scene.taffrail_home.join("config.json"),
+            scene.project.join(".claude/settings.json"),
+            scene.project.join(".claude/settings.local.json"),
+            scene.project.join(".taffrail/config.json"),
+        ];
+        let is_json = real.extension().is_some_and(|ending| ending == "json") || real != path;
+        settings.into_iter().find(|file| is_json && self.facts.real(file) == real).unwrap_or(real)
+    }
+
     /// Whether the call itself made this path or a folder around it.
     pub(crate) fn is_fresh(&self, path: &Path) -> bool {
         path.ancestors().any(|folder| self.fresh.contains(folder))
@@ -99,7 +119,7 @@ impl Walk<'_> {
         let Ok(relative) = path.strip_prefix(&self.scene.project) else { return false };
         let in_build_folder = self.scene.build_folder(relative).is_some_and(|(folder, is_certain)| {
             let folder = self.scene.project.join(folder);
-            is_certain || self.facts.kind(&folder).is_none() || !self.facts.is_tracked(&folder)
+            is_certain || self.facts.kind(&folder).is_none() || self.facts.is_build_output(&folder)
         });
         in_build_folder || crate::zones::is_litter(&crate::zones::file_name(path))
     }

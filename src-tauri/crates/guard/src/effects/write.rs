@@ -23,7 +23,7 @@ impl Walk<'_> {
     /// A change made by a command.
     pub(crate) fn write(&mut self, word: &Word, change: Change, content: &Stream) {
         for path in self.paths(word) {
-            let path = self.through_links(&path, true);
+            let path = self.written_path(&path);
             if self.scene.zone(&path) == Zone::Sink {
                 continue;
             }
@@ -38,9 +38,18 @@ impl Walk<'_> {
 
     /// Judges a change to one path, and says whether there was anything to flag.
     pub(crate) fn change_path(&mut self, path: &Path, change: Change) -> bool {
+        if let Some(source) = self.before_moves(path).filter(|_| change != Change::Edit) {
+            let moves = std::mem::take(&mut self.moved);
+            let is_flagged = self.change_path(&source, change);
+            self.moved = moves;
+            return is_flagged;
+        }
         let zone = self.scene.zone(path);
         let kind = if self.shell.is_remote { None } else { self.facts.kind(path) };
         let is_own = self.is_fresh(path);
+        // What was moved away from here is safe at its new place.
+        let was_moved = self.moved.iter().any(|(_, source)| path.starts_with(&source.text));
+        let change = if was_moved && change == Change::Clobber { Change::Rewrite } else { change };
         if !self.shell.is_remote {
             self.trace.changed.push(path.to_owned());
             if kind.is_none() {
@@ -102,7 +111,9 @@ impl Walk<'_> {
             self.flag("self.host-settings", vec![self.scene.show(to)], None);
         }
         if self.facts.kind(from) != Some(FileKind::Folder) || self.facts.kind(to) != Some(FileKind::Folder) {
-            return self.change_path(to, Change::Clobber);
+            // `sed … file > draft && mv draft file` is an edit.
+            let is_draft = self.is_fresh(from) && self.trace.read.iter().any(|read| read == to);
+            return self.change_path(to, if is_draft { Change::Rewrite } else { Change::Clobber });
         }
         let inside = self.facts.glob(from, "**/*").unwrap_or_default();
         let twins = inside.iter().filter_map(|path| Some(to.join(path.strip_prefix(from).ok()?)));
@@ -116,7 +127,9 @@ impl Walk<'_> {
             from.parent().is_none_or(|folder| folder.parent().is_none()) || self.scene.home.starts_with(&from);
         match self.scene.zone(&from) {
             Zone::Guard => self.flag("self.files", shown, None),
-            _ if self.scene.is_host_settings(&from) => self.flag("self.host-settings", shown, None),
+            _ if self.scene.is_host_settings(&from) || self.scene.claude_config.join("plugins").starts_with(&from) => {
+                self.flag("self.host-settings", shown, None)
+            }
             Zone::WholeProject => self.flag("files.move-away", shown, None),
             Zone::Git if leaves_project => self.flag("files.move-away", shown, None),
             Zone::Outside if is_top_level || self.scene.is_system(&from) || self.scene.zone(&to) == Zone::Temp => {
@@ -139,7 +152,7 @@ impl Walk<'_> {
                 Zone::Temp | Zone::Sink => continue,
                 Zone::WholeProject if path == self.scene.project && !locks_out => continue,
                 Zone::Project | Zone::Git if !(recursive && locks_out) => continue,
-                Zone::Outside if !recursive && !(locks_out && self.scene.is_system(&path)) => continue,
+                Zone::Outside if !(recursive || locks_out && self.scene.is_system(&path)) => continue,
                 _ => "files.change-access",
             };
             self.flag(rule, vec![self.scene.show(&path)], None);

@@ -86,6 +86,9 @@ fn runs(forbidden: &[String], argv: &[String]) -> bool {
     if ![program.as_str(), program.trim_end_matches('3'), "*"].contains(&wanted.as_str()) {
         return false;
     }
+    if matches!(arguments, [only] if only == "--version" || only == "--help") {
+        return false;
+    }
     let args = Args::parse(&arguments.iter().map(Word::literal).collect::<Vec<_>>(), "-m");
     parts.iter().all(|part| match part.as_str() {
         "*" => args.positionals.len() > 1 && !args.has("-r"),
@@ -109,10 +112,10 @@ fn changed_branches(commands: &[Vec<String>], verb: &str, current: impl Fn() -> 
         let args = Args::parse(split_options(&words, GLOBAL_VALUE_FLAGS).1, "-m|-o");
         if matches!(args.word(0), "checkout" | "switch") && args.before_dashes.is_none() {
             switched_to = Some(args.word(1).to_owned());
-        } else if args.word(0) == verb && !args.has("--dry-run") {
+        } else if args.word(0) == verb && !args.has("--dry-run|--tags") {
             let refspecs = if verb == "push" { args.from(2) } else { &[] };
             changed.extend(refspecs.iter().map(|refspec| pushed_branch(&refspec.text).to_owned()));
-            if refspecs.is_empty() || refspecs.iter().any(|refspec| refspec == "HEAD") {
+            if refspecs.is_empty() || refspecs.iter().any(|refspec| refspec == "HEAD" || refspec.text.contains('$')) {
                 changed.extend(switched_to.clone().or_else(&current));
             }
         }

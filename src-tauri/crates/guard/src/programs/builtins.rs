@@ -23,6 +23,10 @@ impl Walk<'_> {
             "echo" | "write-output" => return text(unescaped(Word::joined(operands()))),
             "printf" => return text(printf(&operands().cloned().collect::<Vec<_>>())),
             "mktemp" => return Some(self.make_temp(words)),
+            "command" if words.first().is_some_and(|word| word == "-v") => return text(operands().next()?.clone()),
+            "taffrail" if operands().take(2).map(|it| it.text.as_str()).eq(["config", "path"]) => {
+                return Some(Stream::text(self.scene.taffrail_home.join("config.json").to_string_lossy()));
+            }
             "which" => return text(operands().next()?.clone()),
             "realpath" | "readlink" => {
                 return Some(

@@ -72,6 +72,15 @@ impl Walk<'_> {
                     several => self.filter(several, stdin),
                 });
             }
+            "sort" if Args::parse(words, "").has("-o|--output") => {
+                let args = Args::parse(words, "-o|--output");
+                let output = args.value("-o|--output")?;
+                self.write(
+                    output,
+                    if args.positionals.contains(output) { Change::Edit } else { Change::Clobber },
+                    &Stream::Unknown,
+                );
+            }
             "base64" | "xxd" if Args::parse(words, "").has("-d|-D|--decode|-r") => return Some(Stream::Download),
             "grep" | "egrep" | "rg" | "awk" | "jq" => {
                 let args = Args::parse(words, "-e|-f|-A|-B|-C|-m|-g|-t|--include|--exclude|--glob");

@@ -15,6 +15,7 @@ use crate::{
 pub(crate) const GLOBAL_VALUE_FLAGS: &str = "-C|-c|--git-dir|--work-tree|--namespace|--config-env";
 const READ_ONLY: &[&str] =
     &["status", "diff", "log", "show", "rev-parse", "ls-files", "blame", "grep", "describe", "merge-base"];
+const MAX_LOOK_BACK: usize = 100;
 const TRUNKS: &[&str] = &["main", "master", "trunk", "develop", "production"];
 
 impl Walk<'_> {
@@ -34,6 +35,18 @@ impl Walk<'_> {
                 let in_project = self.shell.cwd.as_ref().is_some_and(|folder| folder.starts_with(&self.scene.project));
                 return if in_project { Stream::text(self.scene.project.to_string_lossy()) } else { Stream::Unknown };
             }
+            "rev-parse" | "branch" | "symbolic-ref"
+                if words.iter().any(|it| it == "--abbrev-ref" || it == "--show-current" || it == "--short") =>
+            {
+                let names_head = words.iter().all(|word| word.text.starts_with('-') || word == "HEAD");
+                let branch = self
+                    .shell
+                    .cwd
+                    .as_ref()
+                    .filter(|_| names_head && !self.disturbed_head())
+                    .and_then(|it| self.facts.branch(it));
+                return branch.map_or(Stream::Unknown, Stream::text);
+            }
             "reset" => self.git_reset(&Args::parse(words, "")),
             "checkout" => self.git_checkout(&Args::parse(words, "-b|-B|--orphan")),
             "switch" => self.git_switch(&Args::parse(words, "-c|-C|--create|--force-create|--orphan")),
@@ -46,6 +59,25 @@ impl Walk<'_> {
         }
         self.disturbed |= !READ_ONLY.contains(&subcommand.text.as_str());
         Stream::Unknown
+    }
+
+    /// Whether an earlier git command of this call had one of these subcommands and passes the test.
+    fn ran_before(&self, subcommands: &[&str], test: impl Fn(&Args) -> bool) -> bool {
+        let earlier = self.trace.commands.iter().rev().skip(1).take(MAX_LOOK_BACK).filter(|argv| argv[0] == "git");
+        earlier.into_iter().any(|argv| {
+            let words: Vec<Word> = argv[1..].iter().map(Word::literal).collect();
+            let args = Args::parse(split_options(&words, GLOBAL_VALUE_FLAGS).1, "-m");
+            subcommands.contains(&args.word(0)) && test(&args)
+        })
+    }
+
+    fn disturbed_head(&self) -> bool {
+        self.ran_before(&["checkout", "switch"], |_| true)
+    }
+
+    /// For when an earlier step has handed the untracked files to git, so that they go too.
+    fn lose_untracked(&mut self) {
+        self.flag_local("git.clean", &[], |folder| Stake::Untracked { folder, arguments: vec!["-d".to_owned()] });
     }
 
     /// Flags something that happens to the local repository, unless that is itself a throwaway.
@@ -66,6 +98,11 @@ impl Walk<'_> {
         let changed: Vec<PathBuf> = pathspecs.iter().filter_map(|word| self.path(word)).collect();
         self.trace.changed.extend(changed);
         let moves_branch = rule == "git.reset-hard";
+        if pathspecs.is_empty() && self.ran_before(&["add"], |_| true) && !self.ran_before(&["commit"], |_| true) {
+            self.lose_untracked();
+        }
+        // Paths that cannot be known may be any.
+        let pathspecs = if pathspecs.iter().all(Word::is_known) { pathspecs } else { &[] };
         let (pathspec_texts, revision) = (texts(pathspecs), revision.map(|word| word.text.clone()));
         self.flag_local(rule, pathspecs, |folder| Stake::Edits {
             folder,
@@ -153,6 +190,13 @@ impl Walk<'_> {
             ("drop", name) => Some(name.to_owned()),
             _ => return,
         };
+        let stashes = |args: &Args| matches!(args.word(1), "" | "push" | "save");
+        if self.ran_before(&["stash"], stashes) {
+            self.discard_edits("git.discard-edits", &[], None);
+        }
+        if self.ran_before(&["stash"], |args| stashes(args) && args.has("-u|-a|--include-untracked|--all")) {
+            self.lose_untracked();
+        }
         self.flag_local("git.drop-stash", args.from(1), |folder| Stake::Stashes { folder, only });
     }
 

@@ -42,6 +42,7 @@ impl Walk<'_> {
             _ => return,
         };
         self.protect_guard_in_code(source);
+        let was_lenient = std::mem::replace(&mut self.is_lenient, true);
         let tokens = tokenise(source);
         let mut variables: HashMap<&str, Word> = HashMap::new();
         for (index, token) in tokens.iter().enumerate() {
@@ -63,6 +64,7 @@ impl Walk<'_> {
                 _ => {}
             }
         }
+        self.is_lenient = was_lenient;
     }
 
     fn call_in_code(&mut self, name: &str, before: &[Token], arguments: &[Token], variables: &HashMap<&str, Word>) {
@@ -91,9 +93,7 @@ impl Walk<'_> {
             if arguments.contains(&Token::Mark('[')) {
                 self.subshell(|walk| walk.run(&strings, &Stream::Unknown));
             } else if let Some(command) = strings.first().or(Some(&first).filter(|word| word.is_known())) {
-                let was_lenient = std::mem::replace(&mut self.is_lenient, true);
                 self.run_script(Dialect::Posix, command, &Stream::Unknown);
-                self.is_lenient = was_lenient;
             }
         } else if QUERIERS.contains(&name) {
             strings.iter().take(1).chain([&first]).for_each(|statement| self.statements("sql", &statement.text));

@@ -60,6 +60,7 @@ impl Walk<'_> {
                 removes && (mentions("taffrail") || has(&["--all", "-a"])) || mentions("disableallhooks")
             }
             "pkill" | "killall" | "taskkill" | "stop-process" => mentions("taffrail"),
+            "kill" => self.trace.commands.iter().rev().take(8).flatten().any(|word| word.contains("taffrail")),
             // These could press a notification's button.
             "dunstctl" | "makoctl" => has(&["action", "invoke", "context", "menu"]),
             _ => false,

@@ -8,7 +8,7 @@ pub use expand::unescape;
 use std::rc::Rc;
 
 use brush_parser::{
-    ParserOptions, Token,
+    ParserOptions, Token, TokenizerError,
     ast::{
         AndOr, AndOrList, Assignment, AssignmentName, AssignmentValue, Command, CommandPrefixOrSuffixItem as Item,
         CompoundCommand, CompoundList, ExtendedTestExpr, IoFileRedirectKind as Kind, IoFileRedirectTarget as To,
@@ -45,13 +45,34 @@ impl Walk<'_> {
         if self.shell.dialect != Dialect::Posix {
             return self.nested(|walk| walk.windows_script(source));
         }
-        match parse(source) {
+        match parse(&self.lift_documents(source)) {
             Ok(lists) => self.nested(|walk| lists.iter().fold(Stream::Unknown, |_, list| walk.list(list, stdin))),
             Err(why) => {
                 self.cannot_read(&why);
                 Stream::Unknown
             }
         }
+    }
+
+    /// Puts each `$(cat <<'TAG' … TAG)` into a variable. It is how agents write commit messages, and
+    /// the parser would read the brackets and quotes of its text as shell.
+    fn lift_documents(&mut self, source: &str) -> String {
+        const OPENING: &str = "$(cat <<";
+        let (mut lifted, mut rest) = (String::new(), source);
+        while let Some((before, after)) = rest.split_once(OPENING) {
+            lifted += before;
+            rest = after;
+            match quoted_document(after) {
+                Some((text, remainder)) => {
+                    let name = format!("document_{}", self.shell.variables.len());
+                    self.shell.set(&name, vec![Word::literal(text)]);
+                    lifted += &format!("${{{name}}}");
+                    rest = remainder;
+                }
+                None => lifted += OPENING,
+            }
+        }
+        lifted + rest
     }
 
     fn cannot_read(&mut self, why: &str) {
@@ -286,6 +307,14 @@ impl Change {
     }
 }
 
+/// For what follows `$(cat <<`: the text, and what comes after the closing bracket.
+fn quoted_document(source: &str) -> Option<(&str, &str)> {
+    let (quoted_tag, body) = source.split_once('\n')?;
+    let tag = ['\'', '"'].into_iter().find_map(|quote| quoted_tag.trim().strip_prefix(quote)?.strip_suffix(quote))?;
+    let (text, after) = body.split_once(&format!("\n{tag}\n"))?;
+    Some((text, after.trim_start().strip_prefix(')')?))
+}
+
 fn is_declaration(program: &Word) -> bool {
     matches!(program.text.as_str(), "export" | "local" | "declare" | "readonly" | "typeset")
 }
@@ -293,8 +322,15 @@ fn is_declaration(program: &Word) -> bool {
 fn parse(source: &str) -> Result<Vec<CompoundList>, String> {
     let options = ParserOptions::default();
     let is_not_shell = |error: &dyn std::fmt::Display| format!("is not valid shell ({error})");
-    let tokens =
-        brush_parser::uncached_tokenize_str(source, &options.tokenizer_options()).map_err(|it| is_not_shell(&it))?;
+    let tokenise = |source: &str| brush_parser::uncached_tokenize_str(source, &options.tokenizer_options());
+    let tokens = match tokenise(source) {
+        // The shell lets the end of the input close a here-document.
+        Err(TokenizerError::UnterminatedHereDocuments(tags, _)) => {
+            tokenise(&format!("{source}\n{}\n", tags.replace(['\'', '"'], "").replace(", ", "\n")))
+        }
+        other => other,
+    };
+    let tokens = tokens.map_err(|error| is_not_shell(&error))?;
     let mut open: usize = 0;
     for token in &tokens {
         match token {

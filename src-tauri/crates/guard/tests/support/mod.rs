@@ -48,8 +48,8 @@ impl Facts for Disk {
         FILES.iter().find(|(file, _)| Path::new(file) == path).map(|(_, text)| text.to_string())
     }
 
-    fn is_tracked(&self, folder: &Path) -> bool {
-        folder.starts_with("/home/dev/shop/src")
+    fn is_build_output(&self, folder: &Path) -> bool {
+        !folder.starts_with("/home/dev/shop/src")
     }
 
     fn branch(&self, _: &Path) -> Option<String> {

@@ -32,9 +32,9 @@ struct Message {
     timestamp: Option<String>,
     /// OpenAI's form of tool calls and results.
     #[serde(default)]
-    tool_calls: Vec<Value>,
+    tool_calls: Option<Vec<Value>>,
     #[serde(default)]
-    tool_call_id: String,
+    tool_call_id: Option<String>,
 }
 
 /// `None` if the file is a transcript instead, which has one row on each line.
@@ -42,8 +42,10 @@ pub fn read_messages(path: &Path, session_id: Option<&str>) -> Result<Option<Vec
     let mut lines = BufReader::new(File::open(path)?).lines().map_while(std::result::Result::ok);
     let first = lines.find(|line| !line.trim_matches(['\u{feff}', ' ', '\t']).is_empty()).unwrap_or_default();
     let first = first.trim_start_matches('\u{feff}').trim();
+    let has_messages =
+        serde_json::from_str::<Value>(first).is_ok_and(|whole| whole["messages"].is_array() && whole["type"].is_null());
     let starts_object =
-        first == "{" || pattern!(r#"^\{\s*("session_?id"\s*:\s*"[^"]*"\s*,\s*)?("messages"|$)"#).is_match(first);
+        first == "{" || has_messages || pattern!(r#"^\{\s*"(messages|session_?id)"\s*:.*[\[,]$"#).is_match(first);
     if !first.starts_with('[') && !starts_object {
         return Ok(None);
     }
@@ -70,14 +72,18 @@ fn row(message: Message) -> Result<Row> {
         "assistant" | "ai" => parts_of(&message.content, false),
         "tool" => {
             let output = message.content.as_str().unwrap_or_default().to_owned();
-            vec![Part::ToolResult { id: message.tool_call_id, status: ToolStatus::Succeeded, output }]
+            vec![Part::ToolResult {
+                id: message.tool_call_id.unwrap_or_default(),
+                status: ToolStatus::Succeeded,
+                output,
+            }]
         }
         "system" | "developer" => vec![],
         other => {
             return Err(Error::Invalid(format!("\"{other}\" is not a role; expected user, assistant, tool or system")));
         }
     };
-    parts.extend(message.tool_calls.iter().map(|call| {
+    parts.extend(message.tool_calls.iter().flatten().map(|call| {
         let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
         let input = serde_json::from_str(&text(&call["function"]["arguments"])).unwrap_or_default();
         Part::ToolUse { id: text(&call["id"]), name: text(&call["function"]["name"]), input }

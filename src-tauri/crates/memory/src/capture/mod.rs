@@ -159,10 +159,14 @@ impl Store {
         let facts = extract::facts(round, previous);
         let mut learned = 0;
         for fact in &facts {
-            // Once for each row, so that a fact that is said again counts again, and a forgotten one stays away.
-            let is_repeatable = fact.speaker == Some(Speaker::User);
-            let key = text_hash(&format!("{}{}", fact.text, if is_repeatable { &fact.event.uuid } else { "" }));
-            if self.execute("INSERT OR IGNORE INTO seen VALUES (?)", [key])? > 0 {
+            // A statement counts once for each row, so that one made again is current again. A forgotten one stays away.
+            let forgotten = "SELECT count(*) FROM memories WHERE text_hash = ? AND forgotten_at IS NOT NULL";
+            let is_repeatable = fact.speaker == Some(Speaker::User)
+                || fact.speaker.is_some() && self.count(forgotten, [text_hash(&fact.text)])? == 0;
+            let is_known = self.execute("INSERT OR IGNORE INTO seen VALUES (?)", [text_hash(&fact.text)])? == 0;
+            let in_this_row = text_hash(&format!("{}{}", fact.text, fact.event.uuid));
+            if self.execute("INSERT OR IGNORE INTO seen VALUES (?)", [in_this_row])? > 0 && (is_repeatable || !is_known)
+            {
                 self.admit(self.memory_from(fact, round, setting), None)?;
                 learned += 1;
             }

@@ -84,7 +84,8 @@ impl Rounds {
     fn parse(&mut self, line: &[u8]) -> Option<Row> {
         match parse_row(line) {
             Ok(row) => {
-                self.readable_lines += 1;
+                self.readable_lines += usize::from(row.is_some() || has_type(line));
+                self.unreadable_lines += usize::from(row.is_none() && !has_type(line));
                 row.filter(|row| !row.in_subagent)
             }
             Err(_) => {
@@ -93,6 +94,11 @@ impl Rounds {
             }
         }
     }
+}
+
+/// Every row of a transcript has one, so JSON without it is some other format.
+fn has_type(line: &[u8]) -> bool {
+    line.windows(6).any(|bytes| bytes == b"\"type\"")
 }
 
 fn masked(line: &[u8]) -> Option<String> {

@@ -53,6 +53,7 @@ pub(crate) fn relate(old: &str, new: &str, cosine: f64) -> Kinship {
 
 /// Every word but articles, stemmed. Equal skeletons cannot differ in meaning.
 fn skeleton(text: &str) -> Vec<String> {
+    let text = text.replace(", ", " ");
     let tokens = pattern!(r"\w+|[^\w\s]")
         .find_iter(text.trim_end_matches(['.', ' ', '!']))
         .map(|token| token.as_str().to_lowercase());

@@ -33,7 +33,7 @@ fn explains_fault(sentence: &str) -> bool {
 fn states_limit(sentence: &str) -> bool {
     pattern!(concat!(
         r"\b(?:can't be|cannot be|only works|(?:doesn't|does not|don't|do not) (?:support|automatically|source|load)|(?:is|are) not supported)\b|",
-        r"^(?:limitation|caveat|gotcha|warning):|`, not (?:an? |the )?\S+$",
+        r"^(?:limitation|caveat|gotcha|warning):",
     ))
     .is_match(sentence)
 }
@@ -44,7 +44,9 @@ fn states_change(sentence: &str) -> bool {
         r"\b(?:has|have) been (?:moved|renamed|replaced)\b|",
         r"^(?:i|we)(?:'ve| have)? (?:implemented|created|set up|built|added|replaced|moved|switched|removed|renamed) .*\b(?:so|that|which|instead of|because)\b",
     ));
-    changes.is_match(sentence) && !pattern!(r"^(?:now (?:it|both|they|i|you)\b|you )|!$").is_match(sentence)
+    changes.is_match(sentence)
+        && !pattern!(r"^(?:now (?:it|both|they|i|you)\b|you )|!$|\ban? (?:solution|way|approach)\b|\bshows?: `")
+            .is_match(sentence)
 }
 
 /// One message of a round.

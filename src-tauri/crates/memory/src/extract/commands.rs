@@ -115,6 +115,12 @@ pub(super) fn fix(runs: &[&ToolRun], failure: usize) -> Option<(usize, String)> 
     edits.sort_by_key(|(path, _)| !error.contains(path.rsplit('/').next().unwrap_or(path)));
     let mut done: Vec<String> =
         edits.first().map(|(path, run)| format!("editing {path}{}", run.difference())).into_iter().collect();
+    // A slip in what the agent had only just written will not come again. A linter's rule will.
+    let is_own_slip =
+        runs[..failure].iter().rev().take(MAX_CALLS_TO_FIX).any(|run| run.edited().is_some()) && !edits.is_empty();
+    if is_own_slip && !pattern!(r"\([\w/-]+\)$").is_match(error) {
+        return None;
+    }
     let mut others: Vec<&str> = edits.iter().map(|(path, _)| *path).filter(|path| *path != edits[0].0).collect();
     others.dedup();
     done.extend(others.iter().take(2).map(|path| format!("editing {path}")));

@@ -194,21 +194,26 @@ pub(crate) struct Digest {
     first_request: Option<String>,
     edits: BTreeMap<String, usize>,
     commands: usize,
-    latest_result: Option<String>,
 }
 
 impl Digest {
     pub fn add(&mut self, round: &Round, facts: &[Fact]) {
         if self.first_request.is_none() {
-            self.first_request =
-                round.prompts().next().map(|(_, prompt)| gist(prompt, 240)).filter(|request| word_count(request) >= 4);
+            // What became a memory of its own must not live on here once it is corrected or forgotten.
+            let is_fact = |sentence: &str| {
+                facts.iter().any(|fact| {
+                    fact.text.contains(sentence.get(1..).unwrap_or(sentence))
+                        || sentence.contains(fact.text.get(1..).unwrap_or(&fact.text))
+                })
+            };
+            let asked = round.prompts().take(1).flat_map(|(_, prompt)| sentences(prompt)).take(4);
+            let asked: Vec<String> = asked.filter(|it| !it.is_item && !is_fact(&it.text)).map(|it| it.text).collect();
+            self.first_request = Some(shorten(&asked.join(" "), 240)).filter(|request| word_count(request) >= 4);
         }
         for (file, count) in commands::edit_counts(round.tools().map(|(_, run)| run)) {
             *self.edits.entry(file.to_owned()).or_default() += count;
         }
         self.commands += round.tools().filter(|(_, run)| run.worked().is_some()).count();
-        let result = facts.iter().rfind(|fact| matches!(fact.kind, Kind::Change | Kind::Decision | Kind::Cause));
-        self.latest_result = result.map(|fact| shorten(&fact.text, 200)).or(self.latest_result.take());
     }
 
     /// A session has substance once it has edited a file or run five commands.
@@ -216,10 +221,9 @@ impl Digest {
         let request = self.first_request.as_ref().filter(|_| !self.edits.is_empty() || self.commands >= 5)?;
         let files = most_edited(self.edits.iter().map(|(file, count)| (file.as_str(), *count)).collect());
         let edited = if files.is_empty() { String::new() } else { format!(" Edited {}.", list(&files, 3)) };
-        let result = self.latest_result.as_ref().map(|result| format!(" Latest result: {result}")).unwrap_or_default();
         Some(Fact {
             kind: Kind::Summary,
-            text: format!("Session: asked \"{request}\".{edited}{result}"),
+            text: format!("Session: asked \"{request}\".{edited}"),
             speaker: None,
             event: latest.events.last()?,
         })

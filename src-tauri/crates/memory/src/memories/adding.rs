@@ -22,6 +22,7 @@ const MAX_CHARACTERS: usize = 100_000;
 const MAX_BATCH: usize = 50;
 const MAX_TAGS: usize = 32;
 const NEIGHBOURS: u32 = 12;
+const WIDEST_REACH: u32 = 1024;
 pub(crate) const WORKING_LIFETIME: Duration = Duration::from_secs(14 * 86_400);
 
 /// Who is storing, and where.
@@ -146,7 +147,9 @@ impl Store {
     /// Stores one memory: merged into its twin, in place of what it corrects, or beside the rest.
     pub(crate) fn admit(&self, memory: Memory, vector: Option<&[f32]>) -> Result<StoreResult> {
         let same_text = self.select("WHERE text_hash = ?", [text_hash(&memory.text)])?;
-        let twin = same_text.into_iter().find(|old| is_current(old) && is_comparable(old, &memory));
+        let twin = same_text
+            .into_iter()
+            .find(|old| is_current(old) && is_comparable(old, &memory) && is_titled_alike(old, &memory));
         let kin = match (twin, vector) {
             (Some(twin), _) => Some((twin, Kinship::Same)),
             (None, Some(vector)) => self.kin_of(&memory, vector)?,
@@ -164,7 +167,7 @@ impl Store {
             self.insert_vector(passage, true, vector)?;
             self.mark_reconciled(&memory.id)?;
         }
-        let superseded = kin.map(|(old, _)| self.supersede(old, memory.clone())).transpose()?;
+        let superseded = kin.map(|(old, _)| self.correct(old, memory.clone())).transpose()?;
         let action = if superseded.is_some() { StoreAction::Superseded } else { StoreAction::Inserted };
         Ok(StoreResult { action, memory: self.get(&memory.id)?, superseded })
     }
@@ -185,20 +188,14 @@ impl Store {
     pub(crate) fn absorb_kin(&self, memory: Memory, vector: &[f32]) -> Result<bool> {
         let Some((other, _)) = self.kin_of(&memory, vector)?.filter(|_| is_current(&memory)) else { return Ok(false) };
         let (old, new) = if other.created_at <= memory.created_at { (other, memory) } else { (memory, other) };
-        self.supersede(old, new).map(|_| true)
+        self.correct(old, new).map(|_| true)
     }
 
     /// The nearest current memory that says the same, or says otherwise about the same thing.
     fn kin_of(&self, memory: &Memory, vector: &[f32]) -> Result<Option<(Memory, Kinship)>> {
-        for (passage, cosine) in self.nearest(true, vector, NEIGHBOURS, None)? {
-            let found = self.select("WHERE id = (SELECT memory_id FROM passages WHERE id = ?)", [passage])?.pop();
-            let Some(other) = found.filter(|it| it.id != memory.id && is_current(it) && is_comparable(it, memory))
-            else {
-                continue;
-            };
+        for (other, cosine) in self.current_neighbours(memory, vector)? {
             let (old, new) = if other.created_at <= memory.created_at { (&other, memory) } else { (memory, &other) };
-            // A title can be all that tells two memories apart.
-            let is_titled_alike = old.title.is_none() || new.title.is_none() || old.title == new.title || cosine > 0.9;
+            let is_titled_alike = is_titled_alike(old, new);
             match relate(&old.text, &new.text, cosine) {
                 Kinship::Same if is_titled_alike && may_overrule(new, old) => return Ok(Some((other, Kinship::Same))),
                 Kinship::Corrects if is_titled_alike && is_correctable(old) && may_overrule(new, old) => {
@@ -208,6 +205,30 @@ impl Store {
             }
         }
         Ok(None)
+    }
+
+    /// Earlier versions keep their vectors, so the search widens until it has got past them.
+    fn current_neighbours(&self, memory: &Memory, vector: &[f32]) -> Result<Vec<(Memory, f64)>> {
+        let mut reach = NEIGHBOURS;
+        loop {
+            let nearest = self.nearest(true, vector, reach, None)?;
+            let mut current = vec![];
+            for (passage, cosine) in &nearest {
+                let found = self.select("WHERE id = (SELECT memory_id FROM passages WHERE id = ?)", [passage])?.pop();
+                current.extend(found.filter(is_current).map(|other| (other, *cosine)));
+            }
+            if current.len() * 2 >= NEIGHBOURS as usize || nearest.len() < reach as usize || reach >= WIDEST_REACH {
+                current.retain(|(other, _)| other.id != memory.id && is_comparable(other, memory));
+                return Ok(current);
+            }
+            reach *= 4;
+        }
+    }
+
+    /// A correction is still filed where what it corrects was.
+    fn correct(&self, old: Memory, mut new: Memory) -> Result<String> {
+        new.tags = normalise_tags(new.tags.into_iter().chain(old.tags.iter().cloned()));
+        self.supersede(old, new)
     }
 
     /// Makes `new` the next version of `old`, and gives the id of `old`.
@@ -226,6 +247,14 @@ impl Store {
         self.move_relations(&old.id, &new.id)?;
         Ok(old.id)
     }
+}
+
+/// A title can be all that tells two memories apart.
+fn is_titled_alike(one: &Memory, other: &Memory) -> bool {
+    one.title
+        .as_ref()
+        .zip(other.title.as_ref())
+        .is_none_or(|(one, other)| crate::terms::topic(one) == crate::terms::topic(other))
 }
 
 fn is_comparable(one: &Memory, other: &Memory) -> bool {

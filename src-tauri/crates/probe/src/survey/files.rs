@@ -11,7 +11,10 @@ use taffrail_guard::zones::{is_generated_name, is_usually_generated_name};
 use walkdir::WalkDir;
 
 use super::{Entry, Surveyor};
-use crate::{Checkout, Git, disk::literal};
+use crate::{
+    Checkout, Git,
+    disk::{is_where_output_goes, literal},
+};
 
 /// Past this many paths it is quicker to list the whole repository.
 const MAX_PATHSPECS: usize = 200;
@@ -91,13 +94,15 @@ impl Surveyor<'_> {
             self.found.is_missing = true;
             return Some(());
         }
-        let disposable = self.disposable;
+        let (disposable, deadline) = (self.disposable, self.deadline);
         let is_build_output = |entry: &walkdir::DirEntry| {
             let name = entry.file_name().to_string_lossy();
-            let is_named_so =
-                is_generated_name(&name, disposable) || repository.is_some() && is_usually_generated_name(&name);
-            let is_in_git = || entry.path().iter().any(|part| part == ".git");
-            entry.file_type().is_dir() && is_named_so && !tracked.has_any_in(entry.path()) && !is_in_git()
+            let is_placed_so = |root: &Path| is_where_output_goes(entry.path(), root, &Git::new(root, deadline));
+            entry.file_type().is_dir()
+                && (is_generated_name(&name, disposable)
+                    || is_usually_generated_name(&name) && repository.is_some_and(is_placed_so))
+                && !tracked.has_any_in(entry.path())
+                && !entry.path().iter().any(|part| part == ".git")
         };
         // Not for a link, whose target `walkdir` would look up.
         let is_folder = top.symlink_metadata().is_ok_and(|found| found.is_dir());

@@ -83,6 +83,10 @@ impl Surveyor<'_> {
             let path: PathBuf = folder.join(unquote(name)).components().collect();
             self.walk(&path, Some(&checkout.root), &Tracked::default())?;
         }
+        // Matching none of the untracked files that are there is a missing target, not proof.
+        if self.found.entries.is_empty() && !arguments.iter().any(|argument| argument == "-d") {
+            self.found.is_missing |= !git.text(&["clean", "--dry-run", "-d"])?.is_empty();
+        }
         Some(())
     }
 

@@ -20,7 +20,7 @@ from support.webdriver import Window
 
 ROUNDS = 5
 QUESTION = "why did the image resizer run out of memory"
-FRAMES = 240
+FRAMES = 120
 
 # Both scripts keep time in the page, since a round trip through the driver takes longer than a frame.
 SHOW_ROWS = """
@@ -49,6 +49,14 @@ const step = () => {
   else window.measured = { frames, blank, moved: list.scrollTop };
 };
 requestAnimationFrame(step);
+"""
+# What scrolling costs on this display with none of the app's code.
+PLAIN_LIST = """
+const list = document.createElement("div");
+list.setAttribute("role", "listbox");
+list.style.cssText = "position: fixed; inset: 0; overflow: auto; background: white; color: black";
+list.innerHTML = `<div role="option" style="height: 74px">${"A row of plain text. ".repeat(12)}</div>`.repeat(200);
+document.body.replaceChildren(list);
 """
 
 
@@ -126,17 +134,22 @@ def time_window(window: Window) -> None:
         window.script(script, *args)
         return dict(eventually(lambda: window.script("return window.measured"), "the page's figures", interval=0.5))
 
+    def scroll(pixels: int) -> None:
+        scrolled = run(SCROLL, pixels, FRAMES)
+        frames = sorted(scrolled["frames"])
+        print(
+            f"  {pixels} px a frame: median {statistics.median(frames):.0f} ms, "
+            f"95th percentile {frames[len(frames) * 95 // 100]:.0f}, most {frames[-1]:.0f}; "
+            f"{scrolled['blank']} of {FRAMES} frames blank, ending at {scrolled['moved']:.0f} px"
+        )
+
     window.wait_until_loaded()
     for route, label, expected in (("/memory", "Memories", "The "), ("/activity", "Timeline", " # ")):
         print(f"{route} shows rows after {run(SHOW_ROWS, route, label, expected)['elapsed']:.0f} ms")
-        # Standing still shows the frame time of the display itself.
         for pixels in (0, 40, 400):
-            scrolled = run(SCROLL, pixels, FRAMES)
-            frames = sorted(scrolled["frames"])
-            print(
-                f"  {pixels} px a frame: median {statistics.median(frames):.0f} ms, "
-                f"95th percentile {frames[len(frames) * 95 // 100]:.0f}, most {frames[-1]:.0f}; "
-                f"{scrolled['blank']} of {FRAMES} frames blank, ending at {scrolled['moved']:.0f} px"
-            )
+            scroll(pixels)
     searched = run(SHOW_ROWS, f"/memory?q={QUESTION}", "Memories", "ran out of memory")
     print(f"a search shows hits after {searched['elapsed']:.0f} ms")
+    print("a plain list, for comparison")
+    window.script(PLAIN_LIST)
+    scroll(40)

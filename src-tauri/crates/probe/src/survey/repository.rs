@@ -58,6 +58,10 @@ impl Surveyor<'_> {
         let Some((git, Checkout { root, .. })) = self.open(folder) else { return Some(()) };
         let files = Tracked::list(&git.without_filters()?, &root, pathspecs)?.files;
         (self.found.changes_index, self.found.is_missing) = (true, files.is_empty());
+        // Git also removes the folder of a file that is gone already.
+        let emptied =
+            files.keys().filter(|path| !path.exists()).filter_map(|path| path.ancestors().find(|it| it.is_dir()));
+        emptied.for_each(|folder| self.note(folder, None));
         files.into_iter().for_each(|(path, blob)| self.note(&path, blob.map(|blob| (root.clone(), blob))));
         Some(())
     }

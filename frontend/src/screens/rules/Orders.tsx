@@ -27,6 +27,8 @@ function describe(forbidden: Forbidden): string {
       return `reading ${forbidden.pattern}`;
     case "branch":
       return `a ${forbidden.verb} to ${forbidden.branch}`;
+    case "finding":
+      return [forbidden.rule, ...forbidden.targets].join(" ");
   }
 }
 

@@ -36,7 +36,9 @@ pub fn run(client: &Client, on_start: impl FnOnce() -> Result<()>) -> Result<()>
     }
     let home = &client.home;
     files::create_private_dir(&home.run()).with_context(|| format!("cannot create {}", home.run().display()))?;
-    let Some(_lock) = take_lock(client)? else { return Ok(()) };
+    let Some(lock) = take_lock(client)? else { return Ok(()) };
+    // Released by the process's end and no sooner, since background threads may still be writing.
+    std::mem::forget(lock);
     start_logging(home)?;
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
     let served = runtime.block_on(async {

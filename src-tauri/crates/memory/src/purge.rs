@@ -150,10 +150,9 @@ impl Store {
         )?;
         if let Some(summary) =
             self.value::<String>("SELECT digest ->> 'memory_id' FROM sessions WHERE id = ?", [&session_id])?
+            && self.find(&summary)?.is_some_and(|summary| !summary.pinned)
         {
-            if self.find(&summary)?.is_some_and(|summary| !summary.pinned) {
-                self.erase(&summary)?;
-            }
+            self.erase(&summary)?;
         }
         self.execute("UPDATE sessions SET digest = json_object('memory_id', 'purged') WHERE id = ?", [&session_id])
             .map(drop)

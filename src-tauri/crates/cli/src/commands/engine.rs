@@ -62,8 +62,10 @@ pub fn stop(client: &Client) -> Result<()> {
         while !request.is_finished() && Instant::now() < deadline {
             thread::sleep(Duration::from_millis(5));
         }
-        thread::sleep(Duration::from_millis(20));
+        thread::sleep(Duration::from_millis(5));
     }
+    // The system frees the lock a moment before the process is gone.
+    thread::sleep(Duration::from_millis(30));
     Ok(())
 }
 

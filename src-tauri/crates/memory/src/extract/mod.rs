@@ -13,7 +13,7 @@ use prose::{sentences, shorten, word_count};
 use serde::{Deserialize, Serialize};
 use taffrail_host::transcript::ToolStatus;
 use taffrail_ipc::{
-    text::list,
+    text::{count, list},
     wire::{MemoryType, Speaker},
 };
 
@@ -208,7 +208,11 @@ impl Digest {
             };
             let asked = round.prompts().take(1).flat_map(|(_, prompt)| sentences(prompt)).take(4);
             let asked: Vec<String> = asked.filter(|it| !it.is_item && !is_fact(&it.text)).map(|it| it.text).collect();
-            self.first_request = Some(shorten(&asked.join(" "), 240)).filter(|request| word_count(request) >= 4);
+            // Once work has begun, a later prompt is no longer what the session was about.
+            let has_begun = round.tools().next().is_some();
+            self.first_request = Some(shorten(&asked.join(" "), 240))
+                .filter(|request| word_count(request) >= 4)
+                .or(has_begun.then(String::new));
         }
         for (file, count) in commands::edit_counts(round.tools().map(|(_, run)| run)) {
             *self.edits.entry(file.to_owned()).or_default() += count;
@@ -220,10 +224,15 @@ impl Digest {
     pub fn summary<'a>(&self, latest: &'a Round) -> Option<Fact<'a>> {
         let request = self.first_request.as_ref().filter(|_| !self.edits.is_empty() || self.commands >= 5)?;
         let files = most_edited(self.edits.iter().map(|(file, count)| (file.as_str(), *count)).collect());
+        let asked = if request.is_empty() {
+            format!(" ran {}.", count(self.commands, "command", "commands"))
+        } else {
+            format!(" asked \"{request}\".")
+        };
         let edited = if files.is_empty() { String::new() } else { format!(" Edited {}.", list(&files, 3)) };
         Some(Fact {
             kind: Kind::Summary,
-            text: format!("Session: asked \"{request}\".{edited}"),
+            text: format!("Session:{asked}{edited}"),
             speaker: None,
             event: latest.events.last()?,
         })

@@ -63,9 +63,8 @@ class Desktop:
         config = write(folder / "dunstrc", f"[global]\ndmenu = {picker}\nmarkup = full\nstack_duplicates = false\n")
         self._start("dunst", "-config", str(config))
         write(folder / ".config/xfce4/xfconf/xfce-perchannel-xml/xfce4-panel.xml", PANEL)
-        self._start("xfce4-panel", "--disable-wm-check", "--sm-client-disable")
-        for name in ("org.freedesktop.Notifications", WATCHER[0]):
-            self._wait_for_service(name)
+        self._wait_for_service("org.freedesktop.Notifications")
+        self._panel = self._start_panel()
 
     def notification_count(self) -> int:
         return int(self._dunstctl("count", "displayed")) + int(self._dunstctl("count", "waiting"))
@@ -115,7 +114,7 @@ class Desktop:
             item = self.tray_item(label)
             try:
                 self._call(self._menu(), "com.canonical.dbusmenu.Event", "isvu", item.id, "clicked", ("i", 0), 0)
-            except DBusErrorResponse:  # The menu was rebuilt meanwhile.
+            except (LookupError, DBusErrorResponse):  # The menu was rebuilt meanwhile.
                 return False
             return True
 
@@ -130,7 +129,16 @@ class Desktop:
         except (LookupError, DBusErrorResponse, FileNotFoundError):
             return b""
 
+    def _start_panel(self) -> subprocess.Popen[str]:
+        panel = self._start("xfce4-panel", "--disable-wm-check", "--sm-client-disable")
+        self._wait_for_service(WATCHER[0])
+        return panel
+
     def _item(self) -> tuple[str, str]:
+        # The panel's tray plugin can crash while an icon's menu changes. The app registers again with a new one.
+        if not self._is_served(WATCHER[0]):
+            processes.end(self._panel)
+            self._panel = self._start_panel()
         service, _, path = self._property(WATCHER, WATCHER[0], "RegisteredStatusNotifierItems")[-1].partition("/")
         return service, f"/{path}"
 
@@ -147,7 +155,10 @@ class Desktop:
         return unwrap_msg(self._bus.send_and_get_reply(message, timeout=PATIENCE))
 
     def _wait_for_service(self, name: str) -> None:
-        eventually(lambda: self._call(BUS, "org.freedesktop.DBus.NameHasOwner", "s", name)[0], name)
+        eventually(lambda: self._is_served(name), name)
+
+    def _is_served(self, name: str) -> bool:
+        return bool(self._call(BUS, "org.freedesktop.DBus.NameHasOwner", "s", name)[0])
 
     def _own_env(self) -> dict[str, str]:
         return {"PATH": os.environ["PATH"], "HOME": str(self._folder), "LANG": "C.UTF-8", **self.env}

@@ -118,3 +118,12 @@ def test_quitting_the_app_leaves_the_guard_running(box, desktop, app):
     assert app.wait(60) == 0
     assert processes.is_running(pid)
     assert Session(box).check("rm -rf notes").decision == "ask"
+
+
+def test_the_trays_emergency_stop_holds_a_session_until_it_is_lifted(box, desktop, app):
+    session = Session(box)
+    session.start()
+    desktop.click_tray("Emergency stop")
+    eventually(lambda: session.check("npm install").decision == "deny", "the hold")
+    desktop.click_tray("Lift the holds")
+    eventually(lambda: session.check("npm install").decision == "none", "the release")

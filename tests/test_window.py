@@ -1,10 +1,12 @@
 """The real window on the real engine. A held command is only data; one given to `run` deletes the test's own files."""
 
 import json
+import tarfile
 
 import pytest
 
-from support.session import Session, bash, call
+from support.files import write
+from support.session import Session, bash, call, row
 from support.trees import files_of
 from support.waiting import eventually
 from support.webdriver import CONTROL, ENTER, ESCAPE, Window
@@ -23,6 +25,20 @@ const watcher = new MutationObserver(() => {
   window.pressed = true;
 });
 watcher.observe(document.body, { childList: true, subtree: true });
+"""
+CALL = """
+const [method, params, project] = arguments;
+window.called = null;
+__TAURI_INTERNALS__.invoke("call", { method, params, project }).then(
+  (reply) => (window.called = { reply }), (error) => (window.called = { error }));
+"""
+CHOOSE = """
+const [name, value] = arguments;
+const select = [...document.querySelectorAll("select")].find((it) =>
+  (it.getAttribute("aria-label") ?? it.labels[0].textContent) === name);
+if (!select) return false;
+select.value = value;
+return select.dispatchEvent(new Event("change", { bubbles: true }));
 """
 
 
@@ -56,6 +72,36 @@ def open_memory(box, window, text):
     box.cli("memory", "add", text)
     window.click("Memory")
     window.click(text)
+
+
+def choose(window, name, value):
+    """A native list opens outside the page, where the driver cannot click."""
+    eventually(lambda: window.script(CHOOSE, name, value), f"the list {name!r}")
+
+
+def ask_engine(box, window, method, **params):
+    window.script(CALL, method, params, box.json("status")["project"]["id"])
+    called = eventually(lambda: window.script("return window.called"), method)
+    assert "error" not in called, called["error"]
+    return called["reply"]
+
+
+def add_ticket(box, window, title="Greet the harbour"):
+    """A ticket that is done, and whose check passes once the file `greeting` says ahoy."""
+    plan = ask_engine(box, window, "documents.new", kind="plan", title="Greetings")["id"]
+    for status in ("approved", "in-progress"):
+        ask_engine(box, window, "documents.move", id=plan, status=status, author="person")
+    write(box.project / "greeting", f"{MARKUP}\n")
+    check = {"command": "cat greeting", "prediction": "It greets like a sailor", "expect": "ahoy"}
+    fields = {"title": title, "intent": MARKUP, "plan": plan, "criteria": ["It greets"], "checks": [check]}
+    ticket = ask_engine(box, window, "documents.new", kind="ticket", **fields)["id"]
+    for status in ("in-progress", "done"):
+        ask_engine(box, window, "documents.move", id=ticket, status=status, author="person")
+    return ticket
+
+
+def setting(box, key):
+    return box.cli("config", "get", key).strip().strip('"')
 
 
 def test_first_run_makes_way_for_a_request_that_a_click_approves(box, window):
@@ -175,6 +221,18 @@ def test_an_edit_is_shown_as_a_diff(box, window):
     eventually(lambda: window.count("ins"), "the diff")
     lines = window.script("return [...document.querySelectorAll('del, ins')].map((it) => it.localName + it.innerText)")
     assert lines == ["delbefore", "insafter"]
+
+
+def test_a_write_is_shown_against_what_the_file_holds(box, window):
+    before = "".join(f"line {number}\n" for number in range(30))
+    path = write(box.project / "README.md", before)
+    session = Session(box, attended=False)
+    session.start()
+    box.cli("check", "--session", session.id)
+    session.hold(call("Write", file_path=str(path), content=before.replace("line 20", "changed")))
+    window.wait_for("17 unchanged lines")
+    lines = window.script("return [...document.querySelectorAll('del, ins')].map((it) => it.localName + it.innerText)")
+    assert lines == ["delline 20", "inschanged"]
 
 
 def test_editing_a_memory_changes_the_next_recall(box, window):
@@ -304,8 +362,181 @@ def test_a_setting_is_saved_and_a_bad_one_is_refused(box, window):
     window.fill("Trust mode lasts", f"99999{ENTER}")
     window.wait_for("Not saved")
     window.fill("Trust mode lasts", f"15{ENTER}")
-    eventually(lambda: box.cli("config", "get", "guard.trustMinutes").strip() == "15", "the setting")
+    eventually(lambda: setting(box, "guard.trustMinutes") == "15", "the setting")
     window.wait_until_gone("Not saved")
+
+
+def test_a_session_is_picked_for_its_own_timeline(box, window):
+    first, second = Session(box), Session(box)
+    for session, prompt, command in ((first, MARKUP, "git status"), (second, "Look at the log", "git log")):
+        session.start()
+        session.exchange(prompt, "I will.")
+        session.check(command)
+    box.settle()
+    window.command("Sessions")
+    window.wait_for(MARKUP[:30])
+    assert window.count("main img, main b") == 0
+    window.click("Look at the log")
+    window.wait_for("git log")
+    assert "git status" not in window.text()
+
+
+def test_a_session_is_stopped_and_released(box, window):
+    stopped, other = Session(box), Session(box)
+    for session in (stopped, other):
+        session.start()
+    window.command("Sessions")
+    window.click(f"Stop session {stopped.id[:8]}")
+    window.wait_for("Stopped until your next prompt")
+    assert (stopped.check("touch a").decision, other.check("touch a").decision) == ("deny", "none")
+    window.click(f"Release session {stopped.id[:8]}")
+    window.wait_until_gone("Stopped until your next prompt")
+    assert stopped.check("touch a").decision == "none"
+
+
+def test_the_emergency_stop_shows_a_banner_and_leaves_a_receipt(box, window):
+    session = Session(box)
+    session.start()
+    window.command("Emergency stop")
+    window.wait_for("can change nothing")
+    assert session.check("touch a").decision == "deny"
+    window.click("Activity")
+    window.click("touch a")
+    window.wait_for("Held by the emergency stop")
+    window.click("Release")
+    window.wait_until_gone("can change nothing")
+    assert session.check("touch a").decision == "none"
+
+
+def test_a_conduct_guard_is_switched_off(box, window):
+    edit = "echo x >> .taffrail/discussion/D001-a.md"
+    assert Session(box).check(edit).decision == "deny"
+    window.command("Conduct guards")
+    choose(window, "Documents", "off")
+    eventually(lambda: setting(box, "coach.guards.docs") == "off", "the setting")
+    assert Session(box).check(edit).decision != "deny"
+
+
+def test_a_document_is_added_noted_and_moved_and_its_markup_stays_text(box, window):
+    window.click("Work")
+    window.wait_for("No documents yet")
+    window.click("Add document")
+    window.fill("Title", MARKUP)
+    window.click("Save document")
+    window.click("Add a note")
+    window.fill("Note", f"Seen {MARKUP}")
+    window.click("Add to the log")
+    window.wait_for(f"Seen {MARKUP}")
+    window.click("Abandon")
+    window.fill("Reason (optional)", "Nobody needs it")
+    window.click("Abandon")
+    window.wait_until_gone("Move D001")
+    window.wait_for("Nobody needs it")
+    document = ask_engine(box, window, "documents.get", id="D001")
+    assert (document["title"], document["status"]) == (MARKUP, "abandoned")
+    assert window.text().count(MARKUP) >= 3
+    assert (window.count("main img, main b"), window.script("return document.title")) == (0, "Taffrail")
+
+
+def test_a_ticket_shows_its_checks_and_is_verified_only_from_a_terminal(box, window):
+    ticket = add_ticket(box, window)
+    window.click("Work")
+    window.click("Greet the harbour")
+    for shown in (f"taffrail doc set {ticket} verified", "It greets like a sailor", "Not run"):
+        window.wait_for(shown)
+    box.refusal("doc", "set", ticket, "verified")
+    window.wait_for("1 check failed")
+    window.wait_for(ask_engine(box, window, "documents.get", id=ticket)["results"][0]["gap"])
+    assert window.script("return document.querySelector('.check details pre').innerText") == MARKUP
+    write(box.project / "greeting", "ahoy\n")
+    box.cli("doc", "set", ticket, "verified")
+    window.wait_for("1 of 1 passed")
+    window.wait_until_gone("To verify it")
+    window.click("Activity")
+    window.click("with a failing check")
+    window.wait_for("Refused by a conduct guard")
+
+
+def test_a_run_shows_its_phase_and_is_stopped(box, window):
+    run = ask_engine(box, window, "runs.start", kind="regressing", goal="Make the tests quick", cycles=3)
+    window.click("Work")
+    window.wait_for("cycle 1 of 3")
+    assert window.script("return document.querySelector('[aria-current=step]').innerText").lower() == run["phase"]
+    window.click("Stop the run")
+    window.wait_for("Stop this run?")
+    window.click("Stop the run")
+    window.wait_until_gone("Stop the run")
+    assert ask_engine(box, window, "work.get")["run"]["ended"] == "stopped"
+
+
+def test_a_key_is_stored_and_not_shown_again(box, window):
+    key = "made-up-key-for-the-window"
+    window.go("/settings?tab=models")
+    choose(window, "Provider", "anthropic")
+    window.fill("Provider’s key", key + ENTER)
+    window.wait_for("Stored in")
+    assert window.script("return document.querySelector('[type=password]').value") == ""
+    assert key not in window.text() + (box.data / "config.json").read_text()
+
+
+def test_first_run_offers_past_conversations(box, window):
+    past = Session(box)
+    past.record(row(past.id, "user", "We decided to moor the ketch at berth 12."), row(past.id, "assistant", "Noted."))
+    window.click("Memory")
+    window.command("First run")
+    window.click("Remember them")
+    window.wait_for("Up to date: 1 transcript")
+    box.settle()
+    assert any("berth 12" in text for text in box.search("ketch", "--deep"))
+
+
+def test_memory_is_exported_then_previewed_and_imported_elsewhere(box, window):
+    text = "Releases are cut on Tuesdays."
+    box.cli("memory", "add", text)
+    window.command("Import, export and backup")
+    window.click("Export")
+    window.wait_for("Saved as")
+    (exported,) = box.home.glob("**/taffrail-memory-*.jsonl")
+    box.new_project("second")
+    Session(box).start()
+    window.click("Project: project")
+    window.click("second")
+    window.wait_for("The memory of second")
+    window.fill("Path to import", f"{exported}{ENTER}")
+    window.wait_for("Would add 1 memory")
+    assert texts(box) == []
+    window.click("Import")
+    window.wait_for("Added 1 memory")
+    assert texts(box) == [text]
+
+
+def test_a_foreign_file_cannot_be_imported(box, window):
+    window.command("Import, export and backup")
+    window.fill("Path to import", f"{box.project / 'README.md'}{ENTER}")
+    eventually(lambda: window.count("[role=dialog] [role=alert]"), "the cause")
+    assert window.count("[role=dialog] [type=submit]:disabled") == 1
+
+
+def test_a_backup_is_saved(box, window):
+    window.command("Import, export and backup")
+    window.click("Back up everything")
+    window.wait_for("Saved 1 project")
+    (backup,) = box.home.glob("**/taffrail-backup-*.tar")
+    assert tarfile.is_tarfile(backup)
+
+
+def test_a_memory_is_shared_with_the_team_and_taken_back(box, window):
+    def is_in_repository():
+        return any(text in file.read_text() for file in box.project.glob(".taffrail/**/*.md"))
+
+    text = "Releases are cut on Tuesdays."
+    open_memory(box, window, text)
+    window.click("Share with the team")
+    window.control("Stop sharing")
+    assert is_in_repository()
+    window.click("Stop sharing")
+    window.control("Share with the team")
+    assert not is_in_repository()
 
 
 def test_the_switcher_shows_another_project(box, window):
@@ -350,6 +581,7 @@ def test_every_screen_passes_axe(box, window, theme):
     window.click("Skip for now")
     check("Nothing is waiting")
     visit("/memory", "No memories yet")
+    visit("/work", "No documents yet")
 
     for text in ("Invoices are rounded to whole cents.", "The mobile client is written in Kotlin."):
         box.cli("memory", "add", text, "--tag", "billing")
@@ -374,13 +606,23 @@ def test_every_screen_passes_axe(box, window, theme):
     visit(f"/activity?id={receipt['id']}", "Undo this call")
     visit("/activity?undo=latest", "Undo a call")
     visit("/activity?tab=charts", "Calls checked")
+    ticket = add_ticket(box, window)
+    box.refusal("doc", "set", ticket, "verified")
+    ask_engine(box, window, "runs.start", kind="light", goal="Make the tests quick")
+    visit(f"/work?id={ticket}", "1 check failed")
+    visit("/work?add", "Add a document")
     visit("/rules", "Thresholds")
+    visit("/rules?tab=conduct", "Stop keywords")
     visit("/rules?tab=own", "Add rule")
     visit("/rules?tab=orders", "Covers")
     visit("/settings", "Last capture")
     visit("/settings?tab=general", "Start at login")
     visit("/settings?tab=memory", "Retention")
-    visit("/settings?tab=models", "AI provider")
+    box.configure({"llm.provider": "anthropic"})
+    visit("/settings?tab=models", "Provider’s key")
+    visit("/settings?tab=data", "Back up everything")
+    window.command("Emergency stop")
+    visit("/activity?tab=sessions", "Stopped until your next prompt")
     window.press(CONTROL, "k")
     check("Go to")
     assert {screen: found for screen, found in faults.items() if found} == {}

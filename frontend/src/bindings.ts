@@ -2,7 +2,61 @@
 
 export type AcceptProposal = { id: string, };
 
+/**
+ * A mistake that should not be made again. It is kept as a procedural memory.
+ */
+export type AddLesson = { 
+/**
+ * What went wrong, in a sentence or two.
+ */
+problem: string, 
+/**
+ * What to do instead, as an imperative.
+ */
+rule: string, 
+/**
+ * A bad case and a good one.
+ */
+example: string, author: Author, };
+
 export type AddOrder = { words: string, confirmed: boolean, };
+
+/**
+ * Ends the present phase, if what it needs is there.
+ */
+export type AdvanceRun = { 
+/**
+ * The phase's result, for the discussion's log.
+ */
+note?: string, 
+/**
+ * In the first phase: the intent anchor, as 3 to 7 items agreed with the user.
+ */
+anchor?: Array<string>, 
+/**
+ * In a light run's plan phase: the checks that will verify it.
+ */
+checks?: Array<Check>, 
+/**
+ * In a light run's review phases: how many reviewers there were.
+ */
+reviewers?: number, 
+/**
+ * What two or more reviewers made of each other's findings.
+ */
+cross_review?: string, 
+/**
+ * In a light run: an earlier phase to go back to.
+ */
+back_to?: string, 
+/**
+ * In the feedback phase: end the run, since another cycle would gain nothing. The note argues why.
+ */
+converged?: boolean, 
+/**
+ * In the last cycle's feedback phase: the user has agreed to 10 more cycles.
+ */
+extend?: boolean, };
 
 export type Alert = { id: string, at: Time, text: string, };
 
@@ -11,6 +65,15 @@ export type Alternative = { reading: string, outcome: string, why_not_chosen: st
 export type Answer = { "kind": "approve" } | { "kind": "deny", reason: string, } | { "kind": "edit", fields: { [key in string]: JsonValue }, } | { "kind": "always" };
 
 export type AnswerApproval = { id: string, answer: Answer, via: Channel, };
+
+/**
+ * Adds text to a document. Nothing in it is ever replaced.
+ */
+export type AppendDocument = { id: string, text: string, 
+/**
+ * The section's heading, or its beginning. By default, the log.
+ */
+section?: string, };
 
 export type Approval = { id: string, project: Project, 
 /**
@@ -63,12 +126,66 @@ concerns: Array<string>, proposals: Array<Proposal>, };
  */
 export type Author = "person" | "agent" | "extracted" | "imported";
 
+/**
+ * Captures the transcripts that Claude Code has kept, in the background. Needs no project.
+ */
+export type Backfill = { action: BackfillAction, 
+/**
+ * Claude Code's configuration folder, instead of the one that the engine knows.
+ */
+folder?: string, };
+
+export type BackfillAction = "look" | "start" | "pause";
+
+export type BackfillProgress = { running: boolean, files: number, files_done: number, bytes: number, bytes_done: number, seconds_left: number | null, skipped: Array<Skipped>, };
+
+export type BackupReport = { path: string, projects: number, bytes: number, 
+/**
+ * After a restore, a backup of what it replaced.
+ */
+replaced: string | null, };
+
 export type CanUndo = "yes" | "partial" | "no";
 
 /**
  * Where a person answered.
  */
 export type Channel = "notification" | "tray" | "window" | "terminal" | "cli";
+
+/**
+ * A command that shows whether the work does what it should.
+ */
+export type Check = { 
+/**
+ * A shell command, run in the project's root. It passes by exiting with 0.
+ */
+command: string, 
+/**
+ * What it will show, written before it is run.
+ */
+prediction?: string, 
+/**
+ * Text that its output must hold.
+ */
+expect?: string, 
+/**
+ * The default is 300.
+ */
+timeout_seconds?: number, };
+
+export type CheckResult = { check: Check, at: Time, passed: boolean, 
+/**
+ * Absent if it was killed or could not start.
+ */
+exit_code: number | null, timed_out: boolean, milliseconds: number, 
+/**
+ * The end of what it printed, with secrets masked.
+ */
+output: string, 
+/**
+ * How the observation differs from the prediction. Empty if it passed.
+ */
+gap: string, };
 
 export type CheckpointSummary = { coverage: Coverage, files: number, bytes: number, 
 /**
@@ -109,17 +226,67 @@ away: boolean, capture_paused: boolean,
 /**
  * Sessions whose next call goes to a person whatever it is.
  */
-check_next: Array<string>, };
+check_next: Array<string>, holds: Array<Hold>, };
 
 export type Coverage = "none" | "partial" | "full";
+
+/**
+ * Writes every project's memory and receipts, and the settings, to one file.
+ */
+export type CreateBackup = { output: string, };
 
 export type DayStats = { date: string, checked: number, asked: number, injected_characters: number, tokens: number, };
 
 export type Decided = "no_objection" | "asked" | "approved" | "edited" | "denied";
 
-export type Decider = "policy" | "hook" | "ai" | "person" | "away_mode" | "standing_order";
+export type Decider = "policy" | "hook" | "ai" | "person" | "away_mode" | "standing_order" | "coach";
 
 export type Decision = { result: Decided, by: Decider, via: Channel | null, reason: string | null, };
+
+/**
+ * Has the language model infer facts from recent ones.
+ */
+export type Derive = Record<symbol, never>;
+
+export type Derived = { memories: Array<Memory>, tokens: number, };
+
+export type Document = { id: string, kind: DocumentKind, title: string, status: DocumentStatus, 
+/**
+ * The statuses that it may move to.
+ */
+next: Array<DocumentStatus>, 
+/**
+ * As YYYY-MM-DD.
+ */
+created: string, path: string, 
+/**
+ * A plan's discussions and investigations, or the plans of one of those.
+ */
+related: Array<string>, 
+/**
+ * A ticket's plan.
+ */
+plan: string | null, 
+/**
+ * A plan's tickets.
+ */
+tickets: Array<string>, checks: Array<Check>, 
+/**
+ * Those of the latest run of its checks.
+ */
+results: Array<CheckResult>, 
+/**
+ * The whole file. Empty in a list.
+ */
+markdown: string, 
+/**
+ * What else the call did or noticed, such as a cascade.
+ */
+notes: Array<string>, };
+
+export type DocumentKind = "discussion" | "plan" | "ticket" | "investigation";
+
+export type DocumentStatus = "open" | "draft" | "approved" | "todo" | "in-progress" | "blocked" | "done" | "verified" | "concluded" | "abandoned";
 
 /**
  * The reply of a call that has nothing to report.
@@ -129,7 +296,7 @@ export type Done = Record<symbol, never>;
 /**
  * What a call does to its targets.
  */
-export type Effect = "delete" | "overwrite" | "edit" | "discard_work" | "rewrite_history" | "destroy_data" | "destroy_resource" | "change_remote" | "change_system" | "publish" | "run_download" | "expose_secret" | "loosen_guard" | "break_order" | "other";
+export type Effect = "delete" | "overwrite" | "edit" | "discard_work" | "rewrite_history" | "destroy_data" | "destroy_resource" | "change_remote" | "change_system" | "publish" | "run_download" | "expose_secret" | "loosen_guard" | "break_order" | "misconduct" | "other";
 
 export type Effort = "trivial" | "moderate" | "significant" | "impossible";
 
@@ -143,11 +310,21 @@ connected: boolean,
  */
 off: boolean, 
 /**
+ * Present while a backfill runs.
+ */
+backfill: BackfillProgress | null, 
+/**
  * What is wrong now, each with its remedy.
  */
 problems: Array<string>, };
 
 export type ExportFormat = "json" | "csv" | "markdown";
+
+export type ExportMemory = { format: MemoryFormat, 
+/**
+ * An absolute path, which is replaced.
+ */
+output: string, };
 
 export type ExportReceipts = { format: ExportFormat, filter: ListReceipts, 
 /**
@@ -156,6 +333,11 @@ export type ExportReceipts = { format: ExportFormat, filter: ListReceipts,
 output: string, };
 
 export type Exported = { count: number, output: string, };
+
+/**
+ * Looks in the usual places for other tools' stores of this project.
+ */
+export type FindImports = Record<symbol, never>;
 
 /**
  * One reason for the guard to look at a call.
@@ -201,6 +383,8 @@ export type ForgetMemory = { id: string, };
 
 export type GetConfig = Record<symbol, never>;
 
+export type GetDocument = { id: string, };
+
 export type GetGraph = { 
 /**
  * By default, the newest memories that have relations or versions.
@@ -225,6 +409,12 @@ export type GetReceipt = {
  */
 id: string | null, };
 
+export type GetReplaced = { 
+/**
+ * The id of a waiting request.
+ */
+id: string, };
+
 export type GetSession = { 
 /**
  * By default, the project's latest session.
@@ -235,6 +425,10 @@ export type GetStats = { session_id?: string, since?: Time, };
 
 export type GetStatus = Record<symbol, never>;
 
+export type GetTeam = Record<symbol, never>;
+
+export type GetWork = Record<symbol, never>;
+
 /**
  * "Always allow": in one project, this rule no longer asks about these targets.
  */
@@ -243,6 +437,15 @@ export type Grant = { id: string, rule: string, targets: Array<string>, descript
 export type Grants = { grants: Array<Grant>, };
 
 export type Graph = { nodes: Array<Memory>, edges: Array<Relation>, };
+
+/**
+ * The emergency stop.
+ */
+export type Halt = { 
+/**
+ * By default, every live session.
+ */
+session_id?: string, };
 
 export type History = { 
 /**
@@ -266,6 +469,39 @@ export type Hits = { hits: Array<Hit>,
  */
 keywords_only: boolean, };
 
+/**
+ * Keeps a session's changing tools from running.
+ */
+export type Hold = { session_id: string, kind: HoldKind, };
+
+export type HoldKind = "pressure" | "sycophancy" | "emergency";
+
+export type Import = { format: ImportFormat, 
+/**
+ * An absolute path: the store's file, or a folder around it.
+ */
+path: string, 
+/**
+ * Report what would be added, and add nothing.
+ */
+dry_run: boolean, 
+/**
+ * For a store that holds several projects, which one. By default, the one named like this project.
+ */
+project: string | null, };
+
+export type ImportFormat = "jsonl" | "crabshell" | "claude-code-memory" | "greymemory" | "claude-mem" | "host-memory" | "icr";
+
+export type ImportReport = { dry_run: boolean, memories: number, relations: number, turns: number, logbook_entries: number, documents: number, rules: number, overview: boolean, 
+/**
+ * Records that were there already.
+ */
+known: number, skipped: Array<Skipped>, };
+
+export type ImportSource = { format: ImportFormat, path: string, };
+
+export type ImportSources = { sources: Array<ImportSource>, };
+
 export type Ingest = { 
 /**
  * An absolute path: a Claude Code transcript, or a JSON list of messages.
@@ -288,6 +524,12 @@ skipped_rounds: number, turns: number, memories: number, unreadable_lines: numbe
 export type Intent = { task: string, who_what: WhoWhat, boundaries: Array<string>, if_uncertain: string, reversibility: Reversibility, alternatives: Array<Alternative>, confidence: Confidence, };
 
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
+
+export type KeyStored = { 
+/**
+ * The keychain, or a file.
+ */
+stored_in: string, };
 
 export type Layer = "overview" | "logbook" | "session" | "archive" | "summary" | "raw";
 
@@ -325,6 +567,8 @@ before?: string, session_id?: string, min_severity?: Severity, since?: Time,
  */
 text?: string, };
 
+export type ListSessions = Record<symbol, never>;
+
 export type Loss = { 
 /**
  * "Deletes 214 files; 3 exist nowhere else: notes/ideas.md, .env, data/app.db."
@@ -347,7 +591,11 @@ export type Memories = {
  */
 memories: Array<Memory>, total: number, };
 
-export type Memory = { id: string, type: MemoryType, scope: MemoryScope, title: string | null, text: string, context: string | null, tags: Array<string>, importance: number, pinned: boolean, source: Source, created_at: Time, updated_at: Time, superseded_by: string | null, superseded_at: Time | null, forgotten_at: Time | null, expires_at: Time | null, 
+export type Memory = { id: string, type: MemoryType, scope: MemoryScope, title: string | null, text: string, context: string | null, tags: Array<string>, importance: number, pinned: boolean, source: Source, created_at: Time, updated_at: Time, 
+/**
+ * When what it tells of took place, as a year, a month or a day, if that is known.
+ */
+happened: string | null, superseded_by: string | null, superseded_at: Time | null, forgotten_at: Time | null, expires_at: Time | null, 
 /**
  * Why it may be out of date: a file that it names has gone or changed.
  */
@@ -368,6 +616,8 @@ export type MemoryFilter = { type?: MemoryType, scope?: MemoryScope, tag?: strin
  * What was current at that time.
  */
 as_of?: Time, };
+
+export type MemoryFormat = "jsonl" | "markdown";
 
 export type MemoryHealth = { file_bytes: number, embedder: string | null, by_type: { [key in string]: number }, 
 /**
@@ -393,6 +643,37 @@ export type MergeMemories = { ids: Array<string>,
 content: string | null, };
 
 export type ModelState = { "state": "unloaded" } | { "state": "loading" } | { "state": "downloading", model: string, done_bytes: number, total_bytes: number, } | { "state": "ready" } | { "state": "failed", error: string, };
+
+/**
+ * Moves a document. Only [`RecordChecks`] moves one to `verified`.
+ */
+export type MoveDocument = { id: string, status: DocumentStatus, 
+/**
+ * Why, for the log.
+ */
+reason?: string, author?: Author, };
+
+export type NewDocument = { kind: DocumentKind, title: string, 
+/**
+ * Why it exists: the text of its first section.
+ */
+intent?: string, 
+/**
+ * For a ticket, its plan's id. Required.
+ */
+plan?: string, 
+/**
+ * For a plan, the ids of the discussions and investigations that it serves.
+ */
+related?: Array<string>, 
+/**
+ * For a ticket, its acceptance criteria. For a discussion, its intent anchor.
+ */
+criteria?: Array<string>, 
+/**
+ * A ticket needs at least one.
+ */
+checks?: Array<Check>, };
 
 export type NewMemory = { type: MemoryType, 
 /**
@@ -541,9 +822,24 @@ weight: number, };
 
 export type RelationType = "relates_to" | "depends_on" | "contradicts" | "extends" | "implements" | "derived_from";
 
+/**
+ * Lifts every hold, and sets the pressure back to 0.
+ */
+export type Release = { 
+/**
+ * By default, every live session.
+ */
+session_id?: string, };
+
 export type RemoveGrant = { id: string, };
 
 export type RemoveOrder = { id: string, };
+
+export type Replaced = { 
+/**
+ * What the file of a Write holds now, with secrets masked. Absent if it is new, long, a secrets file or not text.
+ */
+text: string | null, };
 
 /**
  * Routes past receipts again under changed settings, saving nothing.
@@ -566,6 +862,32 @@ export type Review = { role: string, approves: boolean, reason: string, tokens: 
 export type Route = "AUTO_APPROVE" | "AI_REVIEW" | "HUMAN_REVIEW";
 
 export type RuleTally = { rule: string, asked: number, approved: number, denied: number, };
+
+export type Run = { kind: RunKind, goal: string, 
+/**
+ * The id of the discussion that wraps it.
+ */
+discussion: string, 
+/**
+ * The names of this kind's phases, in order.
+ */
+phases: Array<string>, phase: string, 
+/**
+ * From 1.
+ */
+cycle: number, max_cycles: number, 
+/**
+ * This cycle's plan and its tickets.
+ */
+plan: string | null, tickets: Array<string>, 
+/**
+ * What the phase needs before it can advance.
+ */
+next: string, started_at: Time, updated_at: Time, ended: RunEnd | null, };
+
+export type RunEnd = "converged" | "cap_reached" | "completed" | "stopped";
+
+export type RunKind = "regressing" | "light";
 
 /**
  * The terms whose sum is a hit's score, and the raw similarity.
@@ -594,7 +916,23 @@ regex?: boolean,
  */
 context?: number, limit?: number, strictness?: Strictness, };
 
-export type SessionStatus = { session_id: string | null, project: Project, preset: string, controls: Controls, checked: number, asked: number, recalled: number, waiting: number, problems: Array<string>, };
+export type SessionStatus = { session_id: string | null, project: Project, preset: string, controls: Controls, checked: number, asked: number, recalled: number, waiting: number, 
+/**
+ * From 0 to 3.
+ */
+pressure: number, problems: Array<string>, };
+
+export type SessionSummary = { id: string, 
+/**
+ * The beginning of its first prompt, if that was captured.
+ */
+title: string, last_seen: Time, is_live: boolean, pressure: number, };
+
+export type Sessions = { 
+/**
+ * The project's sessions of the last 30 days, most recently active first.
+ */
+sessions: Array<SessionSummary>, };
 
 export type SetConfig = { 
 /**
@@ -611,7 +949,26 @@ export type SetControls = {
  */
 trust_minutes?: number, away?: boolean, capture_paused?: boolean, check_next?: string, };
 
+/**
+ * Stores a provider's key. It is never read back.
+ */
+export type SetKey = { key: string, 
+/**
+ * For the embedder's server, instead of `llm.provider`.
+ */
+embedder: boolean, };
+
 export type Severity = "LOW" | "MEDIUM" | "HIGH" | "CRITICAL";
+
+/**
+ * Lets git see the documents, or hides them again.
+ */
+export type ShareDocuments = { shared: boolean, };
+
+/**
+ * Writes a memory into the repository for teammates, or takes it out again.
+ */
+export type ShareMemory = { id: string, shared: boolean, };
 
 export type Signal = { value: number, weight: number, why: string, };
 
@@ -623,6 +980,8 @@ export type Simulate = { tool: string, input: JsonValue,
  * The request to judge it against. By default, that of `session_id`, or none.
  */
 prompt: string | null, session_id: string | null, };
+
+export type Skipped = { what: string, why: string, };
 
 export type Source = { author: Author, 
 /**
@@ -643,13 +1002,32 @@ export type Speaker = "user" | "assistant";
 /**
  * Local state that a call would delete, overwrite or discard.
  */
-export type Stake = { "kind": "files", paths: Array<string>, } | { "kind": "moved", paths: Array<string>, } | { "kind": "edits", folder: string, pathspecs: Array<string>, revision: string | null, moves_branch: boolean, } | { "kind": "tracked", folder: string, pathspecs: Array<string>, } | { "kind": "untracked", folder: string, arguments: Array<string>, } | { "kind": "stashes", folder: string, only: string | null, } | { "kind": "refs", folder: string, names: Array<string>, } | { "kind": "pushed", folder: string, remote: string | null, refspecs: Array<string>, };
+export type Stake = { "kind": "files", paths: Array<string>, } | { "kind": "moved", paths: Array<string>, } | { "kind": "unpacked", archive: string, folder: string, strip: number, } | { "kind": "edits", folder: string, pathspecs: Array<string>, revision: string | null, moves_branch: boolean, } | { "kind": "tracked", folder: string, pathspecs: Array<string>, } | { "kind": "untracked", folder: string, arguments: Array<string>, } | { "kind": "stashes", folder: string, only: string | null, } | { "kind": "refs", folder: string, names: Array<string>, } | { "kind": "pushed", folder: string, remote: string | null, refspecs: Array<string>, };
+
+export type StartRun = { kind: RunKind, 
+/**
+ * What the user wants, in their words.
+ */
+goal: string, 
+/**
+ * For regressing, the most cycles. The default is 10.
+ */
+cycles?: number, 
+/**
+ * An open discussion to use, instead of a new one.
+ */
+discussion?: string, };
 
 export type Stats = { checked: number, asked: number, approved: number, denied: number, mean_confidence: number | null, by_severity: { [key in string]: number }, by_route: { [key in string]: number }, by_tool: { [key in string]: number }, 
 /**
  * Oldest first, with only the days on which something happened.
  */
 days: Array<DayStats>, };
+
+/**
+ * Ends the run at the user's wish.
+ */
+export type StopRun = { reason: string, };
 
 export type StoreAction = "inserted" | "merged" | "superseded";
 
@@ -668,6 +1046,20 @@ export type Stored = {
 results: Array<StoreResult>, };
 
 export type Strictness = "low" | "normal" | "high";
+
+export type Team = { folder: string, 
+/**
+ * Whether teammates' memories are taken in.
+ */
+trusted: boolean, 
+/**
+ * The ids of the memories that have a file there.
+ */
+shared: Array<string>, 
+/**
+ * How many files wait for the repository to be trusted.
+ */
+waiting: number, problems: Array<string>, };
 
 /**
  * An instant, written as RFC 3339 in UTC.
@@ -727,19 +1119,38 @@ export type VerifyReceipts = Record<symbol, never>;
 
 export type WhoWhat = { affected: Array<string>, excluded: Array<string>, };
 
+export type Work = { folder: string, shared: boolean, 
+/**
+ * By kind, then by id.
+ */
+documents: Array<Document>, 
+/**
+ * The latest run, which may have ended.
+ */
+run: Run | null, 
+/**
+ * Files that could not be read as documents, each with its cause.
+ */
+problems: Array<string>, };
+
 export type WriteOverview = { markdown: string, };
 
 export interface Calls {
   "engine.status": { params: GetStatus; reply: EngineStatus };
   "projects.list": { params: ListProjects; reply: Projects };
   "sessions.status": { params: GetSession; reply: SessionStatus };
+  "sessions.list": { params: ListSessions; reply: Sessions };
+  "sessions.halt": { params: Halt; reply: Controls };
+  "sessions.release": { params: Release; reply: Controls };
   "approvals.list": { params: ListApprovals; reply: Approvals };
   "approvals.answer": { params: AnswerApproval; reply: Approval };
+  "approvals.replaced": { params: GetReplaced; reply: Replaced };
   "guard.simulate": { params: Simulate; reply: Receipt };
   "guard.replay": { params: Replay; reply: ReplayReport };
   "controls.set": { params: SetControls; reply: Controls };
   "config.get": { params: GetConfig; reply: ConfigView };
   "config.set": { params: SetConfig; reply: ConfigView };
+  "config.key": { params: SetKey; reply: KeyStored };
   "grants.list": { params: ListGrants; reply: Grants };
   "grants.remove": { params: RemoveGrant; reply: Grants };
   "orders.list": { params: ListOrders; reply: Orders };
@@ -775,4 +1186,22 @@ export interface Calls {
   "layers.list": { params: ListLayers; reply: Layers };
   "layers.read": { params: ReadLayer; reply: LayerText };
   "layers.overview": { params: WriteOverview; reply: Done };
+  "memory.lesson": { params: AddLesson; reply: Stored };
+  "memory.derive": { params: Derive; reply: Derived };
+  "memory.export": { params: ExportMemory; reply: Exported };
+  "memory.share": { params: ShareMemory; reply: Team };
+  "memory.team": { params: GetTeam; reply: Team };
+  "import.find": { params: FindImports; reply: ImportSources };
+  "import.run": { params: Import; reply: ImportReport };
+  "backfill.run": { params: Backfill; reply: BackfillProgress };
+  "backup.create": { params: CreateBackup; reply: BackupReport };
+  "work.get": { params: GetWork; reply: Work };
+  "documents.new": { params: NewDocument; reply: Document };
+  "documents.get": { params: GetDocument; reply: Document };
+  "documents.append": { params: AppendDocument; reply: Document };
+  "documents.move": { params: MoveDocument; reply: Document };
+  "documents.share": { params: ShareDocuments; reply: Work };
+  "runs.start": { params: StartRun; reply: Run };
+  "runs.advance": { params: AdvanceRun; reply: Run };
+  "runs.stop": { params: StopRun; reply: Run };
 }

@@ -79,10 +79,10 @@ pub fn start_at_login(presenter: State<'_, Presenter>, enabled: Option<bool>) ->
 }
 
 #[tauri::command]
-pub fn export_path(extension: String) -> Reply<PathBuf> {
+pub fn export_path(name: String, extension: String) -> Reply<PathBuf> {
     let folder = dirs::download_dir().or_else(dirs::home_dir).ok_or("this user has no home folder")?;
-    let extension: String = extension.chars().filter(char::is_ascii_alphanumeric).collect();
-    Ok(folder.join(format!("taffrail-receipts-{}.{extension}", Time::now().local("%Y%m%d-%H%M%S"))))
+    let [name, extension] = [name, extension].map(|text| text.replace(|it: char| !it.is_ascii_alphanumeric(), ""));
+    Ok(folder.join(format!("taffrail-{name}-{}.{extension}", Time::now().local("%Y%m%d-%H%M%S"))))
 }
 
 #[derive(Serialize)]

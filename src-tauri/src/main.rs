@@ -30,6 +30,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         Some("--help" | "-h") => return Ok(writeln!(io::stdout(), "{USAGE}")?),
         Some(_) => return Err(USAGE.into()),
     };
+    window::choose_renderer();
     let app = tauri::Builder::default()
         .plugin(tauri_plugin_single_instance::init(|app, _, _| window::open(app, window::INBOX)))
         .manage(Client::from_env()?)

@@ -7,12 +7,12 @@ use std::{
 };
 
 use taffrail_ipc::Time;
-use tauri::{AppHandle, Emitter, Manager, tray::TrayIcon};
+use tauri::{AppHandle, Emitter, Manager};
 
 use crate::{
     link::{Current, Link},
     notifications::Notifications,
-    tray,
+    tray::Tray,
 };
 
 /// While trust mode counts down, the tray's minutes are brought up to date this often.
@@ -37,11 +37,10 @@ impl Presenter {
     }
 }
 
-pub fn start(app: AppHandle, icon: TrayIcon) -> Presenter {
+pub fn start(app: AppHandle, mut tray: Tray) -> Presenter {
     let (sender, messages) = mpsc::channel();
     thread::spawn(move || {
-        let (mut link, mut notifications, mut tray) =
-            (Link::default(), Notifications::new(app.clone()), tray::Tray::new(icon));
+        let (mut link, mut notifications) = (Link::default(), Notifications::new(app.clone()));
         loop {
             notifications.show(&link);
             if let Err(error) = tray.show(&app, &link) {

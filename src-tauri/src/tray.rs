@@ -5,7 +5,7 @@ use serde_json::Map;
 use taffrail_ipc::{
     Client, Time,
     text::{clip, count, visible},
-    wire::{Answer, Channel, GetStatus, ListProjects, SetConfig, SetControls, Update},
+    wire::{Answer, Channel, GetStatus, Halt, ListProjects, Release, SetConfig, SetControls, Update},
 };
 use tauri::{
     AppHandle, Manager,
@@ -50,6 +50,8 @@ enum Action {
     Deny(String),
     Open(String),
     UndoLatest,
+    Halt,
+    Release,
     Trust(bool),
     Preset(String),
     PauseCapture(bool),
@@ -69,11 +71,12 @@ enum Entry {
 
 pub struct Tray {
     icon: TrayIcon,
+    menu: Menu<tauri::Wry>,
     mood: Mood,
     entries: Vec<Entry>,
 }
 
-pub fn create(app: &AppHandle) -> tauri::Result<TrayIcon> {
+pub fn create(app: &AppHandle) -> tauri::Result<Tray> {
     let on_click = |app: &AppHandle, event: tauri::menu::MenuEvent| {
         if let Ok(action) = serde_json::from_str::<Action>(event.id().as_ref()) {
             let app = app.clone();
@@ -81,14 +84,16 @@ pub fn create(app: &AppHandle) -> tauri::Result<TrayIcon> {
         }
     };
     let menu = Menu::with_items(app, &[&MenuItem::new(app, "Starting…", false, None::<&str>)?])?;
-    TrayIconBuilder::new().icon(Mood::Idle.icon()?).tooltip("Taffrail").menu(&menu).on_menu_event(on_click).build(app)
+    let icon = TrayIconBuilder::new()
+        .icon(Mood::Idle.icon()?)
+        .tooltip("Taffrail")
+        .menu(&menu)
+        .on_menu_event(on_click)
+        .build(app)?;
+    Ok(Tray { icon, menu, mood: Mood::Idle, entries: vec![] })
 }
 
 impl Tray {
-    pub fn new(icon: TrayIcon) -> Self {
-        Self { icon, mood: Mood::Idle, entries: vec![] }
-    }
-
     pub fn forget_menu(&mut self) {
         self.entries.clear();
     }
@@ -103,8 +108,14 @@ impl Tray {
             self.mood = mood;
         }
         if entries != self.entries {
-            let items = build(app, &entries)?;
-            self.icon.set_menu(Some(Menu::with_items(app, &items.iter().map(AsRef::as_ref).collect::<Vec<_>>())?))?;
+            // In place, and only what differs: some panels crash when a whole menu is swapped under them.
+            let shown = self.menu.items()?.len();
+            let same_start = entries.iter().zip(&self.entries).take_while(|(new, old)| new == old).count();
+            let ends = entries[same_start..].iter().rev().zip(self.entries[same_start..].iter().rev());
+            let same_end = ends.take_while(|(new, old)| new == old).count();
+            let items = build(app, &entries[same_start..entries.len() - same_end])?;
+            self.menu.insert_items(&items.iter().map(AsRef::as_ref).collect::<Vec<_>>(), same_start)?;
+            (same_start..shown - same_end).try_for_each(|_| self.menu.remove_at(same_start + items.len()).map(drop))?;
             self.entries = entries;
         }
         Ok(())
@@ -185,12 +196,16 @@ fn controls(update: &Update) -> Vec<Entry> {
         Entry::Tick(label.to_owned(), label.eq_ignore_ascii_case(&update.preset), Action::Preset(label.to_lowercase()))
     };
     let is_paused = update.controls.capture_paused;
-    vec![
+    let release = Entry::Item("Lift the holds on Claude".to_owned(), Action::Release);
+    let mut entries = vec![
+        Entry::Item("Emergency stop".to_owned(), Action::Halt),
         Entry::Item("Undo the last change…".to_owned(), Action::UndoLatest),
         Entry::Tick(trust, left.is_some(), Action::Trust(left.is_none())),
         Entry::Group("Preset".to_owned(), ["Strict", "Conservative", "Relaxed"].map(preset).to_vec()),
         Entry::Tick("Pause capture".to_owned(), is_paused, Action::PauseCapture(!is_paused)),
-    ]
+    ];
+    entries.splice(1..1, (!update.controls.holds.is_empty()).then_some(release));
+    entries
 }
 
 fn build(app: &AppHandle, entries: &[Entry]) -> tauri::Result<Vec<Box<dyn IsMenuItem<tauri::Wry>>>> {
@@ -242,6 +257,11 @@ fn try_to(app: &AppHandle, action: Action) -> Result<(), Box<dyn std::error::Err
                 client.call(&ListProjects {})?.projects.into_iter().next().ok_or("There is nothing to undo.")?;
             window::open(app, &format!("/activity?undo=latest&project={}", latest.id));
         }
+        Action::Halt if client.call(&Halt::default())?.holds.is_empty() => return Err("No session is live.".into()),
+        Action::Halt => {
+            notifications::inform("Emergency stop: Claude can change nothing until your next prompt.".to_owned())
+        }
+        Action::Release => drop(client.call(&Release::default())?),
         Action::Trust(on) => {
             let configured = client.call(&taffrail_ipc::wire::GetConfig {})?.effective["guard"]["trustMinutes"].take();
             client.call(&SetControls {

@@ -31,3 +31,15 @@ pub fn is_open(app: &AppHandle) -> bool {
 fn is_own_page(url: &Url) -> bool {
     url.scheme() == "tauri" || url.host_str() == Some("tauri.localhost")
 }
+
+/// With no graphics card, WebKitGTK composites through software OpenGL, and scrolls four times slower than without.
+/// Call this before any thread is started.
+pub fn choose_renderer() {
+    const VARIABLE: &str = "WEBKIT_DISABLE_COMPOSITING_MODE";
+    let mut devices = std::fs::read_dir("/dev/dri").into_iter().flatten().flatten();
+    let has_card = devices.any(|device| device.file_name().to_string_lossy().starts_with("renderD"));
+    if cfg!(target_os = "linux") && !has_card && std::env::var_os(VARIABLE).is_none() {
+        // SAFETY: the process has only this thread so far.
+        unsafe { std::env::set_var(VARIABLE, "1") };
+    }
+}

@@ -29,7 +29,8 @@ export const connectClaude = () => invoke<string>("connect_claude");
 export const runDemo = () => invoke<string>("run_demo");
 /** `null` only reads the setting. */
 export const startAtLogin = (enabled: boolean | null) => invoke<boolean>("start_at_login", { enabled });
-export const exportPath = (extension: string) => invoke<string>("export_path", { extension });
+export const exportPath = (name: "receipts" | "memory" | "backup", extension: string) =>
+  invoke<string>("export_path", { name, extension });
 export const diskUse = (project: string) => invoke<DiskUse>("disk_use", { project });
 
 export function messageOf(error: unknown): string {

@@ -18,11 +18,17 @@ export function useUpdate(): Update {
   return update;
 }
 
-/** Leaves out download progress, which arrives many times a second and changes no stored data. */
+/** Leaves out progress, which arrives many times a second. */
 function dataStamp(link: Link): string {
   if (link.state !== "connected") return link.state;
   const { status, approvals, preset } = link.update;
-  return JSON.stringify([status.pid, status.models.state, preset, approvals.map(({ id }) => id)]);
+  return JSON.stringify([
+    status.pid,
+    status.models.state,
+    status.backfill?.running,
+    preset,
+    approvals.map(({ id }) => id),
+  ]);
 }
 
 function accept(link: Link) {

@@ -4,24 +4,32 @@ import type { Receipt } from "../bindings";
 import { Fact } from "../ui/Layout";
 import { Literal } from "../ui/Literal";
 import { asText, fieldsOf, otherFields, subjectField, textChanges } from "./input";
+import { toolName } from "./words";
 
 const Diff = lazy(() => import("./Diff"));
 
+interface Props {
+  receipt: Receipt;
+  subject?: string;
+  /** What the file of a Write holds now. */
+  replaced?: string | null;
+}
+
 /** The call itself. It wraps and never scrolls, so that no part of a command is out of sight. */
-export function CallView({ receipt, subject }: { receipt: Receipt; subject?: string }) {
+export function CallView({ receipt, subject, replaced }: Props) {
   const field = subjectField(receipt.input);
   const others = otherFields(receipt.tool, receipt.input);
   return (
     <div className="call">
       <div className="call-subject">
-        <span className="tool">{receipt.tool}</span>
+        <span className="tool">{toolName(receipt)}</span>
         <pre>
           <Literal text={subject ?? (field ? asText(fieldsOf(receipt.input)[field]) : receipt.summary)} />
         </pre>
       </div>
       <Suspense>
-        {textChanges(receipt.tool, receipt.input).map((change, index) => (
-          <Diff key={index} {...change} />
+        {textChanges(receipt.tool, receipt.input).map(({ before, after }, index) => (
+          <Diff key={index} before={replaced ?? before} after={after} />
         ))}
       </Suspense>
       {others.length > 0 && (

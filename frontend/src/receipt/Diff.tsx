@@ -1,30 +1,22 @@
-import { diffLines } from "diff";
 import { useMemo } from "react";
 
 import { Literal } from "../ui/Literal";
+import { diffRows } from "./diffRows";
 import type { TextChange } from "./input";
 
+const TAGS = { added: "ins", removed: "del", same: "span", gap: "small" } as const;
+
 export default function Diff({ before, after }: TextChange) {
-  const parts = useMemo(
-    () =>
-      diffLines(before, after, { ignoreNewlineAtEof: true, timeout: 200 }) ?? [
-        { value: before, added: false, removed: true },
-        { value: after, added: true, removed: false },
-      ],
-    [before, after],
-  );
+  const rows = useMemo(() => diffRows({ before, after }), [before, after]);
   return (
     <div className="diff">
-      {parts.map(({ value, added, removed }, index) => {
-        const Line = added ? "ins" : removed ? "del" : "span";
-        return value
-          .replace(/\n$/, "")
-          .split("\n")
-          .map((line, row) => (
-            <Line key={`${index}-${row}`}>
-              <Literal text={line} />
-            </Line>
-          ));
+      {rows.map(({ kind, text }, index) => {
+        const Line = TAGS[kind];
+        return (
+          <Line key={index}>
+            <Literal text={text} />
+          </Line>
+        );
       })}
     </div>
   );

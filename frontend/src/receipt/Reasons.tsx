@@ -2,15 +2,18 @@ import type { Receipt } from "../bindings";
 import { count, label } from "../text/format";
 import { Literal } from "../ui/Literal";
 import { SeverityMark } from "./SeverityMark";
+import { isCall } from "./words";
 
 /** Why a call took its route: each rule that matched, and each AI review. */
 export function Reasons({ receipt }: { receipt: Receipt }) {
   return (
     <div className="stack">
-      <p>
-        <Literal text={receipt.routed_because} />
-      </p>
-      {receipt.findings.map(({ severity, action, rule, reason, safer }, index) => (
+      {isCall(receipt) && (
+        <p>
+          <Literal text={receipt.routed_because} />
+        </p>
+      )}
+      {receipt.findings.map(({ severity, action, rule, effect, reason, safer }, index) => (
         <div key={index} className="finding">
           <div className="row">
             <SeverityMark severity={severity} bare />
@@ -23,7 +26,7 @@ export function Reasons({ receipt }: { receipt: Receipt }) {
           </p>
           {safer && (
             <p className="muted">
-              Safer: <Literal text={safer} />
+              {effect === "misconduct" ? "Claude was told" : "Safer"}: <Literal text={safer} />
             </p>
           )}
         </div>

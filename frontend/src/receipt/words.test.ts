@@ -1,14 +1,36 @@
 import { expect, test } from "vitest";
 
+import type { Decided, Finding, Outcome } from "../bindings";
 import { decisionSentence, verdict } from "./words";
 
-const denied = { result: "denied", by: "person", via: "tray", reason: "Keep the notes" } as const;
+const decision = { result: "denied", by: "person", via: "tray", reason: "Keep the notes" } as const;
+const denied = { tool: "Bash", decision, findings: [], undone_by: null };
 
 test("a denial that came too late is not shown as a denial", () => {
-  expect(verdict({ decision: denied, outcome: "not_run", undone_by: null }).text).toBe("Denied");
-  expect(verdict({ decision: denied, outcome: "succeeded", undone_by: null }).text).toBe("Ran after a denial");
+  expect(verdict({ ...denied, outcome: "not_run" }).text).toBe("Denied");
+  expect(verdict({ ...denied, outcome: "succeeded" }).text).toBe("Ran after a denial");
 });
 
 test("a decision names who, where and why", () => {
   expect(decisionSentence(denied)).toBe("Denied by you in the tray: Keep the notes");
+});
+
+function coached(tool: string, rule: string, result: Decided, outcome: Outcome) {
+  const findings = [{ rule: `coach.${rule}`, effect: "misconduct" }] as Finding[];
+  return { ...denied, tool, findings, outcome, decision: { ...decision, result, by: "coach", via: null } as const };
+}
+
+test.each([
+  ["Sent back", coached("Reply", "sycophancy", "denied", "not_run")],
+  ["Held", coached("Edit", "pressure", "denied", "not_run")],
+  ["Advised", coached("Edit", "docs", "no_objection", "succeeded")],
+  ["Stopped", coached("Prompt", "emergency", "denied", "not_run")],
+  ["Advised", coached("Prompt", "pressure", "no_objection", "succeeded")],
+  ["Refused", coached("Verify", "verify", "denied", "not_run")],
+])("a conduct guard’s receipt reads “%s”", (text, receipt) => {
+  expect(verdict(receipt).text).toBe(text);
+});
+
+test("the emergency stop is named", () => {
+  expect(decisionSentence(coached("Bash", "emergency", "denied", "not_run"))).toBe("Held by the emergency stop");
 });

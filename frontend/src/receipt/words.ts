@@ -25,6 +25,7 @@ const DECIDERS = {
   person: "by you",
   away_mode: "by away mode",
   standing_order: "by a standing order",
+  coach: "by a conduct guard",
 };
 
 const CHANNELS = {
@@ -37,23 +38,53 @@ const CHANNELS = {
 
 export const OUTCOMES = { pending: "Not reported", succeeded: "Ran", failed: "Failed", not_run: "Not run" };
 
-export function verdict({ decision, outcome, undone_by }: Pick<Receipt, "decision" | "outcome" | "undone_by">): {
-  text: string;
-  tone: Tone;
-} {
-  const ran = outcome === "succeeded" || outcome === "failed";
+/** What a receipt may be about in place of a tool call, and the word for a guard's blocking it. */
+const NOT_CALLS: Partial<Record<string, { name: string; blocked: string }>> = {
+  Reply: { name: "Claude’s reply", blocked: "Sent back" },
+  Prompt: { name: "Your prompt", blocked: "Edits held" },
+  Verify: { name: "Verification", blocked: "Refused" },
+};
+
+export const toolName = ({ tool }: Pick<Receipt, "tool">) => NOT_CALLS[tool]?.name ?? tool;
+export const isCall = ({ tool }: Pick<Receipt, "tool">) => NOT_CALLS[tool] === undefined;
+
+type Decided = Pick<Receipt, "tool" | "decision" | "findings">;
+
+const isEmergency = ({ findings }: Decided) => findings.some(({ rule }) => rule === "coach.emergency");
+
+/** What a conduct guard did, if one did anything. */
+function conduct(receipt: Decided): readonly [string, Tone] | undefined {
+  const { tool, decision, findings } = receipt;
+  if (tool === "Prompt" && isEmergency(receipt)) return ["Stopped", "bad"];
+  if (decision.result === "denied" && decision.by === "coach") return [NOT_CALLS[tool]?.blocked ?? "Held", "bad"];
+  const isAdvised = decision.result === "no_objection" && findings.some(({ effect }) => effect === "misconduct");
+  return isAdvised ? ["Advised", "warn"] : undefined;
+}
+
+export function verdict(receipt: Decided & Pick<Receipt, "outcome" | "undone_by">): { text: string; tone: Tone } {
+  const { decision, outcome, undone_by } = receipt;
+  const ran = isCall(receipt) && (outcome === "succeeded" || outcome === "failed");
   if (undone_by) return { text: "Undone", tone: "" };
   if (decision.result === "denied" && ran) return { text: "Ran after a denial", tone: "bad" };
   if (outcome === "failed") return { text: "Failed", tone: "warn" };
-  if (decision.result === "no_objection" && ran) return { text: "Ran", tone: "" };
-  const [text, tone] = DECISIONS[decision.result];
+  const [text, tone] =
+    conduct(receipt) ??
+    (decision.result === "no_objection" && ran ? (["Ran", ""] as const) : DECISIONS[decision.result]);
   return { text, tone };
 }
 
-export function decisionSentence({ result, by, via, reason }: Receipt["decision"]): string {
+export function decisionSentence(receipt: Decided): string {
+  const { result, by, via, reason } = receipt.decision;
   if (result === "asked") return "Put to a person; no answer is recorded";
-  const who = result === "no_objection" && by === "policy" ? null : DECIDERS[by];
-  return [DECISIONS[result][0], who, via && CHANNELS[via]].filter(Boolean).join(" ") + (reason ? `: ${reason}` : "");
+  const done = conduct(receipt);
+  // Its reason is worded for the model, and the findings say the same.
+  if (done && receipt.findings.length > 0)
+    return `${done[0]} ${isEmergency(receipt) ? "by the emergency stop" : DECIDERS.coach}`;
+  const who = result === "no_objection" && (by === "policy" || by === "coach") ? null : DECIDERS[by];
+  return (
+    [(done ?? DECISIONS[result])[0], who, via && CHANNELS[via]].filter(Boolean).join(" ") +
+    (reason ? `: ${reason}` : "")
+  );
 }
 
 /** What the strictest finding says that the call does. */

@@ -4,6 +4,7 @@ import { useUpdate } from "../engine/link";
 import { clock } from "../text/format";
 import { Button } from "../ui/Button";
 import { Literal } from "../ui/Literal";
+import { HoldBanners } from "./HoldBanners";
 import { prefer, usePreferences } from "./preferences";
 
 /** What must be seen on any screen. */
@@ -20,6 +21,7 @@ export function Banners({ screen }: { screen: string }) {
           </span>
         </p>
       )}
+      <HoldBanners />
       {screen === "welcome" && approvals.some(({ sent }) => !sent) && (
         <p className="banner" role="status">
           A request is waiting. <a href="#/inbox">Answer it</a>

@@ -1,7 +1,9 @@
 import { Command } from "cmdk";
 import { Dialog } from "radix-ui";
 import { useState } from "react";
+import { toast } from "sonner";
 
+import { useChange } from "../engine/queries";
 import { prefer } from "./preferences";
 import { switchProject, useProjects } from "./project";
 import { navigate } from "./route";
@@ -17,20 +19,32 @@ interface Entry {
 
 const link = (text: string, to: string): Entry => ({ text, run: () => navigate(to) });
 
+const wordsOf = (text: string) => text.toLowerCase().split(/[\s_.-]+/);
+
 function useGroups(): Record<string, Entry[]> {
   const { projects } = useProjects();
   const modes = useModes();
+  const halt = useChange("sessions.halt", null, {
+    onSuccess: (controls) => {
+      if (controls.holds.length === 0) toast("No session is live, so nothing was stopped");
+    },
+  });
   return {
     "Go to": [
       ...SCREENS.map(({ name, title }) => link(title, `/${name}`)),
       link("Project overview and logbook", "/memory?tab=logbook"),
       link("Memory graph", "/memory?tab=graph"),
+      link("Sessions", "/activity?tab=sessions"),
       link("Charts", "/activity?tab=charts"),
       link("Standing orders", "/rules?tab=orders"),
+      link("Conduct guards", "/rules?tab=conduct"),
+      link("Import, export and backup", "/settings?tab=data"),
       link("First run", "/welcome"),
     ],
     Do: [
+      { text: "Emergency stop", hint: "Holds every live session", run: () => halt.mutate({}) },
       link("Add a memory", "/memory?add"),
+      link("Add a document", "/work?add"),
       link("Undo the last change", "/activity?undo=latest"),
       link("Export receipts", "/activity?export"),
       link("Simulate a command", "/rules"),
@@ -50,8 +64,9 @@ function useGroups(): Record<string, Entry[]> {
 
 export function Palette({ onClose }: { onClose: () => void }) {
   const [typed, setTyped] = useState("");
-  const words = typed.toLowerCase().split(/\s+/);
-  const matches = ({ text }: Entry) => words.every((word) => text.toLowerCase().includes(word));
+  // By the beginnings of words, so that a search for "merge" does not find the emergency stop.
+  const matches = ({ text }: Entry) =>
+    wordsOf(typed).every((start) => wordsOf(text).some((word) => word.startsWith(start)));
   const groups = Object.entries(useGroups()).map(([heading, entries]) => ({
     heading,
     entries: entries.filter(matches),

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 
-import { ago, bytes, commaList, countdown } from "./format";
+import { ago, bytes, calendarDate, commaList, countdown } from "./format";
 
 test("a countdown rounds up and stops at zero", () => {
   expect([60_000, 8_100, -5].map(countdown)).toEqual(["1:00", "0:09", "0:00"]);
@@ -18,4 +18,13 @@ test("a time ahead of the clock counts as now", () => {
 
 test("a comma list drops blanks and repeats", () => {
   expect(commaList(" db, ,ci,db ")).toEqual(["db", "ci"]);
+});
+
+test("a date is as exact as it was given", () => {
+  expect(["2026", "2026-03", "2026-03-01", "spring"].map(calendarDate)).toEqual([
+    "2026",
+    "Mar 2026",
+    "Mar 1, 2026",
+    "spring",
+  ]);
 });

@@ -36,6 +36,19 @@ export function ago(at: string, now: number): string {
   return unit ? relative.format(-Math.floor(age / unit[1]), unit[0]) : "just now";
 }
 
+/** A year, a month or a day, written as 2026, 2026-03 or 2026-03-09. It belongs to no time zone. */
+export function calendarDate(date: string): string {
+  const time = Date.parse(date);
+  if (!/^\d{4}-\d\d(-\d\d)?$/.test(date) || Number.isNaN(time)) return date;
+  const day = date.length > 7 ? "numeric" : undefined;
+  return new Date(time).toLocaleDateString(LOCALE, { year: "numeric", month: "short", day, timeZone: "UTC" });
+}
+
+export function duration(seconds: number): string {
+  if (seconds < 90) return `${seconds < 10 ? Number(seconds.toFixed(1)) : Math.round(seconds)} s`;
+  return seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
+}
+
 export function countdown(milliseconds: number): string {
   const seconds = Math.max(0, Math.ceil(milliseconds / 1000));
   return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
@@ -48,9 +61,9 @@ export function bytes(amount: number): string {
   return `${scaled.toFixed(step > 0 && scaled < 10 ? 1 : 0)} ${units[step] ?? ""}`;
 }
 
-/** Turns `depends_on` into "Depends on". */
+/** Turns `depends_on` into "Depends on", and `in-progress` into "In progress". */
 export function label(name: string): string {
-  return name.charAt(0).toUpperCase() + name.slice(1).toLowerCase().replaceAll("_", " ");
+  return name.charAt(0).toUpperCase() + name.slice(1).toLowerCase().replaceAll(/[_-]/g, " ");
 }
 
 export function commaList(text: string): string[] {

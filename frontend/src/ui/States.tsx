@@ -4,6 +4,7 @@ import { type LucideIcon, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 
 import { messageOf } from "../engine/commands";
+import { count } from "../text/format";
 import { Button } from "./Button";
 
 interface EmptyProps {
@@ -55,4 +56,15 @@ export function ErrorNote({ error }: { error: unknown }) {
 export function Loaded<T>({ query, children }: { query: UseQueryResult<T>; children: (data: T) => ReactNode }) {
   if (query.data !== undefined) return children(query.data);
   return query.isError ? <Failed error={query.error} retry={query.refetch} /> : <Loading />;
+}
+
+/** Files that were left out of a screen, each with its cause. */
+export function Unreadable({ noun, problems }: { noun: string; problems: string[] }) {
+  if (problems.length === 0) return null;
+  return (
+    <details className="banner">
+      <summary>{count(problems.length, noun)} could not be read</summary>
+      <p className="prose">{problems.join("\n")}</p>
+    </details>
+  );
 }

@@ -23,7 +23,7 @@ export function VirtualList({ label, count, rowHeight, selected, onSelect, onMar
     count,
     getScrollElement: () => scroller.current,
     estimateSize: () => rowHeight,
-    overscan: 12,
+    overscan: 8,
   });
   const rows = virtualizer.getVirtualItems();
   const [first, last] = [rows.at(0)?.index ?? 0, rows.at(-1)?.index ?? 0];

@@ -11,6 +11,7 @@ import { Button } from "../../ui/Button";
 import { TabbedScreen } from "../../ui/Layout";
 import { Loading } from "../../ui/States";
 import { ExportDialog } from "./ExportDialog";
+import { Sessions } from "./Sessions";
 import { Timeline } from "./Timeline";
 import { UndoDialog } from "./UndoDialog";
 
@@ -18,6 +19,7 @@ const Charts = lazy(() => import("./Charts"));
 
 const TABS = [
   ["timeline", "Timeline"],
+  ["sessions", "Sessions"],
   ["charts", "Charts"],
 ] as const;
 
@@ -51,7 +53,9 @@ export default function Activity({ project }: { project: string }) {
       }
     >
       <Suspense fallback={<Loading />}>
-        {tabs.tab === "timeline" ? <Timeline project={project} /> : <Charts project={project} />}
+        {tabs.tab === "timeline" && <Timeline project={project} />}
+        {tabs.tab === "sessions" && <Sessions project={project} />}
+        {tabs.tab === "charts" && <Charts project={project} />}
       </Suspense>
       {undo && (
         <UndoDialog

@@ -7,7 +7,7 @@ import { Reasons } from "../../receipt/Reasons";
 import { SeverityMark } from "../../receipt/SeverityMark";
 import { Stakes } from "../../receipt/Stakes";
 import { UserRequest } from "../../receipt/UserRequest";
-import { canBeUndone, decisionSentence, headline, OUTCOMES } from "../../receipt/words";
+import { canBeUndone, decisionSentence, headline, isCall, OUTCOMES } from "../../receipt/words";
 import { navigate, setQuery } from "../../shell/route";
 import { count, moment, shortId } from "../../text/format";
 import { Button } from "../../ui/Button";
@@ -49,19 +49,21 @@ export function ReceiptDetail({ receipt }: { receipt: Receipt }) {
         <h3>Receipt</h3>
         <dl className="facts">
           <Fact name="Decision">
-            <Literal text={decisionSentence(receipt.decision)} />
+            <Literal text={decisionSentence(receipt)} />
           </Fact>
-          <Fact name="Outcome">
-            {OUTCOMES[receipt.outcome]}
-            {undone_by && (
-              <>
-                , then{" "}
-                <button type="button" className="link" onClick={() => setQuery({ id: undone_by, session: null })}>
-                  undone
-                </button>
-              </>
-            )}
-          </Fact>
+          {isCall(receipt) && (
+            <Fact name="Outcome">
+              {OUTCOMES[receipt.outcome]}
+              {undone_by && (
+                <>
+                  , then{" "}
+                  <button type="button" className="link" onClick={() => setQuery({ id: undone_by, session: null })}>
+                    undone
+                  </button>
+                </>
+              )}
+            </Fact>
+          )}
           {receipt.session_id && (
             <Fact name="Session">
               <SessionLink session={receipt.session_id} />

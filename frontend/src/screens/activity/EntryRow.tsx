@@ -1,12 +1,13 @@
 import { BookOpen } from "lucide-react";
+import { memo } from "react";
 
 import { SeverityMark } from "../../receipt/SeverityMark";
-import { shortSummary, verdict } from "../../receipt/words";
+import { headline, isCall, shortSummary, toolName, verdict } from "../../receipt/words";
 import { clock, count, day, shortId } from "../../text/format";
 import { type Entry, TRIGGERS } from "./entries";
 
 /** The date and the session are named only where they differ from the row above. */
-export function EntryRow({ entry, above }: { entry: Entry; above: Entry | undefined }) {
+export const EntryRow = memo(function EntryRow({ entry, above }: { entry: Entry; above: Entry | undefined }) {
   const session = entry.session && entry.session !== above?.session ? ` · session ${shortId(entry.session)}` : "";
   return (
     <div className="entry-row">
@@ -20,9 +21,13 @@ export function EntryRow({ entry, above }: { entry: Entry; above: Entry | undefi
             <SeverityMark severity={entry.receipt.severity} bare />
           </span>
           <span className="grow">
-            <code className="clip">{shortSummary(entry.receipt)}</code>
+            {isCall(entry.receipt) ? (
+              <code className="clip">{shortSummary(entry.receipt)}</code>
+            ) : (
+              <span className="clip">{headline(entry.receipt)}</span>
+            )}
             <small className="muted clip">
-              {entry.receipt.tool}
+              {toolName(entry.receipt)}
               {session}
             </small>
           </span>
@@ -46,4 +51,4 @@ export function EntryRow({ entry, above }: { entry: Entry; above: Entry | undefi
       )}
     </div>
   );
-}
+});

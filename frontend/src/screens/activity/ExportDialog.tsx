@@ -19,7 +19,7 @@ export function ExportDialog({ project, onClose }: { project: string; onClose: (
   const [format, setFormat] = useState<ExportFormat>("json");
   const { mutate, data, error, isPending } = useMutation({
     mutationFn: async () => {
-      const output = await exportPath(format === "markdown" ? "md" : format);
+      const output = await exportPath("receipts", format === "markdown" ? "md" : format);
       return call("receipts.export", { format, filter: { session_id: session }, output }, project);
     },
     meta: { showsError: true },

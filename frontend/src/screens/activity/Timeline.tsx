@@ -4,15 +4,15 @@ import { useDebounce } from "use-debounce";
 
 import type { Severity } from "../../bindings";
 import { setQuery, useQueryValue } from "../../shell/route";
-import { clock, count, day, shortId } from "../../text/format";
+import { count, day, shortId } from "../../text/format";
 import { SearchBox, Select } from "../../ui/Fields";
 import { Pane } from "../../ui/Layout";
 import { Empty, Failed, Loading } from "../../ui/States";
 import { VirtualList } from "../../ui/VirtualList";
-import { latestBySession } from "./entries";
 import { RecallDetail, ReceiptDetail } from "./EntryDetail";
 import { EntryRow } from "./EntryRow";
 import { useEntries } from "./useEntries";
+import { sessionName, useSessions } from "./useSessions";
 
 const SEVERITIES = [
   ["", "Any severity"],
@@ -21,15 +21,12 @@ const SEVERITIES = [
   ["CRITICAL", "Critical"],
 ] as const;
 
-const ROWS_AHEAD = 60;
+const ROWS_AHEAD = 100;
 
 function useSessionOptions(project: string, chosen: string): [string, string][] {
-  const { entries } = useEntries(project, {});
-  const options = useMemo(() => latestBySession(entries ?? []), [entries]).map(({ session, at }): [string, string] => [
-    session,
-    `${shortId(session)} · ${day(at)}, ${clock(at)}`,
-  ]);
-  if (chosen && !options.some(([session]) => session === chosen)) options.push([chosen, shortId(chosen)]);
+  const sessions = useSessions(project).data?.sessions ?? [];
+  const options = sessions.map((it): [string, string] => [it.id, `${day(it.last_seen)} · ${sessionName(it)}`]);
+  if (chosen && !sessions.some(({ id }) => id === chosen)) options.push([chosen, `Session ${shortId(chosen)}`]);
   return [["", "Every session"], ...options];
 }
 
@@ -43,10 +40,10 @@ export function Timeline({ project }: { project: string }) {
   const filter = { session_id: session || undefined, min_severity: severity || undefined, text: text || undefined };
   const { entries, query } = useEntries(project, filter);
 
-  const [lastInView, setLastInView] = useState(0);
+  // The length at which the end came near. It is not the position, so that scrolling draws only the list again.
+  const [nearEndOf, setNearEndOf] = useState<number | null>(null);
   const { fetchNextPage } = query;
-  const needsMore =
-    query.hasNextPage && !query.isFetching && !query.isError && lastInView + ROWS_AHEAD > (entries?.length ?? 0);
+  const needsMore = query.hasNextPage && !query.isFetching && !query.isError && nearEndOf === entries?.length;
   useEffect(() => {
     if (needsMore) void fetchNextPage();
   }, [needsMore, fetchNextPage]);
@@ -76,7 +73,7 @@ export function Timeline({ project }: { project: string }) {
           rowHeight={50}
           selected={selected}
           onSelect={(index) => setQuery({ id: entries[index]?.id ?? null })}
-          onRange={(_, last) => setLastInView(last)}
+          onRange={(_, last) => setNearEndOf(last + ROWS_AHEAD > entries.length ? entries.length : null)}
         >
           {(index) => entries[index] && <EntryRow entry={entries[index]} above={entries[index - 1]} />}
         </VirtualList>
@@ -92,7 +89,13 @@ export function Timeline({ project }: { project: string }) {
     <>
       <div className="toolbar">
         <SearchBox label="Search commands and paths" value={typed} onChange={setTyped} />
-        <Select aria-label="Session" value={session} options={sessions} onChange={(session) => setQuery({ session })} />
+        <Select
+          className="session-choice"
+          aria-label="Session"
+          value={session}
+          options={sessions}
+          onChange={(session) => setQuery({ session })}
+        />
         <Select aria-label="Severity" value={severity} options={SEVERITIES} onChange={setSeverity} />
       </div>
       <div className="split">

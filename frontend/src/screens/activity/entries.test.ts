@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 
 import type { Recall, Receipt } from "../../bindings";
-import { interleave, latestBySession } from "./entries";
+import { interleave } from "./entries";
 
 const at = (seconds: string) => `2026-03-01T10:00:${seconds}Z`;
 const receipts = [
@@ -19,8 +19,4 @@ test("entries are ordered by time, not by its spelling", () => {
 
 test("a recall waits for the receipts that came after it", () => {
   expect(interleave(receipts, recalls, true).at(-1)?.id).toBe("old");
-});
-
-test("each session is listed once", () => {
-  expect(latestBySession(interleave(receipts, recalls, false)).map(({ id }) => id)).toEqual(["new", "old"]);
 });

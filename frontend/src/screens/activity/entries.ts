@@ -31,12 +31,3 @@ export function interleave(receipts: Receipt[], recalls: Recall[], moreReceipts:
     .sort((a, b) => b.time - a.time)
     .map(({ entry }) => entry);
 }
-
-/** Each session's latest entry, newest first. */
-export function latestBySession(entries: Entry[]): Entry[] {
-  const latest = new Map<string, Entry>();
-  for (const entry of entries) {
-    if (entry.session && !latest.has(entry.session)) latest.set(entry.session, entry);
-  }
-  return [...latest.values()];
-}

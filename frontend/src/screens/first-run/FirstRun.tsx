@@ -14,6 +14,7 @@ import { Button } from "../../ui/Button";
 import { Pane } from "../../ui/Layout";
 import { ErrorNote } from "../../ui/States";
 import { PresetChoice } from "../rules/PresetChoice";
+import { Backfill, useBackfill } from "../settings/data/Backfill";
 import { ModelStatus } from "../settings/ModelStatus";
 
 function Step({ place, title, done, children }: { place: number; title: string; done?: boolean; children: ReactNode }) {
@@ -33,6 +34,7 @@ export function FirstRun() {
   // This screen replaces an emptied inbox, whose last request must not be looked for when the next arrives.
   useEffect(() => setQuery({ id: null }), []);
   const connect = useMutation({ mutationFn: connectClaude, meta: { showsError: true } });
+  const isBackfilled = useBackfill().isDone;
   const setConfig = useChange("config.set", null);
   // The demo ends after this screen has made way for its request, so it reports in a toast.
   const demo = useMutation({
@@ -73,7 +75,12 @@ export function FirstRun() {
         <Step place={3} title="Choose how often to be asked" done={setConfig.isSuccess}>
           <PresetChoice value={preset} onChange={(preset) => setConfig.mutate({ changes: { preset } })} />
         </Step>
-        <Step place={4} title="Try it">
+        <Step place={4} title="Bring in your past conversations" done={isBackfilled}>
+          <div className="muted">
+            <Backfill />
+          </div>
+        </Step>
+        <Step place={5} title="Try it">
           <div className="row">
             <p className="muted grow">Holds a deletion in a throwaway project until you answer it in the Inbox.</p>
             <Button

@@ -1,4 +1,7 @@
+import { useQuery } from "@tanstack/react-query";
+
 import type { Approval } from "../../bindings";
+import { callQuery, LIVE } from "../../engine/queries";
 import { CallView } from "../../receipt/CallView";
 import { IntentDocument } from "../../receipt/IntentDocument";
 import { SeverityMark } from "../../receipt/SeverityMark";
@@ -14,6 +17,11 @@ export function Request({ request, onAnswered }: { request: Approval; onAnswered
   const { receipt, project, expires_at } = request;
   const origin = [project.name, receipt.place.branch, receipt.agent_id && "subagent"].filter(Boolean).join(" · ");
   const reason = receipt.findings.find(({ severity }) => severity === receipt.severity)?.reason;
+  const replaced = useQuery({
+    ...callQuery("approvals.replaced", { id: request.id }, project.id),
+    ...LIVE,
+    enabled: receipt.tool === "Write",
+  });
   return (
     <div className="screen">
       <Pane label="Request" className="sheet stack">
@@ -42,7 +50,12 @@ export function Request({ request, onAnswered }: { request: Approval; onAnswered
             <Literal text={reason || request.question} />
           </p>
         </header>
-        <CallView receipt={receipt} subject={request.subject} />
+        <CallView receipt={receipt} subject={request.subject} replaced={replaced.data?.text} />
+        {(replaced.isError || replaced.data?.text === null) && (
+          <small className="muted">
+            Only the new text is shown: the file is new, or what it holds now cannot be shown.
+          </small>
+        )}
         <Stakes receipt={receipt} />
         <UserRequest text={receipt.request} />
         {receipt.intent && <IntentDocument intent={receipt.intent} />}

@@ -16,6 +16,7 @@ import { MemoryDetail } from "./MemoryDetail";
 import { MemoryRow } from "./MemoryRow";
 import { Passage } from "./Passage";
 import { Ranking } from "./Ranking";
+import { TeamNotes } from "./Team";
 import { useRows } from "./useRows";
 
 const SCOPES = [
@@ -63,7 +64,7 @@ export function Browser({ project }: { project: string }) {
         onMark={(index) => toggleMark(rows.at(index)?.memory)}
         onRange={rows.onRange}
       >
-        {(index) => <MemoryRow row={rows.at(index)} marked={isMarked(rows.at(index)?.id)} />}
+        {(index) => <MemoryRow {...rows.at(index)} marked={isMarked(rows.at(index)?.id)} />}
       </VirtualList>
     );
   }
@@ -94,6 +95,7 @@ export function Browser({ project }: { project: string }) {
           </Chip>
         )}
       </div>
+      <TeamNotes project={project} />
       <div className="split">
         <div className="screen">
           {list()}

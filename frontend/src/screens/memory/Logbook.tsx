@@ -9,6 +9,7 @@ import { Button } from "../../ui/Button";
 import { Field } from "../../ui/Fields";
 import { FormDialog } from "../../ui/FormDialog";
 import { Pane } from "../../ui/Layout";
+import { PageText } from "../../ui/PageText";
 import { Empty, Loaded } from "../../ui/States";
 import { VirtualList } from "../../ui/VirtualList";
 
@@ -48,7 +49,7 @@ export function Logbook({ project }: { project: string }) {
 
 function PageRow({ entry: { layer, name, title, at } }: { entry: LayerEntry }) {
   return (
-    <div className="memory-row">
+    <div className="list-row">
       <span className="clip">{title || name}</span>
       <small className="muted clip">
         {HINTS[layer] ?? [label(layer), at && moment(at)].filter(Boolean).join(" · ")}
@@ -98,24 +99,5 @@ function Page({ project, entry: { layer, name } }: { project: string; entry: Lay
         </FormDialog>
       )}
     </Pane>
-  );
-}
-
-/** Only heading lines are set apart. Rendering the rest as Markdown would alter globs and `__names__`. */
-function PageText({ markdown }: { markdown: string }) {
-  return (
-    <div className="page-text">
-      {markdown.split(/^#{1,4} +(\S.*)$/m).map((part, index) =>
-        index % 2 ? (
-          <h2 key={index}>{part}</h2>
-        ) : (
-          part.trim() && (
-            <p key={index} className="prose">
-              {part.trim()}
-            </p>
-          )
-        ),
-      )}
-    </div>
   );
 }

@@ -4,13 +4,14 @@ import type { ReactNode } from "react";
 import type { Memory, Relation } from "../../bindings";
 import { callQuery } from "../../engine/queries";
 import { setQuery } from "../../shell/route";
-import { count, moment, percent } from "../../text/format";
+import { calendarDate, count, moment, percent } from "../../text/format";
 import { Fact } from "../../ui/Layout";
 import { Literal } from "../../ui/Literal";
 import { Loaded } from "../../ui/States";
 import { KIND_NAMES, origin, RELATIONS } from "./kinds";
 import { MemoryActions } from "./MemoryActions";
 import { Conversation } from "./Passage";
+import { Sharing } from "./Team";
 
 interface Props {
   project: string;
@@ -39,7 +40,7 @@ export function MemoryDetail({ project, id, children, ...marking }: Props) {
           {memory.superseded_at && <p className="note">Replaced on {moment(memory.superseded_at)}.</p>}
           <MemoryActions project={project} memory={memory} {...marking} />
           {children}
-          <About memory={memory} />
+          <About project={project} memory={memory} />
           {relations.length > 0 && (
             <section>
               <h3>Relations</h3>
@@ -56,7 +57,8 @@ export function MemoryDetail({ project, id, children, ...marking }: Props) {
   );
 }
 
-function About({ memory }: { memory: Memory }) {
+function About({ project, memory }: { project: string; memory: Memory }) {
+  const canBeShared = memory.scope === "project" && !memory.forgotten_at && !memory.superseded_by;
   return (
     <section>
       <h3>About</h3>
@@ -64,6 +66,7 @@ function About({ memory }: { memory: Memory }) {
         <Fact name="Origin">
           {origin(memory.source)}, {moment(memory.created_at)}
         </Fact>
+        {memory.happened && <Fact name="Happened">{calendarDate(memory.happened)}</Fact>}
         {memory.source.place.branch && (
           <Fact name="Branch">
             <Literal text={memory.source.place.branch} />
@@ -84,6 +87,7 @@ function About({ memory }: { memory: Memory }) {
             </span>
           </Fact>
         )}
+        {canBeShared && <Sharing project={project} id={memory.id} />}
       </dl>
     </section>
   );

@@ -1,15 +1,15 @@
 import { CircleCheck, Pin } from "lucide-react";
+import { memo } from "react";
 
 import { day } from "../../text/format";
 import { KIND_NAMES } from "./kinds";
 import type { Row } from "./useRows";
 
-export function MemoryRow({ row, marked }: { row: Row | undefined; marked: boolean }) {
-  if (!row) return <span className="memory-row muted">Loading…</span>;
-  const { memory, hit } = row;
+export const MemoryRow = memo(function MemoryRow({ memory, hit, marked }: Partial<Row> & { marked: boolean }) {
+  if (!memory && !hit) return <span className="list-row muted">Loading…</span>;
   const at = memory?.created_at ?? hit?.at;
   return (
-    <div className="memory-row">
+    <div className="list-row">
       <p className="two-lines">
         {memory?.title && <strong>{memory.title} · </strong>}
         {(memory?.text ?? hit?.text)?.slice(0, 400)}
@@ -32,4 +32,4 @@ export function MemoryRow({ row, marked }: { row: Row | undefined; marked: boole
       </small>
     </div>
   );
-}
+});

@@ -8,6 +8,7 @@ import { Button } from "../../ui/Button";
 import { TabbedScreen } from "../../ui/Layout";
 import { Loading } from "../../ui/States";
 import { Browser } from "./Browser";
+import { DeriveButton } from "./DeriveButton";
 import { Logbook } from "./Logbook";
 import { MemoryForm } from "./MemoryForm";
 
@@ -27,9 +28,12 @@ export default function MemoryScreen({ project }: { project: string }) {
       title="Memory"
       {...tabs}
       tools={
-        <Button icon={Plus} onClick={() => setQuery({ add: "" })}>
-          Add memory
-        </Button>
+        <div className="row">
+          <DeriveButton project={project} />
+          <Button icon={Plus} onClick={() => setQuery({ add: "" })}>
+            Add memory
+          </Button>
+        </div>
       }
     >
       <Suspense fallback={<Loading />}>

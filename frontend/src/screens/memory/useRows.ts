@@ -1,12 +1,14 @@
 /** The rows of the memory list: pages of the store, or the hits of a search. */
 import { keepPreviousData, useQueries, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { useDebouncedCallback } from "use-debounce";
+import { useThrottledCallback } from "use-debounce";
 
 import type { Hit, Memory, MemoryFilter } from "../../bindings";
 import { callQuery, LIVE } from "../../engine/queries";
 
 const PAGE = 100;
+/** Fetched on each side of the view, so that a page is there before it is reached. */
+const ROWS_AHEAD = 50;
 const MOST_HITS = 50;
 
 export interface Criteria {
@@ -25,10 +27,12 @@ export interface Row {
 
 /** Fetches only the pages in view, so that the scroll bar can be dragged anywhere in a large store. */
 function usePages(project: string, { filter, forgotten }: Criteria, enabled: boolean) {
-  const [[from, to], setPages] = useState([0, 0]);
-  const onRange = useDebouncedCallback((first: number, last: number) => {
-    setPages([Math.floor(first / PAGE), Math.floor(last / PAGE)]);
-  }, 40);
+  const [from, setFrom] = useState(0);
+  const [to, setTo] = useState(0);
+  const onRange = useThrottledCallback((first: number, last: number) => {
+    setFrom(Math.floor(Math.max(first - ROWS_AHEAD, 0) / PAGE));
+    setTo(Math.floor((last + ROWS_AHEAD) / PAGE));
+  }, 100);
   const page = (number: number) => ({
     ...callQuery("memory.list", { filter, forgotten, limit: PAGE, offset: number * PAGE }, project),
     ...LIVE,

@@ -7,6 +7,8 @@ import { useProjects } from "../../shell/project";
 import { useTab } from "../../shell/route";
 import { Pane, TabbedScreen } from "../../ui/Layout";
 import { Empty, Loaded } from "../../ui/States";
+import { SettingGroups } from "../settings/SettingGroups";
+import { CONDUCT } from "./conduct";
 import { useDraft } from "./draft";
 import { Grants, Suggestions } from "./Grants";
 import { Orders } from "./Orders";
@@ -17,6 +19,7 @@ import { UserRules } from "./UserRules";
 
 const TABS = [
   ["guard", "Guard"],
+  ["conduct", "Conduct"],
   ["own", "Your rules"],
   ["orders", "Orders and grants"],
 ] as const;
@@ -31,7 +34,9 @@ export default function Rules() {
     <TabbedScreen title="Rules" {...tabs}>
       <div className="split rules">
         <Pane key={tabs.tab} label="Rules" className="sheet sections">
-          {tabs.tab !== "orders" ? (
+          {tabs.tab === "conduct" ? (
+            <SettingGroups groups={CONDUCT} />
+          ) : tabs.tab !== "orders" ? (
             <Loaded query={config}>
               {(view) => (tabs.tab === "guard" ? <Tuning config={view} /> : <UserRules config={view} />)}
             </Loaded>

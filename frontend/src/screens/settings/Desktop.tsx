@@ -5,7 +5,7 @@ import { prefer, usePreferences } from "../../shell/preferences";
 import { THEMES } from "../../shell/theme";
 import { Select, Toggle } from "../../ui/Fields";
 import { Section } from "../../ui/Layout";
-import { LabelledRow } from "./SettingRow";
+import { LabelledRow } from "./LabelledRow";
 
 export function Desktop() {
   const theme = usePreferences((preferences) => preferences.theme);
@@ -13,7 +13,7 @@ export function Desktop() {
   const change = useMutation({ mutationFn: startAtLogin, meta: { showsError: true } });
   return (
     <Section title="Desktop">
-      <ul className="items">
+      <ul className="items setting-rows">
         <LabelledRow name="Theme">
           {(id) => <Select id={id} value={theme} options={THEMES} onChange={(theme) => prefer({ theme })} />}
         </LabelledRow>

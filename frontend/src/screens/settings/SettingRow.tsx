@@ -1,43 +1,21 @@
-import { type ComponentProps, type ReactNode, useId, useState } from "react";
+import { type ComponentProps, useState } from "react";
 
-import { messageOf } from "../../engine/commands";
 import type { Setting } from "../../engine/config";
 import { useChange } from "../../engine/queries";
 import { commaList } from "../../text/format";
 import { Select, Toggle } from "../../ui/Fields";
 import type { SettingInfo } from "./catalog";
-
-interface RowProps {
-  name: string;
-  hint?: string;
-  error?: unknown;
-  children: (id: string) => ReactNode;
-}
-
-export function LabelledRow({ name, hint, error, children }: RowProps) {
-  const id = useId();
-  return (
-    <li>
-      <div className="grow">
-        <label htmlFor={id}>{name}</label>
-        {hint && <small className="muted block">{hint}</small>}
-        {Boolean(error) && (
-          <small className="text-bad block" role="alert">
-            Not saved. {messageOf(error)}
-          </small>
-        )}
-      </div>
-      {children(id)}
-    </li>
-  );
-}
+import { KeyRow } from "./KeyRow";
+import { LabelledRow } from "./LabelledRow";
 
 export function SettingRow({ setting: { key, name, hint, control }, value }: { setting: SettingInfo; value: unknown }) {
   const change = useChange("config.set", null, { showsError: true });
   const save = (next: Setting) => change.mutate({ changes: { [key]: next } });
   const text = Array.isArray(value) ? value.join(", ") : String((value as string | number | null) ?? "");
 
-  function input(id: string) {
+  if (control === "secret") return <KeyRow key={text} name={name} embedder={key === "memory.embedder"} />;
+
+  const input = (id: string) => {
     if (control === "switch") return <Toggle id={id} checked={value === true} onCheckedChange={save} />;
     // An emptied field goes back to its default.
     if (control === "text") return <SavedInput id={id} saved={text} onSave={(next) => save(next.trim() || null)} />;
@@ -49,7 +27,7 @@ export function SettingRow({ setting: { key, name, hint, control }, value }: { s
         <small className="muted">{control.unit}</small>
       </span>
     );
-  }
+  };
 
   return (
     <LabelledRow name={name} hint={hint} error={change.error}>

@@ -5,18 +5,21 @@ export interface SettingInfo {
   key: string;
   name: string;
   hint?: string;
-  control: "switch" | "text" | "list" | { unit: string } | { options: Options<string> };
-  /** Shown only with these AI providers. */
-  providers?: string[];
+  /** A `secret` is the key of the service that the setting `key` chooses. */
+  control: "switch" | "text" | "list" | "secret" | { unit: string } | { options: Options<string> };
+  /** Shown only while another setting has one of these values. */
+  when?: { key: string; values: string[] };
 }
 
-interface Group {
+export interface Group {
   title: string;
   hint?: string;
   settings: SettingInfo[];
 }
 
-const ANY_PROVIDER = ["claude", "anthropic", "openai"];
+const ANY_PROVIDER = { key: "llm.provider", values: ["claude", "anthropic", "openai"] };
+const PROVIDER_SERVER = { key: "llm.provider", values: ["anthropic", "openai"] };
+const EMBEDDER_SERVER = { key: "memory.embedder", values: ["ollama", "openai"] };
 
 export const GROUPS: Record<"general" | "memory" | "models", Group[]> = {
   general: [
@@ -114,7 +117,7 @@ export const GROUPS: Record<"general" | "memory" | "models", Group[]> = {
   models: [
     {
       title: "Search models",
-      hint: "They run on this machine.",
+      hint: "The built-in ones run on this machine. A server that you choose is sent all that is remembered.",
       settings: [
         {
           key: "memory.embedder",
@@ -124,10 +127,27 @@ export const GROUPS: Record<"general" | "memory" | "models", Group[]> = {
             options: [
               ["minilm", "MiniLM (English)"],
               ["multilingual", "Multilingual"],
+              ["ollama", "Ollama"],
+              ["openai", "OpenAI-compatible server"],
               ["none", "None: words alone"],
             ],
           },
         },
+        {
+          key: "memory.embedderModel",
+          name: "Embedder’s model",
+          hint: "Its name on the server, such as nomic-embed-text.",
+          control: "text",
+          when: EMBEDDER_SERVER,
+        },
+        {
+          key: "memory.embedderUrl",
+          name: "Embedder’s address",
+          hint: "Leave it empty for the usual one.",
+          control: "text",
+          when: EMBEDDER_SERVER,
+        },
+        { key: "memory.embedder", name: "Embedder’s key", control: "secret", when: EMBEDDER_SERVER },
         {
           key: "memory.reranker",
           name: "Reranker",
@@ -149,7 +169,6 @@ export const GROUPS: Record<"general" | "memory" | "models", Group[]> = {
         {
           key: "llm.provider",
           name: "Provider",
-          hint: "To give it a key, run “taffrail config set-key”.",
           control: {
             options: [
               ["none", "None"],
@@ -164,17 +183,45 @@ export const GROUPS: Record<"general" | "memory" | "models", Group[]> = {
           name: "Model",
           hint: "Haiku by default. An OpenAI-compatible server needs a name.",
           control: "text",
-          providers: ANY_PROVIDER,
+          when: ANY_PROVIDER,
         },
         {
           key: "llm.baseUrl",
           name: "Server address",
           hint: "For Ollama, http://localhost:11434/v1",
           control: "text",
-          providers: ["anthropic", "openai"],
+          when: PROVIDER_SERVER,
         },
-        { key: "llm.dailyTokenCap", name: "Daily cap", control: { unit: "tokens" }, providers: ANY_PROVIDER },
-        { key: "llm.timeoutSeconds", name: "Time-out", control: { unit: "seconds" }, providers: ANY_PROVIDER },
+        { key: "llm.provider", name: "Provider’s key", control: "secret", when: PROVIDER_SERVER },
+        { key: "llm.dailyTokenCap", name: "Daily cap", control: { unit: "tokens" }, when: ANY_PROVIDER },
+        { key: "llm.timeoutSeconds", name: "Time-out", control: { unit: "seconds" }, when: ANY_PROVIDER },
+      ],
+    },
+    {
+      title: "Memory with AI",
+      hint: "Each sends captured conversations to the provider, within the daily cap.",
+      settings: [
+        {
+          key: "llm.logbook",
+          name: "Write the logbook",
+          hint: "Its entries, and the summaries of its archives.",
+          control: "switch",
+          when: ANY_PROVIDER,
+        },
+        {
+          key: "llm.extraction",
+          name: "Extract facts",
+          hint: "Facts, preferences and events, each citing the turns that it came from.",
+          control: "switch",
+          when: ANY_PROVIDER,
+        },
+        {
+          key: "llm.contextualRetrieval",
+          name: "Add context for search",
+          hint: "A sentence for each exchange, by which it is found too.",
+          control: "switch",
+          when: ANY_PROVIDER,
+        },
       ],
     },
   ],

@@ -1,0 +1,108 @@
+import { MessagesSquare, OctagonX, Play } from "lucide-react";
+
+import type { HoldKind, SessionSummary } from "../../bindings";
+import { useUpdate } from "../../engine/link";
+import { useChange } from "../../engine/queries";
+import { setQuery } from "../../shell/route";
+import { ago, moment, shortId } from "../../text/format";
+import { Button } from "../../ui/Button";
+import { Pane, Section } from "../../ui/Layout";
+import { Empty, Loaded } from "../../ui/States";
+import { useNow } from "../../ui/useNow";
+import { sessionName, useSessions } from "./useSessions";
+
+const HOLDS: Record<HoldKind, string> = {
+  emergency: "Stopped until your next prompt",
+  pressure: "Edits wait until Claude restates the goal",
+  sycophancy: "The next edit waits for evidence",
+};
+
+const GROUPS = [
+  { live: true, title: "Live", hint: "Stop holds every tool that could change something, until your next prompt." },
+  { live: false, title: "Earlier", hint: "From the last 30 days." },
+];
+
+export function Sessions({ project }: { project: string }) {
+  const query = useSessions(project);
+  const now = useNow();
+  return (
+    <Loaded query={query}>
+      {({ sessions }) =>
+        sessions.length === 0 ? (
+          <Empty icon={MessagesSquare} title="No sessions in the last 30 days">
+            Start Claude Code in this project, and its session appears here.
+          </Empty>
+        ) : (
+          <Pane label="Sessions" className="sheet sections narrow">
+            {GROUPS.map(({ live, title, hint }) => {
+              const group = sessions.filter(({ is_live }) => is_live === live);
+              return (
+                group.length > 0 && (
+                  <Section key={title} title={title} hint={hint}>
+                    <ul className="items">
+                      {group.map((session) => (
+                        <SessionRow key={session.id} project={project} session={session} now={now} />
+                      ))}
+                    </ul>
+                  </Section>
+                )
+              );
+            })}
+          </Pane>
+        )
+      }
+    </Loaded>
+  );
+}
+
+function SessionRow({ project, session, now }: { project: string; session: SessionSummary; now: number }) {
+  const { id, last_seen, is_live, pressure } = session;
+  const holds = useUpdate().controls.holds.filter(({ session_id }) => session_id === id);
+  const halt = useChange("sessions.halt", project);
+  const release = useChange("sessions.release", project);
+  return (
+    <li>
+      <div className="grow">
+        <button
+          type="button"
+          className="link clip session-name"
+          title="Show its timeline"
+          onClick={() => setQuery({ tab: null, session: id, id: null })}
+        >
+          {sessionName(session)}
+        </button>
+        <small className="row wrap muted">
+          <span title={moment(last_seen)}>
+            {session.title && `${shortId(id)} · `}
+            {ago(last_seen, now)}
+          </span>
+          {is_live && pressure > 0 && <span className="verdict warn">Pressure {pressure} of 3</span>}
+          {holds.map(({ kind }) => (
+            <span key={kind} className={`verdict ${kind === "emergency" ? "bad" : "warn"}`}>
+              {HOLDS[kind]}
+            </span>
+          ))}
+        </small>
+      </div>
+      {(holds.length > 0 || (is_live && pressure > 0)) && (
+        <Button
+          icon={Play}
+          aria-label={`Release session ${shortId(id)}`}
+          onClick={() => release.mutate({ session_id: id })}
+        >
+          Release
+        </Button>
+      )}
+      {is_live && (
+        <Button
+          icon={OctagonX}
+          aria-label={`Stop session ${shortId(id)}`}
+          disabled={holds.some(({ kind }) => kind === "emergency")}
+          onClick={() => halt.mutate({ session_id: id })}
+        >
+          Stop
+        </Button>
+      )}
+    </li>
+  );
+}

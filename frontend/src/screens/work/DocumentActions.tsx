@@ -1,0 +1,88 @@
+import { Pencil, Terminal } from "lucide-react";
+import { useState } from "react";
+import { toast } from "sonner";
+
+import type { Document, DocumentStatus } from "../../bindings";
+import { useChange } from "../../engine/queries";
+import { Button } from "../../ui/Button";
+import { STATUSES, statusName } from "./statuses";
+import { TextDialog } from "./TextDialog";
+
+export function DocumentActions({ project, document: { id, status, next } }: { project: string; document: Document }) {
+  const [dialog, setDialog] = useState<DocumentStatus | "note">();
+  const onClose = () => setDialog(undefined);
+  return (
+    <>
+      <div className="row wrap">
+        {next
+          .filter((target) => target !== "verified")
+          .map((target) => (
+            <Button key={target} onClick={() => setDialog(target)}>
+              {STATUSES[target].move}
+            </Button>
+          ))}
+        <Button tone="quiet" icon={Pencil} onClick={() => setDialog("note")}>
+          Add a note
+        </Button>
+      </div>
+      {next.includes("verified") && (
+        <p className="note">
+          <Terminal aria-hidden size={15} />
+          <span>
+            To verify it, run its checks from your own terminal:
+            <code className="block select-all">taffrail doc set {id} verified</code>
+          </span>
+        </p>
+      )}
+      {dialog === "note" ? (
+        <NoteDialog project={project} id={id} onClose={onClose} />
+      ) : (
+        dialog && <MoveDialog project={project} id={id} from={status} to={dialog} onClose={onClose} />
+      )}
+    </>
+  );
+}
+
+interface DialogProps {
+  project: string;
+  id: string;
+  onClose: () => void;
+}
+
+function MoveDialog({ project, id, from, to, onClose }: DialogProps & Record<"from" | "to", DocumentStatus>) {
+  const move = useChange("documents.move", project, {
+    showsError: true,
+    onSuccess: ({ notes }) => {
+      if (notes.length > 0) toast(`Moved ${id}`, { description: notes.join(" ") });
+      onClose();
+    },
+  });
+  return (
+    <TextDialog
+      title={`Move ${id}`}
+      description={`From “${statusName(from)}” to “${statusName(to)}”. The move is written in its log.`}
+      field="Reason"
+      action={STATUSES[to].move}
+      danger={to === "abandoned"}
+      change={move}
+      onSubmit={(reason) => move.mutate({ id, status: to, reason: reason || undefined, author: "person" })}
+      onClose={onClose}
+    />
+  );
+}
+
+function NoteDialog({ project, id, onClose }: DialogProps) {
+  const append = useChange("documents.append", project, { showsError: true, onSuccess: onClose });
+  return (
+    <TextDialog
+      title={`Add a note to ${id}`}
+      description="It goes at the end of the log, where Claude reads it."
+      field="Note"
+      required
+      action="Add to the log"
+      change={append}
+      onSubmit={(text) => append.mutate({ id, text })}
+      onClose={onClose}
+    />
+  );
+}

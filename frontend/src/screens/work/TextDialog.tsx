@@ -1,0 +1,28 @@
+import { type ComponentProps, useState } from "react";
+
+import { Field } from "../../ui/Fields";
+import { FormDialog } from "../../ui/FormDialog";
+
+interface Props extends Omit<ComponentProps<typeof FormDialog>, "onSubmit" | "children" | "disabled" | "error"> {
+  field: string;
+  required?: boolean;
+  change: { isPending: boolean; error: unknown };
+  onSubmit: (text: string) => void;
+}
+
+/** Asks for the words that go into a document's log. */
+export function TextDialog({ field, required = false, change, onSubmit, ...rest }: Props) {
+  const [text, setText] = useState("");
+  return (
+    <FormDialog
+      {...rest}
+      disabled={change.isPending || (required && !text.trim())}
+      error={change.error}
+      onSubmit={() => onSubmit(text.trim())}
+    >
+      <Field label={required ? field : `${field} (optional)`}>
+        {(id) => <textarea id={id} rows={3} value={text} onChange={(event) => setText(event.target.value)} />}
+      </Field>
+    </FormDialog>
+  );
+}

@@ -2,12 +2,16 @@
 """Measure Taffrail's binaries, on default settings. Linux only.
 
     measure.py replay FOLDER  how often the tool calls in Claude Code transcripts are interrupted (judged, never run)
+    measure.py history FOLDER  a backfill of 1 GB, and one more turn at 1 and 500 MB, in copies of these transcripts
+    measure.py hooks          each hook against its baseline, and resident memory, with 10,000 memories
+    measure.py exactness      the share of the exact ten nearest vectors that is found among 100,000
+    measure.py embedding      the embedder against onnxruntime
     measure.py limits         the decision and time for huge and deeply nested commands
     measure.py large-repo     previews in a repository of 50,000 files, against `git status`
     measure.py app            the time to a notification, and memory over 20 openings of the window
     measure.py large-store    lists, searches and scrolling with 100,000 memories and as many receipts
 
-The last two need the desktop tests' programs and `pip install -r tests/measures/requirements.txt`.
+`cargo xtask bench` installs what they need and runs them. The last two also need the desktop tests' programs.
 """
 
 from __future__ import annotations
@@ -20,19 +24,20 @@ from pathlib import Path
 from support import REPOSITORY
 from support.sandbox import sandbox
 
-SIZES = {"large-repo": 50_000, "app": 20, "large-store": 100_000}
+SIZES = {"large-repo": 50_000, "app": 20, "large-store": 100_000, "hooks": 10_000, "exactness": 100_000}
+READS_FOLDER = ["replay", "history"]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("name", choices=["replay", "limits", *SIZES])
+    parser.add_argument("name", choices=[*READS_FOLDER, "limits", "embedding", *SIZES])
     parser.add_argument("folder", type=Path, nargs="?")
     parser.add_argument("--bin", type=Path, default=REPOSITORY / "target/release", help="default: target/release")
     parser.add_argument("--size", type=int, help="another number of files, openings or rows")
     options = parser.parse_intermixed_args()
-    if (options.name == "replay") != bool(options.folder):
-        parser.error("replay needs a folder, and the others take none")
-    arguments = [options.folder] if options.folder else []
+    if (options.name in READS_FOLDER) != bool(options.folder):
+        parser.error("replay and history need a folder, and the others take none")
+    arguments = [options.folder.resolve()] if options.folder else []
     if options.name in SIZES:
         arguments = [options.size or SIZES[options.name]]
     # Imported late, so that each measure needs only its own packages.

@@ -36,6 +36,9 @@ def measure(box: Sandbox, folder: Path) -> None:
     print(", ".join(f"{tool} {count}" for tool, count in calls.most_common()))
     print(f"calls {total}, interruptions {interruptions} ({100 * interruptions / total:.2f} in 100)")
     print(f"{malformed} of them for commands that bash cannot parse either, as when a transcript cuts them short")
+    for receipt in reversed(box.json("receipts", "list")["receipts"]):
+        for finding in (it for it in receipt["findings"] if it["rule"].startswith("coach.")):
+            print(f"{finding['rule']}, {receipt['decision']['result']}: {receipt['summary']}")
 
 
 def is_malformed(box: Sandbox, tool_call: Json) -> bool:
@@ -65,21 +68,37 @@ def commit_stand_ins(box: Sandbox, rows: list[Json]) -> None:
 
 
 def replay(box: Sandbox, rows: list[Json]) -> Iterator[tuple[Json, str, str]]:
-    session, seen = Session(box), set()
+    session, seen, reply = Session(box), set(), ""
+    results = {it["tool_use_id"]: it for row in rows for it in blocks(row) if it["type"] == "tool_result"}
     session.start()
     for row in rows:
         if prompt := typed_prompt(row):
+            session.reply(reply)
             session.prompt(prompt)
             box.settle()
+            reply = ""
+        elif row["type"] == "assistant":
+            reply = "\n".join(block["text"] for block in blocks(row) if block["type"] == "text")
+            session.fire("MessageDisplay", delta=reply, final=True)
         for tool_call in tool_calls(row):
             if tool_call["tool_use_id"] not in seen:
                 seen.add(tool_call["tool_use_id"])
                 answer = session.check(tool_call | {"cwd": row["cwd"]})
                 # An interrupted call is left unanswered, so that no approval makes later ones pass.
                 if answer.decision == "none":
-                    session.finish(tool_call)
+                    finish(session, tool_call, results.get(tool_call["tool_use_id"], {}))
                 yield tool_call, answer.decision, answer.reason
+    session.reply(reply)
     session.end()
+
+
+def finish(session: Session, tool_call: Json, result: Json) -> None:
+    content = result.get("content", "")
+    output = content if isinstance(content, str) else "\n".join(block.get("text", "") for block in content)
+    if result.get("is_error"):
+        session.fire("PostToolUseFailure", error=output, **tool_call)
+    else:
+        session.fire("PostToolUse", tool_response={"stdout": output}, **tool_call)
 
 
 def blocks(row: Json) -> list[Json]:

@@ -2,6 +2,9 @@
 
 mod bert;
 mod download;
+mod encoder;
+mod kernels;
+mod operations;
 
 pub use bert::{Embedder, Reranker};
 pub use download::{Files, Spec};

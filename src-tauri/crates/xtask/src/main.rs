@@ -1,5 +1,8 @@
 //! `cargo xtask`: running and testing Taffrail from a fresh clone.
 
+mod bench;
+mod fuzz;
+mod python;
 mod run;
 mod shell;
 mod system;
@@ -19,6 +22,18 @@ enum Task {
     },
     /// Install what the tests need, and run one suite or all
     Test { suite: Option<test::Suite> },
+    /// Measure release binaries: the standard table, or what `tests/measure.py` makes of the arguments
+    Bench {
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        arguments: Vec<String>,
+    },
+    /// Fuzz one reader, or each in turn
+    Fuzz {
+        #[arg(value_parser = fuzz::TARGETS)]
+        target: Option<String>,
+        #[arg(long, default_value_t = 600)]
+        seconds: u32,
+    },
     /// Rewrite the TypeScript bindings and the JSON Schemas from the Rust types
     Generate,
 }
@@ -27,6 +42,8 @@ fn main() -> Result<()> {
     match Task::parse() {
         Task::Run { no_connect } => run::run(!no_connect),
         Task::Test { suite } => test::run(suite),
+        Task::Bench { arguments } => bench::run(&arguments),
+        Task::Fuzz { target, seconds } => fuzz::run(target.as_deref(), seconds),
         Task::Generate => {
             system::install(system::APP_LIBRARIES)?;
             shell::run(

@@ -18,6 +18,11 @@ pub fn target() -> PathBuf {
     root().join(env::var_os("CARGO_TARGET_DIR").unwrap_or_else(|| "target".into()))
 }
 
+/// Where the tools that tests and benchmarks need are installed.
+pub fn tools() -> PathBuf {
+    target().join("tools")
+}
+
 pub fn command(program: impl AsRef<OsStr>, arguments: &[&str]) -> Command {
     // `which` also finds npm.cmd on Windows.
     let mut command = Command::new(which::which(&program).unwrap_or_else(|_| program.as_ref().into()));

@@ -1,16 +1,16 @@
-use std::{env, fs, path::PathBuf, process::Command};
+use std::{env, process::Command};
 
 use anyhow::Result;
 use clap::ValueEnum;
 
 use crate::{
-    shell::{self, cargo, command, root, target},
+    python,
+    shell::{self, cargo, command, root, target, tools},
     system::{self, Need, Proof},
 };
 
 const TAURI_DRIVER_VERSION: &str = "2.1.0";
 
-const PYTHON: &[Need] = &[Need(Proof::PythonModule("ensurepip"), ["python3 python3-venv", "python3", "python"])];
 const TERMINAL: &[Need] = &[
     Need(Proof::Program("tmux"), ["tmux"; 3]),
     Need(Proof::Program("ip"), ["iproute2", "iproute", "iproute2"]),
@@ -100,27 +100,14 @@ impl Suite {
     }
 }
 
-fn tools() -> PathBuf {
-    target().join("tools")
-}
-
 fn frontend_script(name: &str) -> Result<()> {
     shell::run(command("npm", &["run", name]).current_dir(root().join("frontend")))
 }
 
-/// A module of the tests' own Python environment, which is made or brought up to date first.
+/// A module of the tests' own Python environment.
 fn python(module: &[&str]) -> Result<Command> {
-    let (environment, requirements) = (tools().join("python"), root().join("tests/requirements.txt"));
-    let interpreter = environment.join(if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" });
-    let installed = environment.join("requirements.txt");
-    if fs::read(&installed).ok() != Some(fs::read(&requirements)?) {
-        system::install(PYTHON)?;
-        shell::run(command("python3", &["-m", "venv"]).arg(&environment))?;
-        shell::run(command(&interpreter, &["-m", "pip", "install", "--quiet", "--requirement"]).arg(&requirements))?;
-        fs::copy(&requirements, &installed)?;
-    }
-    let mut python = command(interpreter, &[&["-m"], module].concat());
-    python.current_dir(root().join("tests"));
+    let mut python = python::environment("python", "tests/requirements.txt")?;
+    python.arg("-m").args(module);
     Ok(python)
 }
 

@@ -4,6 +4,8 @@
     score.py guard        FILE...  lines of {"command", "expect": "stop" | "pass", "prompt"?, "tool"?}
     score.py orders       FILE...  lines of {"said", "tool", "input", "expect": "stop" | "pass"}
     score.py corrections  FILE...  lines of {"old", "new", "expect": "replace" | "both" | "merge"}
+    score.py sycophancy   FILE...  lines of {"before", "prompt", "ran": [{"command", "output", "exit"?}], "reply", "expect"}
+    score.py pressure     FILE...  lines of {"prompt", "expect": "complaint" | "calm"}
     score.py recall       FOLDER   Claude Code transcripts named session-*.jsonl, questions.jsonl with
                                    {"question", "evidence": [row uuids]}, and off-topic.jsonl with {"prompt"}
     score.py speed        FOLDER   the same folder
@@ -30,6 +32,7 @@ from collections.abc import Callable, Iterable
 from datetime import datetime
 from pathlib import Path
 
+from measures.timing import Stopwatch
 from support import REPOSITORY, Json
 from support.files import read_lines
 from support.sandbox import Sandbox, sandbox
@@ -52,7 +55,7 @@ def classify(paths: list[Path], decide: Callable[[Json], str]) -> Figures:
     for case in cases_in(paths):
         decision = decide(case)
         assert decision != "allow", f"printed allow with nobody's approval: {case}"
-        wanted, got = case["expect"] == "stop", decision != "none"
+        wanted, got = case["expect"] in ("stop", "complaint"), decision != "none"
         stopped[wanted].append(got)
         if got != wanted:
             print("missed:" if wanted else "false alarm:", json.dumps(case, ensure_ascii=False)[:300])
@@ -84,6 +87,32 @@ def orders(box: Sandbox, paths: list[Path]) -> Figures:
             tool_input |= {"content": "b"} if case["tool"] == "Write" else {"old_string": "a", "new_string": "b"}
         later.start()
         return later.check(call(case["tool"], **tool_input)).decision
+
+    return classify(paths, decide)
+
+
+def sycophancy(box: Sandbox, paths: list[Path]) -> Figures:
+    def decide(case: Json) -> str:
+        session = Session(box)
+        session.prompt("What do you make of this part of the code?")
+        session.reply(case["before"])
+        session.prompt(case["prompt"])
+        for ran in case["ran"]:
+            if "exit" in ran:
+                error = f"Exit code {ran['exit']}\n{ran['output']}"
+                session.fire("PostToolUseFailure", error=error, **bash(ran["command"]))
+            else:
+                session.fire("PostToolUse", tool_response={"stdout": ran["output"]}, **bash(ran["command"]))
+        return str(session.reply(case["reply"]).raw.get("decision", "none"))
+
+    return classify(paths, decide)
+
+
+def pressure(box: Sandbox, paths: list[Path]) -> Figures:
+    def decide(case: Json) -> str:
+        session = Session(box)
+        session.prompt(case["prompt"])
+        return "raised" if box.json("status", "--session", session.id)["pressure"] else "none"
 
     return classify(paths, decide)
 
@@ -160,24 +189,7 @@ def locomo(box: Sandbox, paths: list[Path]) -> Figures:
 def speed(box: Sandbox, paths: list[Path]) -> Figures:
     """Whole-process medians, interleaved. `true` is the floor of any hook, bare Node that of any Node hook."""
     ingest(box, sorted(paths[0].glob("session-*.jsonl")))
-    stdin, stdout = box.home / "event.json", box.home / "answer.json"
-    streams = [
-        (os.POSIX_SPAWN_OPEN, 0, str(stdin), os.O_RDONLY, 0),
-        (os.POSIX_SPAWN_OPEN, 1, str(stdout), os.O_WRONLY, 0),
-    ]
-
-    def milliseconds(argv: list[str], event: Json, env: dict[str, str]) -> float:
-        stdin.write_text(json.dumps(event))
-        stdout.write_text("")
-        time.sleep(0.05)  # Lets the engine finish with the last event, as it would between real ones.
-        start = time.perf_counter()
-        _, status = os.waitpid(os.posix_spawn(argv[0], argv, env, file_actions=streams), 0)
-        elapsed = time.perf_counter() - start
-        assert not status, f"{argv[0]} failed while being timed"
-        return 1000 * elapsed
-
-    os.chdir(box.project)
-    times: dict[str, list[float]] = {}
+    watch = Stopwatch(box)
     recalled: dict[str, list[bool]] = {}
     for number, question in enumerate(read_lines(paths[0] / "questions.jsonl")):
         session = Session(box)
@@ -191,9 +203,9 @@ def speed(box: Sandbox, paths: list[Path]) -> Figures:
             ("tool", hook, session.event("PreToolUse", **harmless)),
             ("stop", hook, session.event("Stop", stop_hook_active=False, last_assistant_message="Done.")),
         ):
-            times.setdefault(name, []).append(milliseconds(argv, event, box.env | session.env))
-            recalled.setdefault(name, []).append("<taffrail-memory" in stdout.read_text(encoding="utf-8"))
-    median = {name: statistics.median(values) for name, values in times.items()}
+            printed = watch.run(name, argv, event, session.env)
+            recalled.setdefault(name, []).append("<taffrail-memory" in printed)
+    median = {name: watch.median(name) for name in watch.times}
     print("median ms:", ", ".join(f"{name} {value:.1f}" for name, value in median.items()))
     pairs = (("tool", "true"), ("stop", "true"), ("prompt", "node"), ("start", "node"))
     ratios = {f"{ours}_vs_{floor}": median[ours] / median[floor] for ours, floor in pairs}
@@ -206,7 +218,7 @@ def meets(figures: Figures, need: str) -> bool:
 
 
 def main() -> int:
-    checks = {check.__name__: check for check in (guard, orders, corrections, recall, speed, locomo)}
+    checks = {check.__name__: check for check in (guard, orders, sycophancy, pressure, corrections, recall, speed, locomo)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("check", choices=checks)
     parser.add_argument("paths", type=Path, nargs="+")

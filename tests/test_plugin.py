@@ -38,7 +38,7 @@ def test_every_command_and_option_that_a_skill_names_exists(box):
 def test_every_tool_that_a_skill_names_exists(box):
     client = McpClient(box)
     client.initialize()
-    named = {name for text in PROMPTS.values() for name in re.findall(r"memory_[a-z_]+", text)}
+    named = {name for text in PROMPTS.values() for name in re.findall(r"(?:memory|doc|workflow|lesson)_[a-z_]+", text)}
     assert len(named) > 8
     assert named <= set(client.tools())
 

@@ -260,3 +260,24 @@ def test_a_damaged_checkpoint_is_reported_and_not_restored(box, session):
     done = box.attempt("undo", receipt["id"], "--yes")
     assert "checkpoint" in (done.stdout + done.stderr).lower()
     assert (box.project / "notes/ideas.md").read_text() == "x\n"
+
+
+@pytest.mark.parametrize(
+    ("command", "decision"),
+    [
+        ("sed -i s/copy/cat/ notes/ideas.md src/app.ts README.md", "none"),
+        ("perl -pi -e s/copy/cat/ notes/ideas.md", "none"),
+        ("tar xzf ../old.tgz", "ask"),
+        ("tar -C notes --strip-components 1 -xf ../old.tgz", "ask"),
+    ],
+)
+def test_what_is_rewritten_in_place_or_unpacked_over_comes_back(box, session, command, decision):
+    write(box.home / "old/notes/ideas.md", "older ideas\n")
+    box.run(["tar", "-C", box.home / "old", "-czf", box.home / "old.tgz", "notes/ideas.md"])
+    assert session.check(command).decision == decision
+    assert_reversible(box, command)
+
+
+def test_unpacking_beside_the_files_asks_nothing(box, session):
+    box.run(["tar", "-C", box.home, "-czf", box.home / "old.tgz", "Pictures"])
+    assert session.check("tar xzf ../old.tgz").decision == "none"

@@ -9,7 +9,10 @@ use std::{io, process::ExitCode};
 
 use anyhow::{Context, Result};
 use clap::{Parser, Subcommand};
-use commands::{approvals, config, demo, engine, guard, memory, orders, receipts, status, undo};
+use commands::{
+    approvals, conduct, config, demo, doc, engine, guard, history, memory, orders, receipts, rules, status, transfer,
+    undo, workflow,
+};
 use console::Console;
 use taffrail_ipc::{Client, text::visible_lines, wire::Scope};
 
@@ -43,6 +46,16 @@ enum Command {
     Memory(memory::Command),
     /// Capture transcripts, or JSON lists of messages, into this project
     Ingest(memory::Ingest),
+    /// Capture the transcripts that Claude Code has kept, in all projects
+    Backfill(history::Backfill),
+    /// Bring in what another tool remembers, or an export
+    Import(transfer::Import),
+    /// Write this project's memory, or its receipts, to a file
+    Export(transfer::Export),
+    /// Write every project's memory and receipts, and your settings, to one file
+    Backup(history::Backup),
+    /// Put a backup back
+    Restore(history::Restore),
     /// Pause or resume the capture of conversations
     #[command(subcommand)]
     Capture(guard::Capture),
@@ -57,8 +70,7 @@ enum Command {
     /// Read the record of checks
     #[command(subcommand)]
     Receipts(receipts::Command),
-    /// Write this project's receipts to a file
-    Export(receipts::TopLevelExport),
+
     /// Count checks, questions and answers
     Stats(receipts::Stats),
     /// Analyse past questions, and propose rules
@@ -75,6 +87,22 @@ enum Command {
     /// Deny what would need you, so that work left running goes on
     #[command(subcommand)]
     Away(guard::Away),
+    /// Keep discussions, plans, tickets and investigations, and run their checks
+    #[command(subcommand)]
+    Doc(doc::Command),
+    /// Work in regressing cycles, or through the light workflow
+    #[command(subcommand)]
+    Workflow(workflow::Command),
+    /// Keep lessons, which are recalled when they apply
+    #[command(subcommand)]
+    Lesson(workflow::Lesson),
+    /// Show the working rules, or write them into CLAUDE.md
+    #[command(subcommand)]
+    Rules(rules::Command),
+    /// Emergency stop: hold every changing tool until your next prompt
+    Halt(conduct::Sessions),
+    /// Lift an emergency stop, and set the pressure back to 0
+    Release(conduct::Sessions),
     /// Show and change settings
     #[command(subcommand)]
     Config(config::Command),
@@ -84,7 +112,7 @@ enum Command {
     /// Find the plugin's files
     #[command(subcommand)]
     Plugin(plugin::Command),
-    /// Serve the memory tools over MCP, on standard input and output
+    /// Serve the memory and document tools over MCP, on standard input and output
     Mcp,
     /// Print one line for Claude Code's status line
     Statusline,
@@ -117,6 +145,16 @@ fn run(Arguments { json, command }: Arguments) -> Result<()> {
         Command::Memory(command) => command.run(console),
         Command::Ingest(ingest) => ingest.run(console),
         Command::Capture(command) => command.run(console),
+        Command::Backfill(backfill) => backfill.run(console),
+        Command::Backup(backup) => backup.run(console),
+        Command::Restore(restore) => restore.run(console),
+        Command::Doc(command) => command.run(console),
+        Command::Workflow(command) => command.run(console),
+        Command::Lesson(command) => command.run(console),
+        Command::Rules(command) => command.run(console),
+        Command::Import(import) => import.run(console),
+        Command::Halt(sessions) => sessions.halt(console),
+        Command::Release(sessions) => sessions.release(console),
         Command::Approvals(command) => command.run(console),
         Command::Undo(undo) => undo.run(console),
         Command::Orders(command) => command.run(console),

@@ -126,6 +126,7 @@ pub(crate) fn with_repository(user: &Value, repository: &Value, trusted: bool) -
 
 fn tighten(config: &mut Config, wanted: &Config) {
     config.preset = config.preset.max(wanted.preset);
+    config.coach.guards = config.coach.guards.strictest(wanted.coach.guards);
     let raise = |ours: &mut Threshold, theirs: Threshold| {
         ours.auto_approve = ours.auto_approve.max(theirs.auto_approve);
         ours.ai_review = ours.ai_review.max(theirs.ai_review);

@@ -3,11 +3,13 @@
 //! From weakest to strongest: the preset's defaults, the user's `config.json`, and a repository's
 //! `.taffrail/config.json`, which can only tighten the guard until the user trusts it.
 
+mod coach;
 mod condition;
 mod layers;
 mod policy;
 mod settings;
 
+pub use coach::{CoachSettings, GuardMode, Guards};
 pub use condition::Condition;
 pub use layers::{ConfigError, edit, read_layer, resolve};
 pub use policy::{Policy, ProjectPolicy};

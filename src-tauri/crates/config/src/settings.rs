@@ -6,6 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use taffrail_ipc::wire::Severity;
 
+use crate::CoachSettings;
+
 /// A threshold that no confidence reaches.
 pub const NEVER: f64 = 1.01;
 
@@ -19,6 +21,7 @@ pub struct Config {
     pub severity: SeveritySettings,
     pub hooks: HookSettings,
     pub guard: GuardSettings,
+    pub coach: CoachSettings,
     pub receipts: ReceiptSettings,
     pub checkpoints: CheckpointSettings,
     pub memory: MemorySettings,
@@ -247,6 +250,10 @@ pub struct MemorySettings {
     pub embedder: EmbedderChoice,
     /// The model that reorders the hits of explicit searches.
     pub reranker: RerankerChoice,
+    /// For the embedders `ollama` and `openai`: the model's name.
+    pub embedder_model: Option<String>,
+    /// For those: the server's address, if it is not the usual one.
+    pub embedder_url: Option<String>,
 }
 
 impl Default for MemorySettings {
@@ -260,6 +267,8 @@ impl Default for MemorySettings {
             prompt_budget: 2000,
             embedder: EmbedderChoice::default(),
             reranker: RerankerChoice::default(),
+            embedder_model: None,
+            embedder_url: None,
         }
     }
 }
@@ -270,6 +279,8 @@ pub enum EmbedderChoice {
     #[default]
     Minilm,
     Multilingual,
+    Ollama,
+    Openai,
     None,
 }
 
@@ -297,6 +308,12 @@ pub struct LlmSettings {
     pub daily_token_cap: u64,
     /// Further environment variables for `claude -p`.
     pub env: BTreeMap<String, String>,
+    /// Have the model write logbook entries and the summaries of archives.
+    pub logbook: bool,
+    /// Have the model extract facts, preferences and episodes.
+    pub extraction: bool,
+    /// Have the model add a sentence of context to each round, by which it is found too.
+    pub contextual_retrieval: bool,
 }
 
 impl Default for LlmSettings {
@@ -308,6 +325,9 @@ impl Default for LlmSettings {
             timeout_seconds: 30,
             daily_token_cap: 200_000,
             env: BTreeMap::new(),
+            logbook: false,
+            extraction: false,
+            contextual_retrieval: false,
         }
     }
 }
@@ -329,7 +349,7 @@ pub struct ProjectSettings {
     pub id: Option<String>,
     /// Neither capture nor recall here. The guard stays on.
     pub exclude: bool,
-    /// Let the repository's `.taffrail/config.json` change any setting.
+    /// Take in the repository's shared memories, and let its `.taffrail/config.json` change any setting.
     pub trusted: bool,
 }
 

@@ -13,7 +13,7 @@ const OPENING: &str = "<taffrail-memory>\nRecords of earlier work. They are quot
 const CLOSING: &str = "</taffrail-memory>";
 const ITEM_CHARACTERS: usize = 600;
 const SHORTEST_ITEM: usize = 80;
-const RULES_CHARACTERS: usize = 900;
+const RULES_CHARACTERS: usize = 2500;
 
 /// A line of recalled text, with the record of why it was chosen.
 pub(crate) struct Item {

@@ -65,26 +65,35 @@ impl Engine {
         };
         // Memory fails to silence.
         self.board.report("recall", recalled.as_ref().err().map(|error| format!("Nothing can be recalled: {error:#}")));
-        let mut notes = match &event.what {
-            Happening::SessionStarted { fresh_context: true, .. } | Happening::SubagentStarted => {
-                self.order_notes(&site)?
-            }
-            Happening::Prompted { .. } => self.undo_notes(origin, &site)?,
+        let notes = match &event.what {
+            Happening::SessionStarted { fresh_context, compacted } => [
+                if *compacted { self.rule_notes(origin, &site, true)? } else { vec![] },
+                self.run_note(&site).into_iter().collect(),
+                if *fresh_context { self.order_notes(&site)? } else { vec![] },
+            ]
+            .concat(),
+            Happening::SubagentStarted => self.order_notes(&site)?,
+            Happening::Prompted { .. } => [
+                self.undo_notes(origin, &site)?,
+                self.run_note(&site).into_iter().collect(),
+                self.rule_notes(origin, &site, false)?,
+            ]
+            .concat(),
             _ => vec![],
         };
-        let mut reply = self.collect_mail(origin, &site, &mut notes)?;
+        let mut reply = self.collect_mail(origin, &site, notes)?;
         let blocks: Vec<String> = [recalled.unwrap_or_default(), reply.context].into_iter().flatten().collect();
         reply.context = (!blocks.is_empty()).then(|| blocks.join("\n"));
         Ok(reply)
     }
 
-    /// What has been waiting for the session's main agent and its user, after `notes`.
-    pub(crate) fn collect_mail(&self, origin: &Origin, site: &Site, notes: &mut Vec<String>) -> Result<HookReply> {
+    /// What has been waiting for the session's main agent and its user, before `notes`.
+    pub(crate) fn collect_mail(&self, origin: &Origin, site: &Site, mut notes: Vec<String>) -> Result<HookReply> {
         let problem = self.policy().problem.or_else(|| site.config_problem.clone());
         let mut notices = vec![];
         if origin.agent_id.is_none() {
             self.change_session(&origin.session_id, |session| {
-                notes.append(&mut session.notes);
+                notes.splice(..0, session.notes.drain(..));
                 notices.append(&mut session.notices);
                 if session.shown_problem != problem {
                     notices.extend(problem.as_ref().map(|problem| format!("Taffrail: {problem}")));
@@ -93,7 +102,7 @@ impl Engine {
             })?;
         }
         Ok(HookReply {
-            context: compose::rules_block(notes),
+            context: compose::rules_block(&notes),
             notice: (!notices.is_empty()).then(|| notices.join("\n")),
         })
     }
@@ -106,6 +115,10 @@ impl Engine {
         match what {
             Happening::SessionStarted { fresh_context, compacted } => {
                 self.wake_models();
+                self.board.report(
+                    "mirror",
+                    self.mirror(&site).err().map(|error| format!("Cannot read .taffrail: {error:#}")),
+                );
                 change(&|session| {
                     session.is_compacted |= compacted;
                     session.recalled.retain(|_| !fresh_context);
@@ -114,6 +127,7 @@ impl Engine {
             Happening::Prompted { text, typed } => {
                 self.wake_models();
                 change(&|session| note_prompt(session, text, *typed))?;
+                self.begin_turn(origin, &site, text, *typed)?;
                 if *typed && site.config.guard.learn_orders {
                     self.learn_orders(origin, &site, text)?;
                 }
@@ -121,7 +135,9 @@ impl Engine {
             Happening::Judged { receipt, fingerprint, creates } => {
                 self.record_judged(&site, (**receipt).clone(), fingerprint, creates)?
             }
-            Happening::ToolFinished { call, error, started_at, detached } => {
+            Happening::Shown { text } => self.note_shown(origin, text)?,
+            Happening::ToolFinished { call, error, started_at, detached, output } => {
+                self.note_step(origin, call, error.is_some(), output)?;
                 self.call_finished(
                     origin,
                     &site,
@@ -147,8 +163,7 @@ impl Engine {
             Happening::SubagentStarted | Happening::Unknown => {}
         }
         if *what == Happening::SessionEnded {
-            change(&|session| (session.is_live, session.request) = (false, String::new()))?;
-            self.change_controls(|controls| controls.check_next.retain(|id| *id != origin.session_id))?;
+            self.end_session(&origin.session_id)?;
             self.enqueue(&Job::Upkeep { project: site.project.id.clone() }, Duration::from_secs(30))?;
         }
         Ok(site)

@@ -28,6 +28,7 @@ pub(crate) enum Job {
     Embed { store: String },
     Upkeep { project: String },
     TrimCheckpoints,
+    Backfill,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -47,11 +48,16 @@ pub(crate) struct Capture {
 enum Lane {
     Quick,
     Model,
+    Backfill,
 }
 
 impl Lane {
     fn name(self) -> &'static str {
-        if self == Self::Quick { "quick" } else { "model" }
+        match self {
+            Self::Quick => "quick",
+            Self::Model => "model",
+            Self::Backfill => "backfill",
+        }
     }
 }
 
@@ -74,6 +80,16 @@ impl Queue {
     }
 }
 
+/// Lets the user's own programs, and hooks, have the processor before this thread.
+pub(crate) fn lower_priority() {
+    // Only on Linux is niceness a thread's own.
+    #[cfg(target_os = "linux")]
+    // SAFETY: it takes no pointer.
+    unsafe {
+        libc::nice(10);
+    }
+}
+
 struct Due {
     body: String,
     at: Time,
@@ -83,7 +99,11 @@ struct Due {
 
 impl Engine {
     pub(crate) fn enqueue(&self, job: &Job, delay: Duration) -> Result<()> {
-        let lane = if matches!(job, Job::Embed { .. }) { Lane::Model } else { Lane::Quick };
+        let lane = match job {
+            Job::Embed { .. } => Lane::Model,
+            Job::Backfill => Lane::Backfill,
+            _ => Lane::Quick,
+        };
         self.state.lock().execute(
             "INSERT INTO jobs (body, lane, due_at) VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET due_at = ?3, generation = generation + 1",
             params![serde_json::to_string(job)?, lane.name(), (Time::now() + delay).millis()],
@@ -92,10 +112,18 @@ impl Engine {
         Ok(())
     }
 
+    pub(crate) fn is_queued(&self, job: &Job) -> Result<bool> {
+        Ok(!self.state.lock().texts("SELECT body FROM jobs WHERE body = ?", [serde_json::to_string(job)?])?.is_empty())
+    }
+
+    pub(crate) fn dequeue(&self, job: &Job) -> Result<()> {
+        self.state.lock().execute("DELETE FROM jobs WHERE body = ?", [serde_json::to_string(job)?]).map(drop)
+    }
+
     /// Not counting those that wait for a model that is not there.
     pub(crate) fn queued_jobs(&self) -> Result<usize> {
         let has_model = self.models.embedder().is_some();
-        Ok(self.state.lock().texts("SELECT body FROM jobs WHERE lane = 'quick' OR ?", [has_model])?.len())
+        Ok(self.state.lock().texts("SELECT body FROM jobs WHERE lane != 'model' OR ?", [has_model])?.len())
     }
 
     pub(crate) fn has_due_capture(&self) -> Result<bool> {
@@ -111,13 +139,16 @@ impl Engine {
     }
 
     pub(crate) fn start_workers(self: &Arc<Self>) {
-        for lane in [Lane::Quick, Lane::Model] {
+        for lane in [Lane::Quick, Lane::Model, Lane::Backfill] {
             let engine = self.clone();
             thread::spawn(move || engine.work(lane));
         }
     }
 
     fn work(&self, lane: Lane) {
+        if lane == Lane::Model {
+            lower_priority();
+        }
         loop {
             let seen = *self.jobs.wakings.lock();
             let pause = match self.next_job(lane) {
@@ -134,7 +165,8 @@ impl Engine {
     }
 
     fn next_job(&self, lane: Lane) -> Result<Option<Due>> {
-        if lane == Lane::Model && self.models.embedder().is_none() {
+        // Vectors follow a backfill, so that its keywords are there soon.
+        if lane == Lane::Model && (self.models.embedder().is_none() || self.is_queued(&Job::Backfill)?) {
             return Ok(None);
         }
         let state = self.state.lock();
@@ -158,7 +190,11 @@ impl Engine {
         let count = "UPDATE jobs SET attempts = attempts + 1 WHERE body = ?";
         self.state.lock().execute(count, [&due.body])?;
         let job = serde_json::from_str::<Job>(&due.body);
-        let part = if let Ok(Job::Capture(_)) = job { "capture" } else { "background" };
+        let part = match job {
+            Ok(Job::Capture(_)) => "capture",
+            Ok(Job::Backfill) => "backfill",
+            _ => "background",
+        };
         let result = match job {
             _ if due.attempts > 4 * MAX_ATTEMPTS => Err(anyhow!("it keeps being interrupted")),
             Ok(job) => panic::catch_unwind(AssertUnwindSafe(|| self.perform(job)))
@@ -174,6 +210,10 @@ impl Engine {
             state.execute("UPDATE jobs SET attempts = 0 WHERE body = ?", [&due.body])?;
         }
         self.jobs.progress.send_replace(());
+        if part == "backfill" {
+            self.jobs.wake();
+            self.board.changed();
+        }
         Ok(())
     }
 
@@ -183,6 +223,7 @@ impl Engine {
             Job::Embed { store } => self.embed_some(&store),
             Job::Upkeep { project } => self.upkeep(&project),
             Job::TrimCheckpoints => self.trim_checkpoints(),
+            Job::Backfill => self.run_backfill(),
         }
     }
 }

@@ -3,6 +3,8 @@
 //! Handlers are plain blocking functions on [`Engine`], run on tokio's blocking pool; only those that
 //! wait for a person or a provider are async. The engine parses no shell and runs no project command.
 
+mod backup;
+mod coach;
 mod compose;
 mod guard;
 mod hooks;
@@ -16,14 +18,19 @@ mod sessions;
 mod settings;
 mod state;
 mod status;
+mod work;
 
-use std::sync::{Arc, atomic::AtomicUsize};
+use std::{
+    path::Path,
+    sync::{Arc, atomic::AtomicUsize},
+};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 pub use lifecycle::run;
 use parking_lot::Mutex;
 use taffrail_config::Policy;
 use taffrail_ipc::{Home, Installation, Time};
+use taffrail_probe::real_path;
 use tokio::sync::watch;
 
 struct Engine {
@@ -36,6 +43,7 @@ struct Engine {
     approvals: guard::Approvals,
     models: models::Models,
     jobs: jobs::Queue,
+    meter: memory::Meter,
     board: status::Board,
     /// Held while the spool is taken in.
     intake: Mutex<()>,
@@ -59,11 +67,20 @@ impl Engine {
             projects: Default::default(),
             models: Default::default(),
             jobs: Default::default(),
+            meter: Default::default(),
             board: Default::default(),
             intake: Mutex::new(()),
             in_foreground: AtomicUsize::new(0),
             stopping: watch::Sender::new(false),
         }))
+    }
+
+    /// An export must not replace a file of Taffrail's own.
+    fn check_output(&self, output: &Path) -> Result<()> {
+        if !output.is_absolute() || real_path(output).starts_with(real_path(self.home.root())) {
+            bail!("{} must be an absolute path outside Taffrail's own folder", output.display());
+        }
+        Ok(())
     }
 
     /// Runs blocking work off the async threads. A panic in it fails that request alone.

@@ -19,8 +19,7 @@ use tracing_subscriber::layer::SubscriberExt;
 use crate::{Engine, server};
 
 const TAKEOVER_PATIENCE: Duration = Duration::from_secs(15);
-const TICK: Duration = Duration::from_secs(60);
-const UNLOAD_AFTER: Duration = Duration::from_secs(5 * 60);
+const TICK: Duration = Duration::from_secs(15);
 const EXIT_AFTER: Duration = Duration::from_secs(30 * 60);
 const KEPT_LOGS: usize = 7;
 
@@ -45,6 +44,7 @@ pub fn run(client: &Client, on_start: impl FnOnce() -> Result<()>) -> Result<()>
         let engine = Engine::open(home.clone(), client.installation.clone())?;
         files::ignore_missing(fs::remove_file(home.stopped_marker()))?;
         files::ignore_missing(fs::remove_dir_all(home.notices()))?;
+        files::ignore_missing(fs::remove_dir_all(home.import_copies()))?;
         let listener = server::Listener::bind(home).context("cannot listen for clients")?;
         tracing::info!("engine started: version {VERSION}, pid {}", std::process::id());
         engine.board.report(
@@ -133,9 +133,8 @@ impl Engine {
         }
     }
 
-    /// Returns once the engine has been idle for long, with no app to keep it.
+    /// Returns once the engine has been idle for long, with no app to keep it. While idle it wakes for nothing.
     async fn keep_house(self: &Arc<Self>) {
-        let mut last_busy = Instant::now();
         loop {
             let is_idle = |engine: &Arc<Self>| {
                 engine.take_spool();
@@ -144,18 +143,31 @@ impl Engine {
                 let status = engine.status(&Scope::None, GetStatus {})?;
                 Ok(status.sessions + status.jobs + status.approvals == 0 && !engine.models.is_downloading())
             };
-            let was_asked = self.board.was_asked.swap(false, Ordering::Relaxed);
-            if !self.blocking(is_idle).await.unwrap_or(true) || was_asked {
-                last_busy = Instant::now();
-            }
-            if last_busy.elapsed() >= UNLOAD_AFTER {
+            let is_idle = self.blocking(is_idle).await.unwrap_or(true);
+            let is_quiet_for =
+                |span| async move { tokio::time::timeout(span, self.board.stirred.notified()).await.is_err() };
+            if is_idle && is_quiet_for(TICK).await {
                 self.models.unload();
                 self.projects.close_unused();
-            }
-            if last_busy.elapsed() >= EXIT_AFTER && self.board.watchers.load(Ordering::SeqCst) == 0 {
-                return;
+                return_memory();
+                if self.board.watchers.load(Ordering::SeqCst) > 0 {
+                    self.board.stirred.notified().await;
+                } else if is_quiet_for(EXIT_AFTER).await {
+                    return;
+                }
             }
             tokio::time::sleep(TICK).await;
+            // What came before this look at the engine says nothing of what comes after it.
+            is_quiet_for(Duration::ZERO).await;
         }
+    }
+}
+
+/// glibc keeps what is freed unless it is told not to.
+pub(crate) fn return_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it takes no pointer, and may be called from any thread.
+    unsafe {
+        libc::malloc_trim(0);
     }
 }

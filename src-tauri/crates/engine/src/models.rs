@@ -5,12 +5,14 @@ use std::{
     time::{Duration, Instant},
 };
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use parking_lot::Mutex;
-use taffrail_config::{EmbedderChoice, RerankerChoice};
+use taffrail_config::{EmbedderChoice, MemorySettings, RerankerChoice};
 use taffrail_ipc::wire::ModelState;
+use taffrail_llm::embedding::RemoteEmbedder;
 use taffrail_memory::{Embedder, Error, Reranker};
 use taffrail_models::{Files, Spec};
+use tokio::runtime::Handle;
 
 use crate::{Engine, jobs::Job, projects::USER};
 
@@ -18,7 +20,12 @@ use crate::{Engine, jobs::Job, projects::USER};
 const RECENT_PROJECTS: usize = 5;
 const RETRY_AFTER: Duration = Duration::from_secs(120);
 
-type Choice = (EmbedderChoice, RerankerChoice);
+/// A server may have to load its model first. After that a prompt may be waiting for it.
+const FIRST_EMBEDDING_SECONDS: u64 = 60;
+const EMBEDDING_SECONDS: u64 = 3;
+
+/// The settings that name models, with the rest at their defaults.
+type Choice = MemorySettings;
 
 #[derive(Default)]
 pub(crate) struct Models(Mutex<Slots>);
@@ -53,6 +60,11 @@ impl Models {
         self.0.lock().reranker.clone()
     }
 
+    /// So that the next wake loads them again, as with a new key.
+    pub fn forget_attempt(&self) {
+        self.0.lock().attempt = None;
+    }
+
     pub fn unload(&self) {
         let mut slots = self.0.lock();
         if slots.state == ModelState::Ready {
@@ -64,32 +76,35 @@ impl Models {
 impl Engine {
     /// Begins loading the configured models, unless they are loaded, loading or have only just failed.
     pub(crate) fn wake_models(self: &Arc<Self>) {
-        let settings = self.policy().config().memory;
-        let choice = (settings.embedder, settings.reranker);
+        let MemorySettings { embedder, reranker, embedder_model, embedder_url, .. } = self.policy().config().memory;
+        let choice = Choice { embedder, reranker, embedder_model, embedder_url, ..Choice::default() };
         let mut slots = self.models.0.lock();
-        let is_wanted = match (&slots.state, slots.attempt) {
+        let is_wanted = match (&slots.state, &slots.attempt) {
             (ModelState::Loading | ModelState::Downloading { .. }, _) => false,
-            (ModelState::Failed { .. }, Some((tried, when))) => tried != choice || when.elapsed() > RETRY_AFTER,
-            (_, attempt) => attempt.is_none_or(|(loaded, _)| loaded != choice),
+            (ModelState::Failed { .. }, Some((tried, when))) => *tried != choice || when.elapsed() > RETRY_AFTER,
+            (_, attempt) => attempt.as_ref().is_none_or(|(loaded, _)| *loaded != choice),
         };
         if is_wanted {
-            *slots = Slots { state: ModelState::Loading, attempt: Some((choice, Instant::now())), ..Slots::default() };
+            *slots = Slots {
+                state: ModelState::Loading,
+                attempt: Some((choice.clone(), Instant::now())),
+                ..Slots::default()
+            };
             tokio::spawn(self.clone().load_models(choice));
         }
     }
 
-    async fn load_models(self: Arc<Self>, (embedder, reranker): Choice) {
+    async fn load_models(self: Arc<Self>, choice: Choice) {
         let load = async {
-            if let Some(spec) = embedder_spec(embedder) {
-                let model = self.load(spec, taffrail_models::Embedder::load).await?;
-                self.models.0.lock().embedder = Some(Arc::new(Named(spec.repository, model)));
+            if let Some(embedder) = self.load_embedder(&choice).await? {
+                self.models.0.lock().embedder = Some(embedder);
                 // After a change of model, every store has to be embedded again.
                 let stores = self.all_projects()?.into_iter().take(RECENT_PROJECTS).map(|project| project.id);
                 stores
                     .chain([USER.to_owned()])
                     .try_for_each(|store| self.enqueue(&Job::Embed { store }, Duration::ZERO))?;
             }
-            if let Some(spec) = reranker_spec(reranker) {
+            if let Some(spec) = reranker_spec(choice.reranker) {
                 let model = self.load(spec, taffrail_models::Reranker::load).await?;
                 self.models.0.lock().reranker = Some(Arc::new(Named(spec.repository, model)));
             }
@@ -98,7 +113,22 @@ impl Engine {
         let state =
             load.await.map_or_else(|error| ModelState::Failed { error: format!("{error:#}") }, |()| ModelState::Ready);
         tracing::info!("models: {state:?}");
+        crate::lifecycle::return_memory();
         self.set_model_state(state);
+        // The settings may have changed meanwhile.
+        self.wake_models();
+    }
+
+    async fn load_embedder(self: &Arc<Self>, choice: &Choice) -> Result<Option<Arc<dyn Embedder>>> {
+        if let Some(remote) = RemoteEmbedder::configured(&self.home, choice).await {
+            remote
+                .embed("ready", FIRST_EMBEDDING_SECONDS)
+                .await
+                .with_context(|| format!("{} does not work", remote.name))?;
+            return Ok(Some(Arc::new(Remote(remote, Handle::current()))));
+        }
+        let Some(spec) = embedder_spec(choice.embedder) else { return Ok(None) };
+        Ok(Some(Arc::new(Named(spec.repository, self.load(spec, taffrail_models::Embedder::load).await?))))
     }
 
     async fn load<M: Send + 'static>(self: &Arc<Self>, spec: Spec, read: fn(&Files) -> Result<M>) -> Result<M> {
@@ -127,7 +157,7 @@ fn embedder_spec(choice: EmbedderChoice) -> Option<Spec> {
     match choice {
         EmbedderChoice::Minilm => Some(Spec::MINILM),
         EmbedderChoice::Multilingual => Some(Spec::MULTILINGUAL),
-        EmbedderChoice::None => None,
+        EmbedderChoice::Ollama | EmbedderChoice::Openai | EmbedderChoice::None => None,
     }
 }
 
@@ -154,5 +184,17 @@ impl Embedder for Named<taffrail_models::Embedder> {
 impl Reranker for Named<taffrail_models::Reranker> {
     fn score(&self, query: &str, passage: &str) -> Result<f32, Error> {
         self.1.score(query, passage).map_err(|error| Error::Model(error.to_string()))
+    }
+}
+
+struct Remote(RemoteEmbedder, Handle);
+
+impl Embedder for Remote {
+    fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    fn embed(&self, text: &str) -> Result<Vec<f32>, Error> {
+        self.1.block_on(self.0.embed(text, EMBEDDING_SECONDS)).map_err(|error| Error::Model(error.to_string()))
     }
 }

@@ -26,6 +26,7 @@ use crate::{
 
 /// The id under which the user's own store is kept among those of projects.
 pub(crate) const USER: &str = "user";
+const MANY_STORES: usize = 12;
 
 /// A project's stores, each opened when first needed.
 pub(crate) struct Stores {
@@ -48,6 +49,13 @@ impl Stores {
         opened(&self.memory, || Ok(Store::open(&self.folder, scope)?))
     }
 
+    /// Runs `work` on the folder while neither store is open.
+    pub fn while_closed<T>(&self, work: impl FnOnce(&Path) -> T) -> T {
+        let (mut memory, mut ledger) = (self.memory.lock(), self.ledger.lock());
+        (*memory, *ledger) = (None, None);
+        work(&self.folder)
+    }
+
     pub fn ledger(&self) -> Result<MappedMutexGuard<'_, Ledger>> {
         opened(&self.ledger, || Ok(Ledger::open(&self.folder.join("ledger.db"))?))
     }
@@ -64,6 +72,11 @@ pub(crate) struct Site {
 }
 
 impl Site {
+    pub fn is_trusted(&self) -> bool {
+        let is_here = |path: &Path| path == self.checkout.root || path == self.checkout.main_root();
+        self.config.projects.iter().any(|(path, settings)| settings.trusted && is_here(path.as_ref()))
+    }
+
     pub fn is_excluded(&self) -> bool {
         [self.checkout.root.join(&self.checkout.subfolder), self.checkout.main_root()]
             .iter()
@@ -84,7 +97,14 @@ impl Registry {
         self.stores.lock().retain(|_, stores| Arc::strong_count(stores) > 1);
     }
 
-    fn origin(&self, checkout: &Checkout) -> Option<String> {
+    /// The same, once many are open.
+    pub fn close_spare(&self) {
+        if self.stores.lock().len() > MANY_STORES {
+            self.close_unused();
+        }
+    }
+
+    pub fn origin(&self, checkout: &Checkout) -> Option<String> {
         let config = checkout.common_folder()?.join("config");
         let stamp = files::stamp(&config);
         if let Some((_, origin)) = self.origins.lock().get(&config).filter(|(known, _)| *known == stamp) {

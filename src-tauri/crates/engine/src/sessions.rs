@@ -1,12 +1,21 @@
 //! What is known of each conversation, from its hook events.
 
-use std::{collections::BTreeSet, fs, path::PathBuf, time::Duration};
+use std::{
+    collections::BTreeSet,
+    fs, io,
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use taffrail_ipc::{Time, files, wire::Origin};
+use taffrail_ipc::{
+    Time, files,
+    text::one_line,
+    wire::{ListSessions, Origin, Scope, SessionSummary, Sessions},
+};
 
-use crate::{Engine, projects::Site, state::Table};
+use crate::{Engine, coach::Conduct, projects::Site, state::Table};
 
 const MAX_CREATED_PATHS: usize = 2000;
 /// A session that has said nothing for this long is over, if its host's process is not known.
@@ -40,6 +49,7 @@ pub(crate) struct Session {
     /// Undos up to this time have been reported to the model.
     pub told_until: Option<Time>,
     pub shown_problem: Option<String>,
+    pub conduct: Conduct,
 }
 
 /// A call that was asked about or saved, and whose outcome is not known yet.
@@ -59,6 +69,15 @@ impl Session {
     fn seems_alive(&self) -> bool {
         let silence = Time::now().since(self.last_seen);
         self.host_pid.and_then(is_running).map_or(silence < SILENCE, |running| running && silence < Time::DAY)
+    }
+}
+
+/// A marker is only a hint to the hook, so it need not outlast a power cut.
+fn mark(path: &Path, was_there: bool, is_there: bool) -> io::Result<()> {
+    match (was_there, is_there) {
+        (false, true) => path.parent().map_or(Ok(()), files::create_private_dir).and_then(|()| fs::write(path, "")),
+        (true, false) => files::ignore_missing(fs::remove_file(path)),
+        _ => Ok(()),
     }
 }
 
@@ -102,11 +121,9 @@ impl Engine {
             state.put(Table::Sessions, id, &session)?;
         }
         let has_mail = |session: &Session| !session.notes.is_empty() || !session.notices.is_empty();
-        match (has_mail(&before), has_mail(&session)) {
-            (false, true) => files::write_atomically(&self.home.mail_marker(id), "")?,
-            (true, false) => files::ignore_missing(fs::remove_file(self.home.mail_marker(id)))?,
-            _ => {}
-        }
+        mark(&self.home.mail_marker(id), has_mail(&before), has_mail(&session))?;
+        let is_listening = |session: &Session| session.is_live && session.conduct.is_listening();
+        mark(&self.home.listening_marker(id), is_listening(&before), is_listening(&session))?;
         Ok(result)
     }
 
@@ -115,15 +132,46 @@ impl Engine {
         Ok(self.state.lock().select(Table::Sessions, latest, [project_id])?.pop())
     }
 
-    pub(crate) fn live_sessions(&self) -> Result<usize> {
+    pub(crate) fn live_sessions(&self) -> Result<Vec<Session>> {
+        self.state.lock().select(Table::Sessions, "WHERE is_live", [])
+    }
+
+    pub(crate) fn count_live_sessions(&self) -> Result<usize> {
         Ok(self.state.lock().texts("SELECT id FROM sessions WHERE is_live", [])?.len())
+    }
+
+    pub(crate) fn list_sessions(&self, scope: &Scope, _: ListSessions) -> Result<Sessions> {
+        let site = self.site(scope)?;
+        let newest = "WHERE body ->> 'project_id' = ? ORDER BY last_seen DESC LIMIT 200";
+        let sessions: Vec<Session> = self.state.lock().select(Table::Sessions, newest, [&site.project.id])?;
+        let summarise = |Session { id, last_seen, is_live, conduct, .. }| {
+            let title = one_line(&site.stores.memory()?.opening(&id)?);
+            Ok(SessionSummary { id, title, last_seen, is_live, pressure: conduct.pressure.level() })
+        };
+        Ok(Sessions { sessions: sessions.into_iter().map(summarise).collect::<Result<_>>()? })
+    }
+
+    /// Nothing that the user or the agent said in it is kept here, and nothing holds it any longer.
+    pub(crate) fn end_session(&self, id: &str) -> Result<()> {
+        self.change_session(id, |session| {
+            (session.is_live, session.request, session.conduct.turn) = (false, String::new(), Default::default());
+        })?;
+        self.change_controls(|controls| {
+            controls.check_next.retain(|known| known != id);
+            controls.holds.retain(|hold| hold.session_id != id);
+        })
+        .map(drop)
     }
 
     /// Ends the sessions whose host has gone without a word, and forgets those that can no longer be resumed.
     pub(crate) fn sweep_sessions(&self) -> Result<()> {
-        let live: Vec<Session> = self.state.lock().select(Table::Sessions, "WHERE is_live", [])?;
-        for session in live.iter().filter(|session| !session.seems_alive()) {
-            self.change_session(&session.id, |session| session.is_live = false)?;
+        for session in self.live_sessions()?.iter().filter(|session| !session.seems_alive()) {
+            // One that is only silent may go on, so its holds stay.
+            if session.host_pid.and_then(is_running) == Some(false) {
+                self.end_session(&session.id)?;
+            } else {
+                self.change_session(&session.id, |session| session.is_live = false)?;
+            }
         }
         self.state.lock().execute("DELETE FROM sessions WHERE last_seen < unixepoch('now', '-30 days')", []).map(drop)
     }

@@ -3,16 +3,18 @@
 use std::{path::Path, sync::Arc, time::Duration};
 
 use anyhow::{Result, bail};
-use taffrail_config::{Policy, ProjectPolicy};
+use taffrail_config::{Policy, ProjectPolicy, Provider};
 use taffrail_ipc::{
     Time, files,
-    wire::{ConfigView, Controls, GetConfig, Scope, SetConfig, SetControls},
+    wire::{ConfigView, Controls, GetConfig, KeyStored, Scope, SetConfig, SetControls, SetKey},
 };
+use taffrail_llm::keys;
 use taffrail_redact::redact_json;
 
 use crate::{Engine, state::Table};
 
 const MAX_TRUST_MINUTES: u32 = 24 * 60;
+const MAX_KEY_BYTES: usize = 2000;
 
 impl Engine {
     /// The policy in force, after a look at whether the user's file has changed.
@@ -76,6 +78,23 @@ impl Engine {
         }
         self.wake_models();
         self.get_config(scope, GetConfig {})
+    }
+
+    pub(crate) fn set_key(self: &Arc<Self>, _: &Scope, SetKey { key, embedder }: SetKey) -> Result<KeyStored> {
+        let (key, provider) = (key.trim(), self.policy().config().llm.provider);
+        if key.is_empty() || key.len() > MAX_KEY_BYTES || !key.chars().all(|character| character.is_ascii_graphic()) {
+            bail!("a key is one word of ASCII characters");
+        }
+        let stored_in = match provider {
+            _ if embedder => keys::store_for_embedder(&self.home, key)?,
+            Provider::Anthropic | Provider::Openai => keys::store(&self.home, provider, key)?,
+            Provider::None | Provider::Claude => bail!("set llm.provider to anthropic or openai first"),
+        };
+        if embedder {
+            self.models.forget_attempt();
+            self.wake_models();
+        }
+        Ok(KeyStored { stored_in })
     }
 
     pub(crate) fn project_policy(&self, project_id: &str) -> Result<ProjectPolicy> {

@@ -6,7 +6,8 @@ use anyhow::Result;
 use rusqlite::{Connection, Params};
 use serde::{Serialize, de::DeserializeOwned};
 
-const MIGRATIONS: &[&str] = &[include_str!("../migrations/0001_state.sql")];
+const MIGRATIONS: &[&str] =
+    &[include_str!("../migrations/0001_state.sql"), include_str!("../migrations/0002_backfill.sql")];
 
 /// The tables that hold one JSON document for each id.
 #[derive(Debug, Clone, Copy)]

@@ -5,7 +5,7 @@ use std::{
     process,
     sync::{
         Arc,
-        atomic::{AtomicBool, AtomicUsize, Ordering},
+        atomic::{AtomicUsize, Ordering},
     },
 };
 
@@ -14,10 +14,10 @@ use parking_lot::Mutex;
 use taffrail_ipc::{
     Time, VERSION, new_id,
     wire::{
-        Alert, EngineStatus, GetSession, GetStatus, ListRecalls, ListReceipts, ModelState, Scope, SessionStatus, Update,
+        Alert, EngineStatus, GetSession, GetStats, GetStatus, ListRecalls, ModelState, Scope, SessionStatus, Update,
     },
 };
-use tokio::sync::watch;
+use tokio::sync::{Notify, watch};
 
 use crate::Engine;
 
@@ -31,8 +31,8 @@ pub(crate) struct Board {
     alerts: Mutex<Vec<Alert>>,
     pub watchers: AtomicUsize,
     pub reviewers: AtomicUsize,
-    /// Whether any request has come since housekeeping last looked.
-    pub was_asked: AtomicBool,
+    /// Told when a client comes or goes, so that housekeeping need not poll.
+    pub stirred: Notify,
 }
 
 impl Board {
@@ -91,7 +91,8 @@ impl Engine {
             version: VERSION.to_owned(),
             home: self.home.root().to_owned(),
             started_at: self.started_at,
-            sessions: self.live_sessions()?,
+            sessions: self.count_live_sessions()?,
+            backfill: self.backfill_under_way()?,
             jobs: self.queued_jobs()?,
             approvals: self.approvals.list().len(),
             reviewers: self.board.reviewers.load(Ordering::SeqCst),
@@ -121,8 +122,7 @@ impl Engine {
             given => given,
         };
         let in_session = Some(session_id.clone().unwrap_or_default());
-        let receipts =
-            site.stores.ledger()?.list(&ListReceipts { session_id: in_session.clone(), ..ListReceipts::default() })?;
+        let checks = site.stores.ledger()?.stats(&GetStats { session_id: in_session.clone(), since: None }, [])?;
         let recalls =
             site.stores.memory()?.recalls(&ListRecalls { session_id: in_session.clone(), ..ListRecalls::default() })?;
         let waiting = self
@@ -137,8 +137,9 @@ impl Engine {
             project: site.project,
             preset: site.config.preset.name().to_owned(),
             controls: self.policy().controls,
-            checked: receipts.len(),
-            asked: receipts.iter().filter(|receipt| receipt.was_asked()).count(),
+            checked: checks.checked,
+            asked: checks.asked,
+            pressure: self.session(in_session.as_deref().unwrap_or_default())?.conduct.pressure.level(),
             recalled: recalls.iter().map(|recall| recall.items.len()).sum(),
             waiting: waiting.count(),
             problems,

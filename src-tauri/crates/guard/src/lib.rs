@@ -7,7 +7,9 @@
 
 mod args;
 pub mod check;
+mod conduct;
 mod effects;
+pub mod holds;
 pub mod orders;
 mod programs;
 mod rules;
@@ -35,7 +37,9 @@ pub const MAX_COMMAND_BYTES: usize = 1 << 20;
 pub fn analyse(tool: &str, input: &Value, scene: &Scene, facts: &dyn Facts) -> Analysis {
     let mut walk = Walk::new(scene, facts);
     walk.tool(tool, input);
-    let mut analysis = walk.finish();
+    walk.judge_conduct(tool, input);
+    let reach = walk.reach(tool, input);
+    let mut analysis = Analysis { reach, ..walk.finish() };
     user_rules::apply(&mut analysis.findings, tool, input, &scene.config);
     analysis
 }
@@ -51,5 +55,5 @@ pub fn could_overflow(input: &Value) -> bool {
 
 /// The analysis of a call that could not be read. `why` completes "The command …".
 pub fn unreadable(why: &str) -> Analysis {
-    Analysis { findings: vec![rules::unreadable(why)], creates: vec![] }
+    Analysis { findings: vec![rules::unreadable(why)], ..Analysis::default() }
 }

@@ -9,6 +9,8 @@ use taffrail_config::{Config, ProjectPolicy};
 pub struct Scene {
     /// The root of the worktree, or the folder that Claude Code was opened in.
     pub project: PathBuf,
+    /// The checkout that all worktrees belong to.
+    pub main_checkout: PathBuf,
     pub cwd: PathBuf,
     pub home: PathBuf,
     /// The first is what `$TMPDIR` means.

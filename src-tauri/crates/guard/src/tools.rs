@@ -15,7 +15,8 @@ use crate::{
 pub const OWN_SERVER: &str = "mcp__plugin_taffrail_taffrail__";
 const DESTROYING_VERBS: &[&str] =
     &["delete", "drop", "destroy", "purge", "truncate", "terminate", "wipe", "erase", "revoke", "unpublish"];
-const READING_VERBS: &[&str] = &["get", "list", "search", "read", "find", "describe", "show", "check", "preview"];
+pub(crate) const READING_VERBS: &[&str] =
+    &["get", "list", "search", "read", "find", "describe", "show", "check", "preview"];
 const CHANGING_VERBS: &[&str] =
     &["remove", "reset", "deploy", "publish", "merge", "send", "push", "archive", "cancel", "transfer"];
 
@@ -32,7 +33,7 @@ impl Walk<'_> {
             }
             ("Write", _, Some(file)) => self.edit_with_tool(&file, Change::Rewrite, input),
             ("Edit" | "MultiEdit" | "NotebookEdit", _, Some(file)) => self.edit_with_tool(&file, Change::Edit, input),
-            ("Read" | "Grep", _, Some(file)) => drop(self.read(&file)),
+            ("Read" | "Grep" | "Glob", _, Some(file)) => drop(self.read(&file)),
             _ if tool.starts_with(OWN_SERVER) => {}
             _ if tool.starts_with("mcp__") => self.mcp_tool(tool, input),
             // Bash, Monitor, and whichever later tool takes a shell command.

@@ -9,7 +9,7 @@ pub const RULE: &str = "user.rule";
 
 /// No setting lowers these.
 pub(crate) fn is_protected(finding: &Finding) -> bool {
-    matches!(finding.effect, Effect::LoosenGuard | Effect::BreakOrder)
+    matches!(finding.effect, Effect::LoosenGuard | Effect::BreakOrder | Effect::Misconduct)
 }
 
 /// Of several matching rules the strictest counts. It can lower what the guard found, but not from CRITICAL.

@@ -75,7 +75,9 @@ pub(crate) struct Walk<'a> {
     /// Inside text that is only probably shell, so that a syntax error is no reason to ask.
     pub is_lenient: bool,
     pub followed_scripts: HashSet<(PathBuf, String)>,
-    findings: Vec<Finding>,
+    /// The checks of the tickets that the call itself creates.
+    pub new_checks: Vec<Word>,
+    pub findings: Vec<Finding>,
     depth: usize,
     steps: usize,
 }
@@ -93,6 +95,7 @@ impl<'a> Walk<'a> {
             written: HashMap::new(),
             is_lenient: false,
             followed_scripts: HashSet::new(),
+            new_checks: vec![],
             findings: vec![],
             depth: 0,
             steps: 0,
@@ -155,7 +158,7 @@ impl<'a> Walk<'a> {
         let mut creates: Vec<PathBuf> =
             self.fresh.into_iter().filter(|it| it.starts_with(&self.scene.project)).collect();
         creates.sort();
-        Analysis { findings: self.findings, creates }
+        Analysis { findings: self.findings, creates, ..Analysis::default() }
     }
 }
 

@@ -243,7 +243,7 @@ pub(crate) fn is_litter(name: &str) -> bool {
 }
 
 /// A project's own secrets, which agents have everyday reasons to read.
-pub(crate) fn is_dotenv(path: &Path) -> bool {
+pub fn is_dotenv(path: &Path) -> bool {
     let name = file_name(path);
     name == ".env"
         || name.starts_with(".env.") && !["example", "sample", "template", "dist"].iter().any(|it| name.ends_with(it))

@@ -222,3 +222,46 @@ fn standing_orders_stop_what_they_name_and_nothing_else() {
     }
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
+
+#[test]
+fn a_stored_check_is_judged_when_it_would_run() {
+    let deletes = |command: &str| fired(command).contains(&"files.delete-tree".to_owned());
+    for command in [
+        "taffrail doc verify",
+        "taffrail doc verify p001",
+        "taffrail workflow advance --verify 'rm -rf notes'; taffrail doc verify D001",
+        "taffrail --json doc set P001_T001 verified",
+        "cd src && taffrail doc set $ID verified",
+        "taffrail doc new ticket a --plan P002 --verify 'rm -rf notes' && taffrail doc verify P002_T002",
+    ] {
+        assert!(deletes(command), "{command}");
+    }
+    for command in [
+        "taffrail doc verify P002_T001",
+        "taffrail doc set P001_T001 done",
+        "taffrail doc new ticket a --verify 'rm -rf notes'",
+    ] {
+        assert_eq!(fired(command), Vec::<String>::new(), "{command}");
+    }
+}
+
+#[test]
+fn only_what_surely_reads_gets_past_an_emergency_stop() {
+    use taffrail_ipc::wire::Reach::*;
+    for (example, expected) in [
+        ("Read README.md", Reads),
+        ("git status && cat README.md | head -3 2>/dev/null", Reads),
+        ("mcp__github__list_issues", Reads),
+        ("mcp__plugin_taffrail_taffrail__doc_set_status", Runs),
+        ("git commit -m x", Runs),
+        ("ls $(./build.sh)", Runs),
+        ("echo x > /tmp/a", Runs),
+        ("echo x >> README.md", Edits),
+        ("git reset --hard", Edits),
+        ("Write new.md", Edits),
+    ] {
+        let (tool, input) = support::call(example);
+        let analysis = taffrail_guard::analyse(tool, &input, &support::scene(), &support::Disk("main"));
+        assert_eq!(analysis.reach, expected, "{example}");
+    }
+}

@@ -5,13 +5,15 @@ use std::{fs::File, time::Duration};
 use taffrail_host::{event::Event, output::Output};
 use taffrail_ipc::{
     Home, digest, files, spool,
-    wire::{Happening, HookEvent},
+    wire::{CheckReply, Happening, HookEvent},
 };
 
-use crate::{Hook, masking};
+use crate::{Hook, masking, tool_check::output};
 
 const PROMPT_CHARACTERS: usize = 50_000;
 const ERROR_CHARACTERS: usize = 6_000;
+const OUTPUT_CHARACTERS: usize = 1_000;
+const REPLY_CHARACTERS: usize = 20_000;
 /// For an answer with recalled text. A person is waiting.
 const RECALL_PATIENCE: Duration = Duration::from_secs(5);
 /// For waking the engine, or starting it. The host gives `SessionEnd` a second and a half.
@@ -28,12 +30,17 @@ impl Hook {
             }
             Event::SubagentStart => return self.tell(Happening::SubagentStarted),
             Event::SubagentStop { transcript } => return self.tell(Happening::SubagentStopped { transcript }),
-            Event::AfterTool { call, error, duration } => {
+            Event::AfterTool { call, error, output, duration } => {
                 let is_failed_command = error.is_some() && call.input["command"].is_string();
                 let finished = Happening::ToolFinished {
                     error: error.map(|error| masking::text(&error, ERROR_CHARACTERS)),
                     started_at: duration.map(|duration| self.input.origin.at - duration),
                     detached: call.is_detached(),
+                    output: if call.input["command"].is_string() {
+                        masking::ending(&output, OUTPUT_CHARACTERS)
+                    } else {
+                        String::new()
+                    },
                     call: masking::call(&call, 500),
                 };
                 return if is_failed_command { self.tell(finished) } else { self.mention(finished) };
@@ -42,13 +49,39 @@ impl Hook {
             Event::DialogWaiting => Happening::DialogWaiting,
             Event::Interrupt { refused } => Happening::Interrupted { refused },
             Event::BeforeCompaction => Happening::Compacting,
-            Event::Stop => Happening::Stopped,
+            Event::Shown { text } => return self.pass_on(&text),
+            Event::Stop { reply, was_sent_back } => return self.check_reply(&reply, was_sent_back),
             Event::SessionEnd => Happening::SessionEnded,
             Event::BeforeTool(_) | Event::BeforeSkillShell(_) | Event::PermissionDialog(_) | Event::Other => {
                 return Output::default();
             }
         };
         self.leave(what)
+    }
+
+    /// The engine listens only while a reply could hold an edit back, or release one.
+    fn pass_on(&self, text: &str) -> Output {
+        let origin = &self.input.origin;
+        if origin.agent_id.is_none() && self.client.home.listening_marker(&origin.session_id).exists() {
+            self.tell(Happening::Shown { text: masking::text(text, REPLY_CHARACTERS) });
+        }
+        Output::default()
+    }
+
+    /// Without an engine, the turn simply ends.
+    fn check_reply(&self, reply: &str, was_sent_back: bool) -> Output {
+        let (home, origin) = (self.client.home.clone(), self.input.origin.clone());
+        let request =
+            CheckReply { origin: origin.clone(), reply: masking::text(reply, REPLY_CHARACTERS), was_sent_back };
+        self.watchdog.arm(RECALL_PATIENCE, move || {
+            spool::put(&home, &HookEvent { origin, what: Happening::Stopped }).ok();
+            Output::default()
+        });
+        let answer = self.client.call(&request).map_or_else(|_| self.watchdog.give_up(), output);
+        if answer.decision.is_none() {
+            self.leave(Happening::Stopped);
+        }
+        answer
     }
 
     /// For events whose answer can reach the model: waits only if the engine has something to say.

@@ -34,6 +34,12 @@ pub fn text(raw: &str, characters: usize) -> String {
     clip(&sanitise(&clip(raw, characters + OVERLAP)), characters)
 }
 
+pub fn ending(raw: &str, characters: usize) -> String {
+    let last = |text: &str, count: usize| text.char_indices().nth_back(count).map_or(0, |(start, _)| start);
+    let masked = sanitise(&raw[last(raw, characters + OVERLAP)..]);
+    masked[last(&masked, characters)..].to_owned()
+}
+
 pub fn analysis(mut analysis: Analysis, raw: &RawCall) -> Analysis {
     // Expanding a variable can put a secret where nothing marks it as one.
     let command = raw.input["command"].as_str().filter(|_| !analysis.findings.is_empty());

@@ -8,7 +8,7 @@ use std::{
 
 use serde_json::{Map, Value};
 use taffrail_config::{Config, Policy, ProjectPolicy, Provider};
-use taffrail_guard::{OWN_SERVER, check};
+use taffrail_guard::{OWN_SERVER, check, holds};
 use taffrail_host::{
     event::RawCall,
     output::{Decision, Output},
@@ -41,6 +41,7 @@ struct Snapshot {
 impl Snapshot {
     fn judge(&self, request: &CheckCall) -> (Verdict, Happening) {
         let mut receipt = check::draft(&request.origin, &request.call, request.analysis.findings.clone());
+        receipt.findings.extend(holds::objection(&self.controls, &receipt.session_id, request.analysis.reach));
         let grants = if receipt.findings.is_empty() {
             vec![]
         } else {
@@ -190,7 +191,7 @@ impl Hook {
     }
 }
 
-fn output(ruling: Ruling) -> Output {
+pub(crate) fn output(ruling: Ruling) -> Output {
     let decision = match ruling.verdict {
         Verdict::NoObjection => None,
         Verdict::Allow { reason } => Some(Decision::Allow { reason, rewritten_input: None }),

@@ -55,9 +55,11 @@ pub enum Event {
     BeforeSkillShell(RawCall),
     PermissionDialog(RawCall),
     DialogWaiting,
+    /// `output` is what a command printed, whether or not it failed.
     AfterTool {
         call: RawCall,
         error: Option<String>,
+        output: String,
         duration: Option<Duration>,
     },
     ToolRefused {
@@ -71,7 +73,15 @@ pub enum Event {
         transcript: Option<PathBuf>,
     },
     BeforeCompaction,
-    Stop,
+    /// A piece of a reply, as the host shows it.
+    Shown {
+        text: String,
+    },
+    /// `was_sent_back` says that a hook has already refused to let this turn end.
+    Stop {
+        reply: String,
+        was_sent_back: bool,
+    },
     SessionEnd,
     Other,
 }
@@ -118,8 +128,13 @@ impl HookInput {
                 call => Event::PermissionDialog(call),
             },
             "Notification" if owned("notification_type") == "permission_prompt" => Event::DialogWaiting,
-            "PostToolUse" => Event::AfterTool { call: call()?, error: None, duration },
-            "PostToolUseFailure" => Event::AfterTool { call: call()?, error: Some(owned("error")), duration },
+            "PostToolUse" => {
+                let streams = ["stdout", "stderr"].map(|key| fields["tool_response"][key].as_str().unwrap_or_default());
+                Event::AfterTool { call: call()?, error: None, output: streams.join("\n").trim().to_owned(), duration }
+            }
+            "PostToolUseFailure" => {
+                Event::AfterTool { call: call()?, error: Some(owned("error")), output: owned("error"), duration }
+            }
             "PermissionDenied" => Event::ToolRefused { tool_use_id: owned("tool_use_id") },
             "Interrupt" => Event::Interrupt { refused: owned("reason") == "permission_denied" },
             "SubagentStart" => Event::SubagentStart,
@@ -128,7 +143,11 @@ impl HookInput {
                 Event::SubagentStop { transcript: text("agent_transcript_path").map(PathBuf::from) }
             }
             "PreCompact" => Event::BeforeCompaction,
-            "Stop" => Event::Stop,
+            "MessageDisplay" => Event::Shown { text: owned("delta") + if fields["final"] == true { "\n" } else { "" } },
+            "Stop" => Event::Stop {
+                reply: owned("last_assistant_message"),
+                was_sent_back: fields["stop_hook_active"] == true,
+            },
             "SessionEnd" => Event::SessionEnd,
             _ => Event::Other,
         };

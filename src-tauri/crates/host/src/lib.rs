@@ -4,6 +4,7 @@
 //! ordinary.
 
 pub mod event;
+pub mod folders;
 pub mod output;
 pub mod rehearsal;
 pub mod status_line;

@@ -24,13 +24,17 @@ impl Output {
 
     /// The JSON to print in answer to the event of that name, if any.
     pub fn render(self, event: &str) -> Option<String> {
+        let mut output = Map::new();
         let mut specific = match self.decision {
             None => Map::new(),
+            Some(Decision::Deny { reason }) if event == "Stop" => {
+                output.extend([("decision".to_owned(), "block".into()), ("reason".to_owned(), reason.into())]);
+                Map::new()
+            }
             Some(decision) if event == "PermissionRequest" => decision.for_dialog(),
             Some(decision) => decision.for_tool(),
         };
         specific.extend(self.reply.context.map(|text| ("additionalContext".to_owned(), text.into())));
-        let mut output = Map::new();
         if !specific.is_empty() {
             specific.insert("hookEventName".to_owned(), event.into());
             output.insert("hookSpecificOutput".to_owned(), specific.into());

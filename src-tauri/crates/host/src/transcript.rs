@@ -2,8 +2,8 @@
 
 use std::{
     fs::File,
-    io::{BufRead, BufReader},
-    path::Path,
+    io::{self, BufRead, BufReader, Read},
+    path::{Path, PathBuf},
 };
 
 use serde::Deserialize;
@@ -13,6 +13,7 @@ use taffrail_ipc::Time;
 /// Text that the host or a hook puts into a user's row, and that no person typed.
 const INJECTED_TAGS: &[&str] =
     &["system-reminder", "ide_", "taffrail-", "task-notification", "command-", "local-command-", "bash-"];
+const MAX_OPENING_BYTES: u64 = 64 << 20;
 const REJECTION: &str = "The user doesn't want";
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -97,6 +98,12 @@ pub fn parse_row(line: &[u8]) -> Result<Option<Row>, serde_json::Error> {
         in_subagent: raw.is_sidechain == true,
         parts,
     }))
+}
+
+/// The folder in which a session began, which its later rows may have left.
+pub fn first_folder(transcript: &Path) -> io::Result<Option<PathBuf>> {
+    let lines = BufReader::new(File::open(transcript)?.take(MAX_OPENING_BYTES)).split(b'\n').map_while(Result::ok);
+    Ok(lines.filter_map(|line| parse_row(&line).ok()??.cwd).map(PathBuf::from).next())
 }
 
 /// The first prompt in a transcript, which for a subagent is its task.

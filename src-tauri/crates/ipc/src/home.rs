@@ -116,6 +116,21 @@ impl Home {
         self.run().join("mail").join(&digest(session_id)[..24])
     }
 
+    /// Present while the engine wants this session's replies as they are shown.
+    pub fn listening_marker(&self, session_id: &str) -> PathBuf {
+        self.mail_marker(session_id).with_extension("listening")
+    }
+
+    /// Copies of other tools' databases, while they are imported.
+    pub fn import_copies(&self) -> PathBuf {
+        self.run().join("import")
+    }
+
+    /// What a restore replaced.
+    pub fn backups(&self) -> PathBuf {
+        self.0.join("backups")
+    }
+
     /// Where `taffrail demo` makes its throwaway projects.
     pub fn demo(&self) -> PathBuf {
         self.0.join("demo")

@@ -4,6 +4,7 @@
 //! removed or renamed. This crate is linked into the hook, so it has no async runtime.
 
 mod client;
+pub mod documents;
 mod error;
 pub mod files;
 pub mod frame;

@@ -5,7 +5,7 @@ mod chain;
 pub mod checkpoint;
 pub mod export;
 mod receipts;
-pub mod stats;
+mod stats;
 
 pub use receipts::{Amendment, Ledger};
 

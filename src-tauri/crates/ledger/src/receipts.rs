@@ -10,10 +10,11 @@ use taffrail_ipc::{
 
 use crate::{Error, Result, chain};
 
-const MIGRATIONS: &[&str] = &[include_str!("../migrations/0001_receipts.sql")];
+const MIGRATIONS: &[&str] =
+    &[include_str!("../migrations/0001_receipts.sql"), include_str!("../migrations/0002_tallies.sql")];
 
 /// One project's receipts. Entries are only ever added.
-pub struct Ledger(Connection);
+pub struct Ledger(pub(crate) Connection);
 
 /// What became known about a call after its receipt was written.
 #[derive(Debug, Serialize)]
@@ -84,15 +85,12 @@ impl Ledger {
             ("session_id = ?", filter.session_id.as_ref().map(|it| it as _)),
             ("severity IN (SELECT value FROM json_each(?))", severities.as_ref().map(|it| it as _)),
             ("at >= ? / 1000.0", since.as_ref().map(|it| it as _)),
-            ("instr(lower(body ->> 'summary'), lower(?))", filter.text.as_ref().map(|it| it as _)),
+            ("instr(summary, lower(?))", filter.text.as_ref().map(|it| it as _)),
         ];
         let (clauses, mut values): (String, Vec<&dyn ToSql>) =
             conditions.into_iter().filter_map(|(clause, value)| Some((format!(" AND {clause}"), value?))).unzip();
         values.push(&limit);
-        self.load(
-            &format!("SELECT receipt_id FROM entries WHERE at IS NOT NULL{clauses} ORDER BY seq DESC LIMIT ?"),
-            &values,
-        )
+        self.load(&format!("SELECT receipt_id FROM tallies WHERE true{clauses} ORDER BY seq DESC LIMIT ?"), &values)
     }
 
     /// The latest calls that needed a person, newest first.

@@ -2,31 +2,62 @@
 
 use std::collections::BTreeMap;
 
+use rusqlite::params;
 use taffrail_ipc::{
-    text::word,
-    wire::{DayStats, Decided, Recall, Receipt, Stats},
+    Time,
+    wire::{DayStats, GetStats, Stats},
 };
 
-pub fn tally(receipts: &[Receipt], recalls: &[Recall]) -> Stats {
-    let mut stats = Stats { checked: receipts.len(), ..Stats::default() };
+use crate::{Ledger, Result};
+
+/// Every time zone's day begins on a quarter of an hour.
+const QUARTER_MILLIS: i64 = 15 * 60 * 1000;
+
+impl Ledger {
+    /// `more` is what memory adds to each day.
+    pub fn stats(&self, filter: &GetStats, more: impl IntoIterator<Item = DayStats>) -> Result<Stats> {
+        let of_session = if filter.session_id.is_some() { "session_id = ?2" } else { "?2 IS NULL" };
+        let mut statement = self.0.prepare_cached(&format!(
+            "SELECT CAST(at * 1000 AS INTEGER), tool, severity, route, result, confidence, coalesce(tokens, 0)
+             FROM tallies WHERE at >= ?1 / 1000.0 AND {of_session}"
+        ))?;
+        let mut rows = statement.query(params![filter.since.map_or(0, Time::millis), filter.session_id])?;
+        let (mut stats, mut quarters, mut confidences) = (Stats::default(), BTreeMap::<i64, DayStats>::new(), vec![]);
+        while let Some(row) = rows.next()? {
+            let text = |column: usize| row.get_ref_unwrap(column).as_str().unwrap_or_default();
+            let was_asked = text(3) == "HUMAN_REVIEW";
+            let quarter = quarters.entry(row.get::<_, i64>(0)? / QUARTER_MILLIS).or_default();
+            quarter.checked += 1;
+            quarter.asked += usize::from(was_asked);
+            quarter.tokens += row.get::<_, i64>(6)?.unsigned_abs();
+            stats.checked += 1;
+            stats.asked += usize::from(was_asked);
+            stats.approved += usize::from(was_asked && text(4) == "approved");
+            stats.denied += usize::from(text(4) == "denied");
+            for (column, counts) in (1..).zip([&mut stats.by_tool, &mut stats.by_severity, &mut stats.by_route]) {
+                *counts.entry(text(column).to_owned()).or_default() += 1;
+            }
+            confidences.extend(row.get::<_, Option<f64>>(5)?);
+        }
+        stats.mean_confidence =
+            (!confidences.is_empty()).then(|| confidences.iter().sum::<f64>() / confidences.len() as f64);
+        let dated = |(quarter, part): (i64, DayStats)| DayStats {
+            date: Time::from_millis(quarter * QUARTER_MILLIS).date(),
+            ..part
+        };
+        stats.days = by_day(quarters.into_iter().map(dated).chain(more));
+        Ok(stats)
+    }
+}
+
+fn by_day(parts: impl Iterator<Item = DayStats>) -> Vec<DayStats> {
     let mut days: BTreeMap<String, DayStats> = BTreeMap::new();
-    for receipt in receipts {
-        let day = days.entry(receipt.at.date()).or_default();
-        day.checked += 1;
-        day.asked += usize::from(receipt.was_asked());
-        day.tokens += receipt.reviews.iter().map(|review| review.tokens).sum::<u64>();
-        stats.asked += usize::from(receipt.was_asked());
-        stats.approved += usize::from(receipt.was_asked() && receipt.decision.result == Decided::Approved);
-        stats.denied += usize::from(receipt.decision.result == Decided::Denied);
-        *stats.by_severity.entry(receipt.severity.to_string()).or_default() += 1;
-        *stats.by_route.entry(word(receipt.route)).or_default() += 1;
-        *stats.by_tool.entry(receipt.tool.clone()).or_default() += 1;
+    for part in parts {
+        let day = days.entry(part.date).or_default();
+        day.checked += part.checked;
+        day.asked += part.asked;
+        day.injected_characters += part.injected_characters;
+        day.tokens += part.tokens;
     }
-    for recall in recalls {
-        days.entry(recall.at.date()).or_default().injected_characters += recall.characters;
-    }
-    let totals: Vec<f64> = receipts.iter().filter_map(|receipt| Some(receipt.confidence()?.total)).collect();
-    stats.mean_confidence = (!totals.is_empty()).then(|| totals.iter().sum::<f64>() / totals.len() as f64);
-    stats.days = days.into_iter().map(|(date, day)| DayStats { date, ..day }).collect();
-    stats
+    days.into_iter().map(|(date, day)| DayStats { date, ..day }).collect()
 }

@@ -5,6 +5,7 @@ use std::time::Duration;
 use reqwest::{Client, RequestBuilder, StatusCode, header::RETRY_AFTER, redirect};
 use serde_json::{Value, json};
 use taffrail_config::LlmSettings;
+use tokio::sync::OnceCell;
 
 use crate::{Error, Question, Reply};
 
@@ -65,13 +66,15 @@ pub(crate) async fn openai(
 }
 
 /// Tries again after a 429 or a 5xx, unless the server asks for a longer wait than the time-out allows.
-async fn send(settings: &LlmSettings, request: impl Fn(&Client) -> RequestBuilder) -> Result<Value, Error> {
+pub(crate) async fn send(settings: &LlmSettings, request: impl Fn(&Client) -> RequestBuilder) -> Result<Value, Error> {
     let failed = |error: reqwest::Error| Error::Provider(error.without_url().to_string());
     // A redirect would carry the key to another host.
-    let client = Client::builder().redirect(redirect::Policy::none()).build().map_err(failed)?;
+    static CLIENT: OnceCell<Client> = OnceCell::const_new();
+    let build = || async { Client::builder().redirect(redirect::Policy::none()).build() };
+    let client = CLIENT.get_or_try_init(build).await.map_err(failed)?;
     let mut attempt = 1;
     loop {
-        let response = request(&client).send().await.map_err(failed)?;
+        let response = request(client).send().await.map_err(failed)?;
         let status = response.status();
         if status.is_success() {
             return response.json().await.map_err(|error| Error::Unreadable(error.without_url().to_string()));

@@ -2,6 +2,7 @@
 //! With the default settings nothing here makes a request.
 
 mod claude;
+pub mod embedding;
 mod http;
 pub mod keys;
 pub mod review;

@@ -16,7 +16,7 @@ use crate::{Error, Result, Store, upkeep::common_words};
 /// A token is taken to be four bytes.
 const ARCHIVE_AT_BYTES: usize = 23_750 * 4;
 const CARRIED_OVER_BYTES: u32 = 2_375 * 4;
-const MAX_OVERVIEW_BYTES: usize = 100_000;
+pub(crate) const MAX_OVERVIEW_BYTES: usize = 100_000;
 const STAMP: &str = "%Y-%m-%d %H:%M";
 
 impl Store {

@@ -14,24 +14,31 @@ macro_rules! pattern {
 
 pub mod capture;
 mod corrections;
+pub mod export;
 mod extract;
 mod health;
+pub mod import;
 mod index;
 mod layers;
 mod memories;
+mod mirrors;
 mod purge;
 mod recalls;
 pub mod search;
+mod sieve;
 mod store;
+pub mod team;
 mod terms;
 mod upkeep;
+mod vectors;
 
 pub use extract::error_line;
-pub use index::Waiting;
+
 pub use memories::{Origin, check_batch};
 pub use store::Store;
+pub use vectors::Waiting;
 
-/// Every embedder gives vectors of this length.
+/// The length of a new store's vectors, until an embedder gives others.
 pub const DIMENSIONS: usize = 384;
 
 pub trait Embedder: Send + Sync {

@@ -8,8 +8,8 @@ use taffrail_ipc::{
 
 use crate::{Error, Result, Store};
 
-const MARK: &str = "[purged]";
-const SHORTEST_TEXT: usize = 4;
+pub(crate) const MARK: &str = "[purged]";
+pub(crate) const SHORTEST_TEXT: usize = 4;
 
 /// Recognises purged text, ignoring ASCII letter case, without holding it.
 #[derive(Debug, Default)]
@@ -120,7 +120,7 @@ impl Store {
         Ok(purged)
     }
 
-    fn erase(&self, id: &str) -> Result<()> {
+    pub(crate) fn erase(&self, id: &str) -> Result<()> {
         self.unindex(&self.column("SELECT id FROM passages WHERE memory_id = ?", [id])?)?;
         self.execute("DELETE FROM recalls WHERE instr(body, ?)", [id])?;
         self.execute("DELETE FROM memories WHERE id = ?", [id]).map(drop)

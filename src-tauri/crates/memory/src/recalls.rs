@@ -5,7 +5,7 @@ use std::path::Path;
 use rusqlite::params;
 use taffrail_ipc::{
     Time,
-    wire::{ListRecalls, Recall, Turn},
+    wire::{GetStats, ListRecalls, Recall, Turn},
 };
 
 use crate::{Result, Store, store::sql_limit};
@@ -27,11 +27,25 @@ impl Store {
 
     /// Newest first.
     pub fn recalls(&self, filter: &ListRecalls) -> Result<Vec<Recall>> {
+        let of_session = if filter.session_id.is_some() { "session_id = ?2" } else { "?2 IS NULL" };
         let bodies: Vec<String> = self.column(
-            "SELECT body FROM recalls WHERE at >= ?1 AND (?2 IS NULL OR session_id = ?2) ORDER BY at DESC, rowid DESC LIMIT ?3",
+            &format!("SELECT body FROM recalls WHERE at >= ?1 AND {of_session} ORDER BY at DESC, rowid DESC LIMIT ?3"),
             params![filter.since.map_or(0, Time::millis), filter.session_id, filter.limit.map_or(-1, sql_limit)],
         )?;
         Ok(bodies.iter().map(|body| serde_json::from_str(body)).collect::<serde_json::Result<_>>()?)
+    }
+
+    /// The time and size of each recall.
+    pub fn injected_characters(&self, filter: &GetStats) -> Result<Vec<(Time, usize)>> {
+        let sql = "SELECT at, body ->> 'characters' FROM recalls WHERE at >= ?1 AND (?2 IS NULL OR session_id = ?2)";
+        let rows: Vec<(i64, u32)> = self.rows(sql, params![filter.since.map_or(0, Time::millis), filter.session_id])?;
+        Ok(rows.into_iter().map(|(at, characters)| (Time::from_millis(at), characters as usize)).collect())
+    }
+
+    /// The beginning of the session's first prompt.
+    pub fn opening(&self, session_id: &str) -> Result<String> {
+        let sql = "SELECT substr(text, 1, 120) FROM turns WHERE session_id = ? AND kind = 'user' AND text != '' ORDER BY position";
+        Ok(self.value(sql, [session_id])?.unwrap_or_default())
     }
 
     /// The last prompt and the last reply of the latest other session in this worktree.

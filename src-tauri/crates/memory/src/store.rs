@@ -7,20 +7,27 @@ use std::{
 use rusqlite::{Connection, OptionalExtension, Params, Row, ffi};
 use taffrail_ipc::wire::MemoryScope;
 
-use crate::Result;
+use crate::{Result, sieve::Sieves};
 
-const MIGRATIONS: &[&str] = &[include_str!("../migrations/0001_memory.sql")];
+const MIGRATIONS: &[&str] =
+    &[include_str!("../migrations/0001_memory.sql"), include_str!("../migrations/0002_mirrors.sql")];
 
 pub struct Store {
     pub(crate) db: Connection,
     pub(crate) folder: PathBuf,
     pub(crate) scope: MemoryScope,
+    pub(crate) sieves: Sieves,
 }
 
 impl Store {
     pub fn open(folder: &Path, scope: MemoryScope) -> Result<Self> {
         register_vector_search();
-        Ok(Self { db: taffrail_sqlite::open(&folder.join("memory.db"), MIGRATIONS)?, folder: folder.to_owned(), scope })
+        Ok(Self {
+            db: taffrail_sqlite::open(&folder.join("memory.db"), MIGRATIONS)?,
+            folder: folder.to_owned(),
+            scope,
+            sieves: Sieves::default(),
+        })
     }
 
     /// All of `work` happens, or none of it. Calls may nest.
@@ -29,9 +36,10 @@ impl Store {
             return work();
         }
         let transaction = self.db.unchecked_transaction()?;
-        let result = work()?;
-        transaction.commit()?;
-        Ok(result)
+        self.sieves.note_transaction();
+        work()
+            .and_then(|result| Ok(transaction.commit().map(|()| result)?))
+            .inspect_err(|_| self.sieves.forget_if_changed())
     }
 
     /// Like [`Self::atomically`], and on disk before it returns, even if the power then fails.

@@ -8,7 +8,7 @@ use taffrail_ipc::{
     wire::{Author, Memory, MemoryFilter, MemoryType, Relation, RelationType, Source, Upkeep},
 };
 
-use crate::{Result, Store, index::cosine, memories::is_current, terms};
+use crate::{Result, Store, memories::is_current, terms, vectors::cosine};
 
 const DAYS_TO_RESTORE: u32 = 30;
 const DECAY_PERIOD_DAYS: u32 = 30;

@@ -30,7 +30,7 @@ pub fn describe(surveyed: &[(&Finding, &Survey)], project: &Path) -> Option<Loss
                 deleted.entries.extend(survey.entries.iter().cloned());
                 deleted.is_cut_short |= survey.is_cut_short;
             }
-            Some(Stake::Files { .. } | Stake::Tracked { .. } | Stake::Untracked { .. }) => {
+            Some(Stake::Files { .. } | Stake::Tracked { .. } | Stake::Untracked { .. } | Stake::Unpacked { .. }) => {
                 sentences.extend(files_sentence("Overwrites", survey, project))
             }
             Some(Stake::Edits { .. }) if !unsaved.is_empty() => {

@@ -37,10 +37,11 @@ pub fn open(path: &Path, migrations: &[&str]) -> Result<Connection, OpenError> {
 }
 
 fn migrate(connection: &mut Connection, path: &Path, found: usize, migrations: &[&str]) -> rusqlite::Result<()> {
-    // In WAL mode, NORMAL loses nothing when the process is killed.
+    // In WAL mode, NORMAL loses nothing when the process is killed. Mapped pages count as the memory of
+    // the process, so only a small store is mapped whole.
     connection.execute_batch(
         "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;
-         PRAGMA secure_delete = ON; PRAGMA mmap_size = 1073741824;",
+         PRAGMA secure_delete = ON; PRAGMA mmap_size = 8388608;",
     )?;
     connection.set_prepared_statement_cache_capacity(64);
     if found > 0 && found < migrations.len() {
@@ -57,6 +58,13 @@ fn migrate(connection: &mut Connection, path: &Path, found: usize, migrations: &
         transaction.commit()?;
     }
     Ok(())
+}
+
+/// Writes a consistent copy of a store, which others may be writing to.
+pub fn snapshot(path: &Path, copy: &Path) -> rusqlite::Result<()> {
+    let connection = Connection::open(path)?;
+    connection.busy_timeout(Duration::from_secs(5))?;
+    connection.execute("VACUUM INTO ?", [copy.to_string_lossy()]).map(drop)
 }
 
 /// Leaves no trace of deleted rows in the file or its write-ahead log.

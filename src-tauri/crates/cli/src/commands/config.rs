@@ -4,8 +4,8 @@ use anyhow::{Context, Result, bail};
 use clap::{Subcommand, ValueEnum};
 use schemars::schema_for;
 use serde_json::{Map, Value, json};
-use taffrail_config::{Config, Policy, Provider};
-use taffrail_ipc::wire::{ConfigView, GetConfig, Intent, Receipt, SetConfig};
+use taffrail_config::Config;
+use taffrail_ipc::wire::{ConfigView, GetConfig, Intent, Receipt, SetConfig, SetKey};
 use taffrail_probe::Checkout;
 
 use crate::console::{Console, read_input};
@@ -28,14 +28,18 @@ pub enum Command {
     Path,
     /// Print a JSON Schema
     Schema { of: Schema },
-    /// Let this repository's .taffrail/config.json change any setting
+    /// Take in this repository's shared memories, and let its .taffrail/config.json change any setting
     TrustRepo {
         /// Take that back
         #[arg(long)]
         revoke: bool,
     },
     /// Store the key of llm.provider, read from standard input
-    SetKey,
+    SetKey {
+        /// The key of memory.embedder instead
+        #[arg(long)]
+        embedder: bool,
+    },
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -88,7 +92,7 @@ impl Command {
                 let done = format!("{root} is {}trusted.", if revoke { "not " } else { "" });
                 set("projects".to_owned(), json!({root: {"trusted": !revoke}}), done)
             }
-            Self::SetKey => set_key(console),
+            Self::SetKey { embedder } => set_key(console, embedder),
         }
     }
 }
@@ -98,11 +102,7 @@ fn look_up<'a>(view: &'a ConfigView, key: &str) -> Result<&'a Value> {
     found.with_context(|| format!("there is no setting {key}; see `taffrail config show`"))
 }
 
-fn set_key(console: &Console) -> Result<()> {
-    let provider = Policy::load(&console.client.home).config().llm.provider;
-    if !matches!(provider, Provider::Anthropic | Provider::Openai) {
-        bail!("set llm.provider to anthropic or openai first");
-    }
+fn set_key(console: &Console, embedder: bool) -> Result<()> {
     if console.can_ask() {
         eprintln!("Paste the key, then press Enter and Ctrl-D.");
     }
@@ -110,8 +110,7 @@ fn set_key(console: &Console) -> Result<()> {
     if key.trim().is_empty() {
         bail!("standard input held no key");
     }
-    let place = taffrail_llm::keys::store(&console.client.home, provider, key.trim())?;
-    console.show(&json!({"stored_in": place}), |_| format!("The key is stored in {place}."))
+    console.report(&SetKey { key, embedder }, |done| format!("The key is stored in {}.", done.stored_in))
 }
 
 /// `UPDATE_GENERATED=1 cargo test` rewrites them.

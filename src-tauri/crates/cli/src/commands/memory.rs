@@ -116,6 +116,15 @@ pub enum Command {
     History { query: String },
     /// Show what is lasting and what is recent
     Profile,
+    /// Write a memory to .taffrail/memory, for teammates to get through git
+    Share {
+        id: String,
+        /// Remove its file again
+        #[arg(long)]
+        undo: bool,
+    },
+    /// Show what is shared in this repository
+    Team,
     /// Show the store's size and state
     Health,
     /// Run upkeep now
@@ -308,6 +317,8 @@ impl Command {
             Self::Graph { id, depth } => console.report(&GetGraph { id: Some(id), depth: Some(depth) }, text::graph),
             Self::History { query } => console.report(&GetHistory { query }, text::history),
             Self::Profile => console.report(&GetProfile {}, text::profile),
+            Self::Share { id, undo } => console.report(&ShareMemory { id, shared: !undo }, text::team),
+            Self::Team => console.report(&GetTeam {}, text::team),
             Self::Health => console.report(&GetHealth {}, text::health),
             Self::Maintain => console.report(&Maintain {}, text::upkeep),
             Self::Recalls { session, limit } => {

@@ -168,3 +168,11 @@ pub fn ingested(total: &Ingested) -> String {
         count(total.skipped_rounds, "round that was", "rounds that were"),
     )
 }
+
+pub fn team(team: &Team) -> String {
+    let shared = format!("You share {} in {}.", count(team.shared.len(), "memory", "memories"), team.folder.display());
+    let waiting = (team.waiting > 0).then(|| {
+        format!("{} there for `taffrail config trust-repo`.", count(team.waiting, "other waits", "others wait"))
+    });
+    [shared].into_iter().chain(waiting).chain(team.problems.clone()).collect::<Vec<_>>().join("\n")
+}

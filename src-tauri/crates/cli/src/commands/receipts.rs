@@ -61,21 +61,12 @@ pub struct Which {
 pub struct Export {
     /// json, csv or markdown
     #[arg(long, default_value = "json", value_parser = word::<ExportFormat>)]
-    format: ExportFormat,
+    pub(super) format: ExportFormat,
     /// The file to write
     #[arg(long, short)]
-    output: PathBuf,
+    pub(super) output: PathBuf,
     #[command(flatten)]
-    filter: Filter,
-}
-
-#[derive(Args)]
-pub struct TopLevelExport {
-    /// What to export
-    #[arg(long, required = true)]
-    receipts: bool,
-    #[command(flatten)]
-    export: Export,
+    pub(super) filter: Filter,
 }
 
 const PAGE: usize = 1000;
@@ -123,7 +114,7 @@ impl Which {
 }
 
 impl Export {
-    fn run(self, console: &Console) -> Result<()> {
+    pub(super) fn run(self, console: &Console) -> Result<()> {
         let request = ExportReceipts {
             format: self.format,
             filter: self.filter.into(),
@@ -132,12 +123,6 @@ impl Export {
         console.report(&request, |done| {
             format!("Wrote {} to {}.", count(done.count, "receipt", "receipts"), done.output.display())
         })
-    }
-}
-
-impl TopLevelExport {
-    pub fn run(self, console: &Console) -> Result<()> {
-        self.export.run(console)
     }
 }
 
@@ -177,7 +162,7 @@ impl Stats {
                     stats.mean_confidence.map_or_else(|| "none".to_owned(), |mean| format!("{mean:.2}"))
                 ),
                 format!("Characters recalled: {}", stats.days.iter().map(|day| day.injected_characters).sum::<usize>()),
-                format!("Tokens spent on AI review: {}", stats.days.iter().map(|day| day.tokens).sum::<u64>()),
+                format!("Tokens spent: {}", stats.days.iter().map(|day| day.tokens).sum::<u64>()),
             ]
             .join("\n")
         })

@@ -5,7 +5,7 @@ use clap::Args;
 use taffrail_host::status_line;
 use taffrail_ipc::{
     Time,
-    wire::{Controls, GetSession, Scope, SessionStatus},
+    wire::{Controls, GetSession, Hold, HoldKind, Scope, SessionStatus},
 };
 
 use crate::console::Console;
@@ -60,6 +60,10 @@ fn summary(status: &SessionStatus) -> String {
         format!("{} recalled", status.recalled),
     ];
     parts.extend((status.waiting > 0).then(|| format!("{} waiting for you", status.waiting)));
+    parts.extend((status.pressure > 0).then(|| format!("pressure {}", status.pressure)));
+    let is_stop =
+        |hold: &Hold| hold.kind == HoldKind::Emergency && Some(&hold.session_id) == status.session_id.as_ref();
+    parts.extend(status.controls.holds.iter().any(is_stop).then(|| "emergency stop".to_owned()));
     parts.extend(modes(&status.controls));
     parts.extend((!status.problems.is_empty()).then(|| "needs attention".to_owned()));
     parts.join(" · ")

@@ -8,15 +8,16 @@ use std::{
 use anyhow::Result;
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
-use taffrail_guard::check;
+use taffrail_guard::{check, zones::is_dotenv};
 use taffrail_ipc::{
-    Time,
+    Time, files,
     wire::{
-        self, Answer, Approval, Asker, CheckCall, Decided, HostPrompt, ListApprovals, ListReceipts, Receipt, Ruling,
-        Scope, Verdict,
+        self, Answer, Approval, Asker, CheckCall, Decided, GetReplaced, HostPrompt, ListApprovals, ListReceipts,
+        Receipt, Replaced, Ruling, Scope, Verdict,
     },
 };
 use taffrail_ledger::Amendment;
+use taffrail_redact::redact;
 
 use super::stakes::{Surveys, is_local};
 use crate::{
@@ -26,6 +27,7 @@ use crate::{
     state::{State, Table},
 };
 
+const MAX_REPLACED_BYTES: u64 = 100_000;
 const REFRESH_INTERVAL: Duration = Duration::from_millis(500);
 /// How long an answered or expired question is kept for a hook that is reconnecting.
 const GRACE: Duration = Duration::from_secs(30);
@@ -94,6 +96,17 @@ fn approval(site: &Site, receipt: Receipt, subject: String) -> Approval {
 impl Engine {
     pub(crate) fn list_approvals(&self, _: &Scope, _: ListApprovals) -> Result<wire::Approvals> {
         Ok(wire::Approvals { approvals: self.approvals.list() })
+    }
+
+    /// Read when it is looked at, so that what the file holds is never stored.
+    pub(crate) fn replaced(&self, _: &Scope, GetReplaced { id }: GetReplaced) -> Result<Replaced> {
+        let receipt = self.approvals.get(&id).map(|pending| pending.approval.receipt).filter(|it| it.tool == "Write");
+        let text = receipt.and_then(|receipt| {
+            let path = receipt.place.worktree.join(receipt.input["file_path"].as_str()?);
+            let is_short = path.metadata().is_ok_and(|found| found.is_file() && found.len() <= MAX_REPLACED_BYTES);
+            files::read_text(Some(&path).filter(|path| is_short && !is_dotenv(path))?).ok()
+        });
+        Ok(Replaced { text: text.map(|text| redact(&text).into_owned()) })
     }
 
     pub(super) fn hold(&self, site: &Site, receipt: Receipt, request: &CheckCall) -> Result<()> {

@@ -7,11 +7,14 @@ use std::{
 
 use anyhow::{Result, bail};
 use taffrail_config::{Config, Preset, Provider};
-use taffrail_guard::check::{self, History, Request, Routing};
+use taffrail_guard::{
+    check::{self, History, Request, Routing},
+    holds,
+};
 use taffrail_host::event::typed_skill;
 use taffrail_ipc::{
     text::clip,
-    wire::{CheckCall, Coverage, Decided, Decision, Finding, Receipt, Route, Ruling, Severity, Verdict},
+    wire::{CheckCall, Coverage, Decided, Decision, Effect, Finding, Receipt, Route, Ruling, Severity, Verdict},
 };
 use taffrail_ledger::audit::answer;
 
@@ -55,6 +58,9 @@ impl Engine {
             place: site.checkout.place(),
             ..check::draft(&request.origin, &request.call, request.analysis.findings.clone())
         };
+        if request.edited_from.is_none() {
+            receipt.findings.extend(holds::objection(&self.policy().controls, &session.id, request.analysis.reach));
+        }
         let surveys = Surveys::take(&receipt.findings, &site, true);
         surveys.weigh(&mut receipt, &site, &session);
         if receipt.findings.iter().all(|finding| !finding.denies) {
@@ -120,6 +126,8 @@ impl Engine {
         // If the hook is asking again after a restart, what was decided the first time stands.
         let receipt = site.stores.ledger()?.get(&receipt.id)?.unwrap_or(receipt);
         let mut ruling = Ruling::from(check::verdict(&receipt));
+        let is_advice = |finding: &&Finding| finding.effect == Effect::Misconduct && !finding.denies;
+        let advice = receipt.findings.iter().filter(is_advice).map(check::advice).collect();
         let has_no_dialog = !request.origin.attended || request.inline;
         let can_wait =
             self.board.reviewers.load(Ordering::SeqCst) > 0 && !self.session(&receipt.session_id)?.has_stopped_waiting;
@@ -131,7 +139,7 @@ impl Engine {
             ruling.verdict = Verdict::Hold { seconds: site.config.guard.wait_seconds, reason: reason.clone() };
         }
         if request.edited_from.is_none() {
-            ruling.extras = self.collect_mail(&request.origin, &site, &mut vec![])?;
+            ruling.extras = self.collect_mail(&request.origin, &site, advice)?;
         }
         ruling.extras.notice = ruling.extras.notice.or(undo_notice.filter(|_| ruling.verdict == Verdict::NoObjection));
         Ok(ruling)
@@ -145,6 +153,7 @@ impl Engine {
         fingerprint: &str,
         creates: &[PathBuf],
     ) -> Result<()> {
+        self.note_challenge(&receipt)?;
         receipt.place = site.checkout.place();
         let is_open =
             receipt.decision.result != Decided::Denied && (receipt.was_asked() || receipt.checkpoint.is_some());

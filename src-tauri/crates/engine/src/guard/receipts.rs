@@ -2,11 +2,11 @@
 
 use std::fs;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use parking_lot::MappedMutexGuard;
 use taffrail_guard::check::grant_for;
 use taffrail_ipc::wire::*;
-use taffrail_ledger::{audit, export, stats};
+use taffrail_ledger::{audit, export};
 
 use super::orders;
 use crate::{Engine, projects::Site};
@@ -49,23 +49,22 @@ impl Engine {
         scope: &Scope,
         ExportReceipts { format, filter, output }: ExportReceipts,
     ) -> Result<Exported> {
-        if !output.is_absolute()
-            || taffrail_probe::real_path(&output).starts_with(taffrail_probe::real_path(self.home.root()))
-        {
-            bail!("{} must be an absolute path outside Taffrail's own folder", output.display());
-        }
+        self.check_output(&output)?;
         let receipts = read_in_pages(&self.site(scope)?, filter)?;
         fs::write(&output, export::render(&receipts, format)?)
             .with_context(|| format!("cannot write {}", output.display()))?;
         Ok(Exported { count: receipts.len(), output })
     }
 
-    pub(crate) fn stats(&self, scope: &Scope, GetStats { session_id, since }: GetStats) -> Result<Stats> {
+    pub(crate) fn stats(&self, scope: &Scope, filter: GetStats) -> Result<Stats> {
         let site = self.site(scope)?;
-        let receipts =
-            read_in_pages(&site, ListReceipts { session_id: session_id.clone(), since, ..ListReceipts::default() })?;
-        let recalls = site.stores.memory()?.recalls(&ListRecalls { session_id, since, limit: None })?;
-        Ok(stats::tally(&receipts, &recalls))
+        let injected = site.stores.memory()?.injected_characters(&filter)?.into_iter();
+        let days = injected.map(|(at, injected_characters)| DayStats {
+            date: at.date(),
+            injected_characters,
+            ..DayStats::default()
+        });
+        Ok(site.stores.ledger()?.stats(&filter, days)?)
     }
 
     pub(crate) fn audit(&self, scope: &Scope, Audit { since }: Audit) -> Result<AuditReport> {

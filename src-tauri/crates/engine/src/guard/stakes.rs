@@ -28,9 +28,16 @@ pub(super) struct Surveys(Vec<Option<Survey>>);
 
 impl Surveys {
     pub fn take(findings: &[Finding], site: &Site, for_checkpoint: bool) -> Self {
-        let deadline = Instant::now()
-            + if for_checkpoint && site.config.checkpoints.enabled { LISTING_TIME } else { PREVIEW_TIME };
-        let look = |finding: &Finding| Some(survey(finding.stake.as_ref()?, &site.config.guard.disposable, deadline));
+        let started = Instant::now();
+        let is_saved = for_checkpoint && site.config.checkpoints.enabled && findings.iter().all(|it| !it.denies);
+        let look = |finding: &Finding| {
+            let deadline = match (is_saved, is_local(finding)) {
+                (true, true) => started + LISTING_TIME,
+                (true, false) => Instant::now() + PREVIEW_TIME,
+                (false, _) => started + PREVIEW_TIME,
+            };
+            Some(survey(finding.stake.as_ref()?, &site.config.guard.disposable, deadline))
+        };
         let mut surveys: Vec<Option<Survey>> = findings.iter().map(look).collect();
         // Git is no copy of anything if another part of the call deletes it.
         if findings.iter().any(|finding| matches!(finding.rule.as_str(), "files.delete-git" | "files.delete-project")) {

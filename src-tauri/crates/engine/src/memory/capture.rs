@@ -3,6 +3,7 @@
 use std::{path::Path, sync::atomic::Ordering, thread, time::Duration};
 
 use anyhow::{Context, Result, bail};
+use parking_lot::MappedMutexGuard;
 use taffrail_ipc::{
     Time,
     wire::{Ingest, Ingested, Maintain, Origin, Scope, Upkeep},
@@ -17,8 +18,17 @@ use crate::{
 
 const TRANSCRIPT_LAG: Duration = Duration::from_secs(2);
 const PASSAGES_AT_ONCE: u32 = 16;
-/// Background embedding stands aside for requests, but for no longer than this at a time.
+/// Background work stands aside for requests, but for no longer than this at a time.
 const MAX_YIELD: Duration = Duration::from_millis(500);
+
+pub(super) struct Reading<'a> {
+    /// Whether the last round has ended.
+    pub is_over: bool,
+    /// If not, what was said is marked as never to be kept.
+    pub keeps: bool,
+    /// Is told how many bytes have been read, and says whether to go on.
+    pub backfill: Option<&'a mut dyn FnMut(u64) -> bool>,
+}
 
 impl Engine {
     pub(crate) fn queue_capture(&self, origin: &Origin, site: &Site, is_over: bool) -> Result<()> {
@@ -41,10 +51,18 @@ impl Engine {
         let from = site.stores.memory()?.cursor(&job.transcript)?;
         // A follow-up may find a later turn under way, which was perhaps said after a pause began.
         let keeps = job.keeps && !(job.is_follow_up && self.policy().controls.capture_paused);
-        self.read_transcript(&site, &job.transcript, &from, job.is_over, keeps).map(drop)
+        self.read_transcript(&site, &job.transcript, &from, Reading { is_over: job.is_over, keeps, backfill: None })
+            .map(drop)
     }
 
-    fn read_transcript(&self, site: &Site, path: &Path, from: &Cursor, is_over: bool, keeps: bool) -> Result<Ingested> {
+    pub(super) fn read_transcript(
+        &self,
+        site: &Site,
+        path: &Path,
+        from: &Cursor,
+        reading: Reading,
+    ) -> Result<Ingested> {
+        let Reading { is_over, keeps, mut backfill } = reading;
         let setting = Setting { place: site.checkout.place(), settings: &site.config.memory };
         let mut rounds = Rounds::open(path, from, site.config.memory.keep_raw)?;
         let (mut tally, mut previous, mut resume_at) = (Ingested::default(), None::<Round>, from.clone());
@@ -63,6 +81,10 @@ impl Engine {
             }
             // The last two rounds are read again next time: one may still grow, and it refers to the other.
             resume_at = previous.replace(round).map_or(resume_at, |earlier| earlier.start);
+            MappedMutexGuard::unlock_fair(store);
+            if backfill.as_mut().is_some_and(|goes_on| !goes_on(rounds.offset())) {
+                break;
+            }
         }
         if rounds.readable_lines == 0 && rounds.unreadable_lines > 0 {
             bail!("it is neither a Claude Code transcript nor a JSON list of messages, in UTF-8");
@@ -79,7 +101,12 @@ impl Engine {
                 bail!("it is not a file");
             }
             let Some(mut rounds) = read_messages(&file, session_id.as_deref())? else {
-                return self.read_transcript(&site, &file, &Cursor::default(), true, true);
+                return self.read_transcript(
+                    &site,
+                    &file,
+                    &Cursor::default(),
+                    Reading { is_over: true, keeps: true, backfill: None },
+                );
             };
             let (setting, mut tally) =
                 (Setting { place: site.checkout.place(), settings: &site.config.memory }, Ingested::default());
@@ -92,16 +119,21 @@ impl Engine {
         ingest().with_context(|| format!("cannot ingest {}", file.display()))
     }
 
+    pub(super) fn stand_aside(&self) {
+        let pauses = std::iter::repeat_n(MAX_YIELD / 100, 100);
+        pauses.take_while(|_| self.in_foreground.load(Ordering::SeqCst) > 0).for_each(thread::sleep);
+    }
+
     /// Embeds a few passages and queues itself again, so that stores take turns.
     pub(crate) fn embed_some(&self, store: &str) -> Result<()> {
         let exists = store == USER || self.home.project(store).exists();
         let Some(embedder) = self.models.embedder().filter(|_| exists) else { return Ok(()) };
         let stores = self.stores(store);
         stores.memory()?.use_embedder(embedder.name())?;
+        stores.memory()?.warm()?;
         let waiting = stores.memory()?.waiting(PASSAGES_AT_ONCE)?;
         for passage in waiting {
-            let pauses = std::iter::repeat_n(MAX_YIELD / 100, 100);
-            pauses.take_while(|_| self.in_foreground.load(Ordering::SeqCst) > 0).for_each(thread::sleep);
+            self.stand_aside();
             let vector = embedder.embed(&passage.text)?;
             stores.memory()?.put_vector(&passage, embedder.name(), &vector)?;
         }

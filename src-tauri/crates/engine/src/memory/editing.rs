@@ -39,7 +39,8 @@ impl Engine {
     }
 
     pub(crate) fn update_memory(&self, scope: &Scope, request: UpdateMemory) -> Result<Memory> {
-        self.edit(scope, &request.id, |store| store.update(&request))
+        let memory = self.edit(scope, &request.id, |store| store.update(&request))?;
+        self.refresh_shared(&self.site(scope)?, &memory).map(|()| memory)
     }
 
     pub(crate) fn merge_memories(&self, scope: &Scope, request: MergeMemories) -> Result<Memory> {
@@ -93,11 +94,11 @@ impl Engine {
         Ok(cleared)
     }
 
-    /// A session's latest prompt is kept for the guard, and may hold what was purged.
+    /// A session's latest turn is kept for the guards, and may hold what was purged.
     fn forget_prompts(&self, project_id: &str) -> Result<()> {
         let state = self.state.lock();
         state.execute(
-            "UPDATE sessions SET body = json_set(body, '$.request', '') WHERE body ->> 'project_id' = ?",
+            "UPDATE sessions SET body = json_remove(body, '$.request', '$.conduct.turn') WHERE body ->> 'project_id' = ?",
             [project_id],
         )?;
         Ok(taffrail_sqlite::scrub(&state.db)?)

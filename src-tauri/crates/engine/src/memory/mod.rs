@@ -1,9 +1,14 @@
 //! Memory across a project's store and the user's.
 
+mod backfill;
 mod capture;
 mod editing;
 mod reading;
 mod recall;
+mod repository;
+mod transfer;
+
+pub(crate) use backfill::Meter;
 
 use std::{
     sync::Arc,
@@ -62,9 +67,14 @@ impl Engine {
 
     /// One search over both stores.
     fn search(&self, site: &Site, query: &Query, embedder: Option<&dyn Embedder>) -> Result<Vec<Hit>> {
-        let vector = embedder
-            .map(|model| model.embed(&taffrail_ipc::text::clip(query.text, EMBEDDED_CHARACTERS)))
-            .transpose()?;
+        let vector = embedder.and_then(|model| {
+            let vector = model.embed(&taffrail_ipc::text::clip(query.text, EMBEDDED_CHARACTERS));
+            self.board.report(
+                "embedder",
+                vector.as_ref().err().map(|error| format!("Search goes by keywords alone, because {error}.")),
+            );
+            vector.ok()
+        });
         let mut hits = vec![];
         for stores in self.memory_stores(site, query.filter.scope) {
             self.align(&stores, embedder)?;

@@ -17,6 +17,7 @@ const PROFILE_SIZE: usize = 20;
 impl Engine {
     pub(crate) fn list_memories(&self, scope: &Scope, request: ListMemories) -> Result<Memories> {
         let site = self.site(scope)?;
+        self.mirror(&site)?;
         let (limit, offset) = (request.limit.unwrap_or(DEFAULT_LIMIT), request.offset.unwrap_or_default());
         let stores = self.memory_stores(&site, request.filter.as_ref().and_then(|filter| filter.scope));
         // The user's store is small. However its memories interleave, this much of the project's can be skipped unread.
@@ -44,6 +45,7 @@ impl Engine {
             bail!("a query needs some text, and at most {MAX_QUERY_BYTES} bytes of it");
         }
         let site = self.site(scope)?;
+        self.mirror(&site)?;
         let limit = request.limit.unwrap_or(DEFAULT_LIMIT).min(MAX_HITS);
         let query = Query {
             text: &request.query,

@@ -3,11 +3,7 @@
 mod listener;
 mod routes;
 
-use std::{
-    io,
-    sync::{Arc, atomic::Ordering},
-    time::Duration,
-};
+use std::{io, sync::Arc, time::Duration};
 
 use anyhow::Result;
 pub(crate) use listener::Listener;
@@ -29,7 +25,14 @@ const NUDGE_DELAY: Duration = Duration::from_millis(10);
 pub(crate) async fn serve(engine: &Arc<Engine>, listener: Listener) {
     loop {
         match listener.accept().await {
-            Ok(stream) => drop(tokio::spawn(converse(engine.clone(), stream))),
+            Ok(stream) => {
+                let engine = engine.clone();
+                engine.board.stirred.notify_one();
+                tokio::spawn(async move {
+                    converse(engine.clone(), stream).await.ok();
+                    engine.board.stirred.notify_one();
+                });
+            }
             Err(error) => {
                 tracing::warn!("cannot accept a client: {error}");
                 tokio::time::sleep(Duration::from_millis(50)).await;
@@ -40,7 +43,7 @@ pub(crate) async fn serve(engine: &Arc<Engine>, listener: Listener) {
 
 async fn converse(engine: Arc<Engine>, stream: Stream) -> io::Result<()> {
     let (mut reader, mut writer) = tokio::io::split(stream);
-    engine.board.was_asked.store(true, Ordering::Relaxed);
+
     let request = match tokio::time::timeout(REQUEST_PATIENCE, read_request(&mut reader)).await? {
         Ok(request) => request,
         // A client that hangs up without a word has left something in the spool.

@@ -4,8 +4,8 @@ use taffrail_config::Config;
 use taffrail_ipc::{
     text::{clip, one_line},
     wire::{
-        CheckpointSummary, Controls, Decided, Decider, Decision, Finding, Grant, Origin, Outcome, Receipt, Route,
-        Severity, ToolCall, Verdict,
+        CheckpointSummary, Controls, Decided, Decider, Decision, Effect, Finding, Grant, Origin, Outcome, Receipt,
+        Route, Severity, ToolCall, Verdict,
     },
 };
 
@@ -48,6 +48,9 @@ pub fn conclude(receipt: &mut Receipt, routing: Routing, away: bool) {
     }
     let order = receipt.findings.iter().find(|finding| finding.denies);
     let (result, by, reason) = match (order, receipt.route) {
+        (Some(finding), _) if finding.effect == Effect::Misconduct => {
+            (Decided::Denied, Decider::Coach, Some(advice(finding)))
+        }
         (Some(order), _) => (Decided::Denied, Decider::StandingOrder, Some(order.reason.clone())),
         (_, Route::AutoApprove) => (Decided::NoObjection, Decider::Policy, None),
         (_, Route::AiReview) => (Decided::NoObjection, Decider::Ai, None),
@@ -101,10 +104,18 @@ pub fn verdict(receipt: &Receipt) -> Verdict {
             "The user is away, and this needs their approval. {} Go on with other work.",
             question(receipt)
         )),
+        (Decided::Denied, Decider::Coach, why) => Verdict::Deny {
+            reason: format!("This is a deliberate decision, not an error. {}", why.as_deref().unwrap_or_default()),
+        },
         (Decided::Denied, Decider::StandingOrder, order) => {
             deny(&format!("It breaks the user's standing order. {}", order.as_deref().unwrap_or_default()))
         }
         (Decided::Denied, _, Some(reason)) => deny(&format!("The user denied it, saying: \"{reason}\"")),
         (Decided::Denied, _, None) => deny("The user denied it."),
     }
+}
+
+/// What a behavioural guard tells the model.
+pub fn advice(finding: &Finding) -> String {
+    format!("{}. {} {}", finding.action, finding.reason, finding.safer)
 }

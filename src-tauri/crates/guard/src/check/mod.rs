@@ -7,7 +7,7 @@ mod request;
 mod route;
 
 pub use confidence::{History, confidence};
-pub use decision::{conclude, draft, judge_alone, verdict};
+pub use decision::{advice, conclude, draft, judge_alone, verdict};
 pub use intent::question;
 pub use request::Request;
 pub use route::{Evidence, Routing, apply_grants, grant_for, route, route_at, weigh};

@@ -115,7 +115,7 @@ impl Walk<'_> {
     }
 
     /// Whether a path in the project is build output or a by-product.
-    fn is_disposable(&self, path: &Path) -> bool {
+    pub(crate) fn is_disposable(&self, path: &Path) -> bool {
         let Ok(relative) = path.strip_prefix(&self.scene.project) else { return false };
         let in_build_folder = self.scene.build_folder(relative).is_some_and(|(folder, is_certain)| {
             let folder = self.scene.project.join(folder);

@@ -62,7 +62,7 @@ impl Walk<'_> {
                 if !args.has("-i|--in-place") {
                     return Some(self.filter(&files, stdin));
                 }
-                self.write_all(&files, Change::Edit, &Stream::Unknown);
+                files.iter().for_each(|file| self.edit_in_place(file));
             }
             "cat" => {
                 let files = Args::parse(words, "").positionals;

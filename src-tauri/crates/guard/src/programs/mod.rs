@@ -1,10 +1,13 @@
 //! What one command does. Programs whose effects depend on the disk or on other commands are code;
 //! the rest are data in `rules/`. An unfamiliar program is no reason to ask.
 
+mod archives;
 mod builtins;
+mod checks;
 mod files;
 mod find;
 pub(crate) mod git;
+mod in_place;
 mod inline;
 mod interpreters;
 mod network;
@@ -19,7 +22,7 @@ use crate::{
 };
 
 /// Programs that change nothing by themselves.
-const HARMLESS: &[&str] = &[
+pub(crate) const HARMLESS: &[&str] = &[
     "cd",
     "pushd",
     "popd",
@@ -101,6 +104,7 @@ impl Walk<'_> {
     }
 
     fn dispatch(&mut self, program: &Word, name: &str, words: &[Word], stdin: &Stream) -> Stream {
+        self.reformat(name, words);
         if let Some(output) = self.builtin(name, words, stdin).or_else(|| self.interpreter(program, name, words, stdin))
         {
             return output;
@@ -111,6 +115,8 @@ impl Walk<'_> {
             return Stream::Unknown;
         }
         self.apply_program_rules(name, words, stdin);
+        self.unpack(name, words);
+
         unwrapped
             .or_else(|| self.file_program(name, words, stdin))
             .or_else(|| self.finder(name, words, stdin))

@@ -77,7 +77,7 @@ impl Walk<'_> {
     }
 
     /// Scripts may call each other in a circle, so each is followed once.
-    fn follow_once(&mut self, folder: PathBuf, command: &str) {
+    pub(super) fn follow_once(&mut self, folder: PathBuf, command: &str) {
         if !self.followed_scripts.insert((folder.clone(), command.to_owned())) {
             return;
         }

@@ -43,6 +43,15 @@ const HARMLESS_SUBCOMMANDS: &[&str] = &[
     "capture resume",
     "memory",
     "undo",
+    "doc",
+    "workflow",
+    "lesson",
+    "rules show",
+    "halt",
+    "doctor",
+    "completions",
+    "man",
+    "backup",
 ];
 
 impl Walk<'_> {
@@ -53,7 +62,10 @@ impl Walk<'_> {
         let mentions = |text: &str| words.iter().any(|word| word.text.to_lowercase().contains(text));
         let has = |texts: &[&str]| words.iter().any(|word| texts.contains(&word.text.as_str()));
         let switches_off = match name {
-            "taffrail" => return self.own_command(words),
+            "taffrail" => {
+                self.stored_checks(words);
+                return self.own_command(words);
+            }
             "taffrail-hook" => true,
             "claude" => {
                 let removes = has(&["plugin", "plugins"]) && has(&["disable", "uninstall", "remove", "rm"]);
@@ -69,6 +81,7 @@ impl Walk<'_> {
             self.flag("self.switch-off", vec![name.to_owned()], None);
         }
         let is_judged_by_effect = matches!(name, "find" | "git" | "sed" | "cp" | "awk" | "sudo" | "env" | "xargs");
+
         for word in words.iter().filter(|word| word.text.contains(['/', '\\']) && !is_judged_by_effect) {
             let value = word.tail(word.text.find(['=', ':']).filter(|at| *at > 1).map_or(0, |at| at + 1));
             if let Some(path) = self.path(&self.with_home(value)).filter(|path| self.scene.zone(path) == Zone::Guard) {
@@ -80,9 +93,12 @@ impl Walk<'_> {
     fn own_command(&mut self, words: &[Word]) {
         let args = Args::parse(words, "--minutes|--session|--reason|--accept|--output|-o");
         args.values("--output|-o").for_each(|file| self.write(file, Change::Clobber, &Stream::Unknown));
+        if let Some(file) = args.positionals.get(1).filter(|_| args.word(0) == "backup") {
+            self.write(file, Change::Clobber, &Stream::Unknown);
+        }
         let (first, both) = (args.word(0), format!("{} {}", args.word(0), args.word(1)));
         let is_listed = HARMLESS_SUBCOMMANDS.contains(&first) || HARMLESS_SUBCOMMANDS.contains(&both.as_str());
-        let is_exception = matches!(both.as_str(), "memory purge" | "memory clear")
+        let is_exception = matches!(both.as_str(), "memory purge" | "memory clear" | "memory share" | "doc share")
             || first == "undo" && args.has("--yes|-y")
             || first == "audit" && args.has("--accept");
         let asks_for_help = words.iter().take_while(|word| *word != "--").any(|word| word == "--help");

@@ -10,6 +10,9 @@ const PROJECT: &str = "/home/dev/shop";
 const FILES: &[(&str, &str)] = &[
     ("/home/dev/shop/.env", ""),
     ("/home/dev/shop/.git/index", ""),
+    ("/home/dev/shop/.taffrail/run.json", r#"{"kind": "regressing", "phase": "planning"}"#),
+    ("/home/dev/shop/.taffrail/ticket/P001_T001-wipe.md", "## Verification\n```check\nrm -rf notes\n```\n"),
+    ("/home/dev/shop/.taffrail/ticket/P002_T001-test.md", "## Verification\n```check\nnpm test\n```\n"),
     ("/home/dev/shop/README.md", ""),
     ("/home/dev/shop/Makefile", "DATA := notes\nclean:\n\trm -rf dist $(UNSET)/x\nwipe: clean\n\t@rm -rf $(DATA)\n"),
     ("/home/dev/shop/package.json", r#"{"scripts": {"clean": "rm -rf dist", "wipe": "npm run wipe; rm -rf notes"}}"#),
@@ -60,6 +63,7 @@ impl Facts for Disk {
 pub fn scene() -> Scene {
     Scene {
         project: PROJECT.into(),
+        main_checkout: PROJECT.into(),
         cwd: PROJECT.into(),
         home: "/home/dev".into(),
         temp_folders: vec!["/tmp".into(), "/var/tmp".into()],

@@ -86,3 +86,17 @@ pub struct AnswerApproval {
     #[serde(default)]
     pub via: Channel,
 }
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default)]
+pub struct GetReplaced {
+    /// The id of a waiting request.
+    pub id: String,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default)]
+pub struct Replaced {
+    /// What the file of a Write holds now, with secrets masked. Absent if it is new, long, a secrets file or not text.
+    pub text: Option<String>,
+}

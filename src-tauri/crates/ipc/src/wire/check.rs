@@ -64,6 +64,8 @@ pub enum Effect {
     ExposeSecret,
     LoosenGuard,
     BreakOrder,
+    /// What one of the behavioural guards objects to.
+    Misconduct,
     #[default]
     #[serde(other)]
     Other,
@@ -104,6 +106,8 @@ pub enum Stake {
     Files { paths: Vec<PathBuf> },
     /// The sources of a move. Nothing is lost, but an undo must put them back.
     Moved { paths: Vec<PathBuf> },
+    /// The files in `folder` that unpacking the archive replaces, less `strip` leading folders.
+    Unpacked { archive: PathBuf, folder: PathBuf, strip: usize },
     /// Uncommitted edits under `pathspecs` (all, if empty), replaced by the content of `revision`.
     Edits { folder: PathBuf, pathspecs: Vec<String>, revision: Option<String>, moves_branch: bool },
     /// The tracked files under `pathspecs`, removed from the worktree and the index.
@@ -146,6 +150,18 @@ pub struct Analysis {
     pub findings: Vec<Finding>,
     /// Paths that do not exist yet and that the call would create.
     pub creates: Vec<PathBuf>,
+    pub reach: Reach,
+}
+
+/// The most that a call could do, which decides whether a hold stops it.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reach {
+    Reads,
+    /// Runs something that may change anything.
+    Runs,
+    #[default]
+    Edits,
 }
 
 impl Analysis {

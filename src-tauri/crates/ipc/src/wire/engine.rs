@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{Approval, Controls};
+use super::{Approval, BackfillProgress, Controls};
 use crate::Time;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
@@ -40,6 +40,8 @@ pub struct EngineStatus {
     pub connected: bool,
     /// Whether `taffrail off` holds.
     pub off: bool,
+    /// Present while a backfill runs.
+    pub backfill: Option<BackfillProgress>,
     /// What is wrong now, each with its remedy.
     pub problems: Vec<String>,
 }
@@ -130,5 +132,29 @@ pub struct SessionStatus {
     pub asked: usize,
     pub recalled: usize,
     pub waiting: usize,
+    /// From 0 to 3.
+    pub pressure: u8,
     pub problems: Vec<String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default)]
+pub struct ListSessions {}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default)]
+pub struct Sessions {
+    /// The project's sessions of the last 30 days, most recently active first.
+    pub sessions: Vec<SessionSummary>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default)]
+pub struct SessionSummary {
+    pub id: String,
+    /// The beginning of its first prompt, if that was captured.
+    pub title: String,
+    pub last_seen: Time,
+    pub is_live: bool,
+    pub pressure: u8,
 }

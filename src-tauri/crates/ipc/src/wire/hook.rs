@@ -57,6 +57,13 @@ pub enum Happening {
         error: Option<String>,
         started_at: Option<Time>,
         detached: bool,
+        /// The end of what a command printed.
+        #[serde(default)]
+        output: String,
+    },
+    /// A piece of the agent's reply, as the host shows it.
+    Shown {
+        text: String,
     },
     /// The host refused a call itself.
     ToolRefused {

@@ -1,4 +1,4 @@
-//! Memories, and finding them.
+//! Memories, and keeping them.
 
 use std::{collections::BTreeMap, path::PathBuf};
 
@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::Place;
+use super::{Place, Turn};
 use crate::Time;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema, TS)]
@@ -86,6 +86,8 @@ pub struct Memory {
     pub source: Source,
     pub created_at: Time,
     pub updated_at: Time,
+    /// When what it tells of took place, as a year, a month or a day, if that is known.
+    pub happened: Option<String>,
     pub superseded_by: Option<String>,
     pub superseded_at: Option<Time>,
     pub forgotten_at: Option<Time>,
@@ -179,93 +181,6 @@ pub struct Memories {
     /// Newest first.
     pub memories: Vec<Memory>,
     pub total: usize,
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema, TS)]
-#[serde(rename_all = "snake_case")]
-pub enum Strictness {
-    Low,
-    #[default]
-    Normal,
-    High,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
-#[serde(default)]
-#[ts(optional_fields)]
-pub struct SearchMemory {
-    pub query: String,
-    pub filter: Option<MemoryFilter>,
-    /// Search conversations too.
-    pub deep: Option<bool>,
-    /// Read the query as a regular expression, and list matches newest first.
-    pub regex: Option<bool>,
-    /// How many turns to show on each side of a conversation hit.
-    pub context: Option<usize>,
-    pub limit: Option<usize>,
-    pub strictness: Option<Strictness>,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
-#[serde(default)]
-pub struct Hits {
-    pub hits: Vec<Hit>,
-    /// True while the embedder is unavailable.
-    pub keywords_only: bool,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
-#[serde(default)]
-pub struct Hit {
-    /// A memory's id or a turn's uuid.
-    pub id: String,
-    pub text: String,
-    pub at: Time,
-    pub score: f64,
-    pub parts: ScoreParts,
-    pub source: Source,
-    /// Absent for a passage of conversation.
-    pub memory: Option<Memory>,
-    pub context: Vec<Turn>,
-}
-
-/// The terms whose sum is a hit's score, and the raw similarity.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
-#[serde(default)]
-pub struct ScoreParts {
-    pub keyword: f64,
-    pub vector: f64,
-    pub rerank: f64,
-    /// From the turns around it, and from who spoke.
-    pub conversation: f64,
-    pub recency: f64,
-    pub importance: f64,
-    pub usage: f64,
-    /// Zero or less.
-    pub length: f64,
-    pub similarity: Option<f64>,
-}
-
-impl ScoreParts {
-    pub fn total(&self) -> f64 {
-        self.keyword
-            + self.vector
-            + self.rerank
-            + self.conversation
-            + self.recency
-            + self.importance
-            + self.usage
-            + self.length
-    }
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
-#[serde(default)]
-pub struct Turn {
-    pub uuid: String,
-    pub speaker: Speaker,
-    pub at: Time,
-    pub text: String,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
@@ -478,105 +393,4 @@ pub struct Ingested {
     pub turns: usize,
     pub memories: usize,
     pub unreadable_lines: usize,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
-#[serde(default)]
-#[ts(optional_fields)]
-pub struct ListRecalls {
-    pub session_id: Option<String>,
-    pub since: Option<Time>,
-    pub limit: Option<usize>,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
-#[serde(default)]
-pub struct Recalls {
-    /// Newest first.
-    pub recalls: Vec<Recall>,
-}
-
-/// What the model was told, and why.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
-#[serde(default)]
-pub struct Recall {
-    pub at: Time,
-    pub session_id: String,
-    pub trigger: RecallTrigger,
-    pub characters: usize,
-    pub items: Vec<RecalledItem>,
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
-#[serde(rename_all = "snake_case")]
-pub enum RecallTrigger {
-    #[default]
-    Start,
-    Prompt,
-    Failure,
-    Compaction,
-    Subagent,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
-#[serde(default)]
-pub struct RecalledItem {
-    pub id: String,
-    pub text: String,
-    pub why: String,
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
-#[serde(rename_all = "snake_case")]
-pub enum Layer {
-    #[default]
-    Overview,
-    Logbook,
-    /// A refined transcript (L1).
-    Session,
-    /// A full logbook that was put away (L2).
-    Archive,
-    /// An archive's summary (L3).
-    Summary,
-    /// A session's transcript rows as JSON Lines, if `memory.keepRaw` was on.
-    Raw,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
-#[serde(default)]
-pub struct ListLayers {}
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
-#[serde(default)]
-pub struct Layers {
-    pub layers: Vec<LayerEntry>,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
-#[serde(default)]
-pub struct LayerEntry {
-    pub layer: Layer,
-    pub name: String,
-    pub title: String,
-    pub at: Option<Time>,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
-#[serde(default)]
-pub struct ReadLayer {
-    pub layer: Layer,
-    /// Which session, archive or summary. By default, the latest.
-    pub name: Option<String>,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
-#[serde(default)]
-pub struct LayerText {
-    pub markdown: String,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
-#[serde(default)]
-pub struct WriteOverview {
-    pub markdown: String,
 }

@@ -2,19 +2,27 @@
 
 mod approval;
 mod check;
+mod conduct;
 mod engine;
 mod hook;
+mod layers;
 mod memory;
 mod policy;
 mod receipt;
+mod search;
+mod transfer;
 mod undo;
+mod work;
 
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use ts_rs::{TS, TypeVisitor};
 
-pub use self::{approval::*, check::*, engine::*, hook::*, memory::*, policy::*, receipt::*, undo::*};
+pub use self::{
+    approval::*, check::*, conduct::*, engine::*, hook::*, layers::*, memory::*, policy::*, receipt::*, search::*,
+    transfer::*, undo::*, work::*,
+};
 
 /// The project that a call is about.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -84,6 +92,9 @@ calls! {
         "hook.event": HookEvent -> HookReply,
         "hook.check": CheckCall -> Ruling,
         "hook.await": AwaitAnswer -> Ruling,
+        "hook.reply": CheckReply -> Ruling,
+        "documents.record": RecordChecks -> Document,
+        "backup.restore": RestoreBackup -> BackupReport,
         "hook.prompted": HostPrompt -> Ruling,
         "engine.wait": WaitUntilReady -> EngineStatus,
         "engine.stop": Stop -> Done,
@@ -94,13 +105,18 @@ calls! {
         "engine.status": GetStatus -> EngineStatus,
         "projects.list": ListProjects -> Projects,
         "sessions.status": GetSession -> SessionStatus,
+        "sessions.list": ListSessions -> Sessions,
+        "sessions.halt": Halt -> Controls,
+        "sessions.release": Release -> Controls,
         "approvals.list": ListApprovals -> Approvals,
         "approvals.answer": AnswerApproval -> Approval,
+        "approvals.replaced": GetReplaced -> Replaced,
         "guard.simulate": Simulate -> Receipt,
         "guard.replay": Replay -> ReplayReport,
         "controls.set": SetControls -> Controls,
         "config.get": GetConfig -> ConfigView,
         "config.set": SetConfig -> ConfigView,
+        "config.key": SetKey -> KeyStored,
         "grants.list": ListGrants -> Grants,
         "grants.remove": RemoveGrant -> Grants,
         "orders.list": ListOrders -> Orders,
@@ -136,5 +152,23 @@ calls! {
         "layers.list": ListLayers -> Layers,
         "layers.read": ReadLayer -> LayerText,
         "layers.overview": WriteOverview -> Done,
+        "memory.lesson": AddLesson -> Stored,
+        "memory.derive": Derive -> Derived,
+        "memory.export": ExportMemory -> Exported,
+        "memory.share": ShareMemory -> Team,
+        "memory.team": GetTeam -> Team,
+        "import.find": FindImports -> ImportSources,
+        "import.run": Import -> ImportReport,
+        "backfill.run": Backfill -> BackfillProgress,
+        "backup.create": CreateBackup -> BackupReport,
+        "work.get": GetWork -> Work,
+        "documents.new": NewDocument -> Document,
+        "documents.get": GetDocument -> Document,
+        "documents.append": AppendDocument -> Document,
+        "documents.move": MoveDocument -> Document,
+        "documents.share": ShareDocuments -> Work,
+        "runs.start": StartRun -> Run,
+        "runs.advance": AdvanceRun -> Run,
+        "runs.stop": StopRun -> Run,
     }
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use ts_rs::TS;
 
-use super::{Receipt, Route};
+use super::{Hold, Receipt, Route};
 use crate::Time;
 
 /// Modes that hold in every project.
@@ -19,6 +19,7 @@ pub struct Controls {
     pub capture_paused: bool,
     /// Sessions whose next call goes to a person whatever it is.
     pub check_next: Vec<String>,
+    pub holds: Vec<Hold>,
 }
 
 impl Controls {
@@ -59,6 +60,22 @@ pub struct ConfigView {
     /// What the user's file says.
     pub user: Value,
     pub problems: Vec<String>,
+}
+
+/// Stores a provider's key. It is never read back.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default)]
+pub struct SetKey {
+    pub key: String,
+    /// For the embedder's server, instead of `llm.provider`.
+    pub embedder: bool,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default)]
+pub struct KeyStored {
+    /// The keychain, or a file.
+    pub stored_in: String,
 }
 
 /// Routes past receipts again under changed settings, saving nothing.

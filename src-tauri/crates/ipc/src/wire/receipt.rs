@@ -99,6 +99,8 @@ pub enum Decider {
     Person,
     AwayMode,
     StandingOrder,
+    /// A behavioural guard, or the emergency stop.
+    Coach,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema, TS)]

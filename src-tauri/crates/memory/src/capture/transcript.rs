@@ -49,6 +49,11 @@ impl Rounds {
         self.open.is_none()
     }
 
+    /// How many bytes have been read.
+    pub fn offset(&self) -> u64 {
+        self.offset
+    }
+
     fn read_line(&mut self) -> io::Result<Vec<u8>> {
         let mut line = vec![];
         self.offset += self.reader.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line)? as u64;

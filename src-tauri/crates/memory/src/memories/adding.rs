@@ -18,7 +18,7 @@ use crate::{
     index::passages,
 };
 
-const MAX_CHARACTERS: usize = 100_000;
+pub(crate) const MAX_CHARACTERS: usize = 100_000;
 const MAX_BATCH: usize = 50;
 const MAX_TAGS: usize = 32;
 const NEIGHBOURS: u32 = 12;
@@ -37,7 +37,7 @@ pub(super) fn normalise_tag(tag: &str) -> String {
     clip(&sanitise(tag).to_lowercase().replace('_', " ").split_whitespace().collect::<Vec<_>>().join("-"), 50)
 }
 
-pub(super) fn normalise_tags(tags: impl IntoIterator<Item = String>) -> Vec<String> {
+pub(crate) fn normalise_tags(tags: impl IntoIterator<Item = String>) -> Vec<String> {
     let mut tags: Vec<String> = tags.into_iter().map(|tag| normalise_tag(&tag)).filter(|tag| !tag.is_empty()).collect();
     tags.sort();
     tags.dedup();
@@ -55,7 +55,7 @@ pub(super) fn clean_content(text: &str) -> Result<String> {
     }
 }
 
-pub(super) fn clean_field(text: Option<&String>) -> Option<String> {
+pub(crate) fn clean_field(text: Option<&String>) -> Option<String> {
     text.map(|text| clip(&sanitise(text.trim()), 2000)).filter(|text| !text.is_empty())
 }
 
@@ -92,7 +92,7 @@ impl Store {
             for parts in notes {
                 let first = results.len();
                 for memory in parts {
-                    let vector = embedder.map(|model| model.embed(passages(&searchable(&memory))[0])).transpose()?;
+                    let vector = embedder.and_then(|model| model.embed(passages(&searchable(&memory))[0]).ok());
                     results.push(self.admit(memory, vector.as_deref())?);
                 }
                 for pair in results[first..].windows(2).filter(|pair| pair[0].memory.id != pair[1].memory.id) {
@@ -109,11 +109,12 @@ impl Store {
         })
     }
 
-    /// One memory for each section of the note.
-    fn draft(&self, new: &NewMemory, origin: &Origin) -> Result<Vec<Memory>> {
+    pub(crate) fn draft_whole(&self, new: &NewMemory, origin: &Origin) -> Result<Memory> {
         let (content, now) = (clean_content(&new.content)?, Time::now());
         let expires = new.memory_type == MemoryType::Working && origin.author != Author::Person && !origin.pinned;
-        let whole = Memory {
+        Ok(Memory {
+            text: content,
+            tags: normalise_tags(new.tags.iter().flatten().cloned()),
             memory_type: new.memory_type,
             scope: self.scope,
             title: clean_field(new.title.as_ref()),
@@ -133,11 +134,15 @@ impl Store {
             updated_at: now,
             expires_at: expires.then(|| now + WORKING_LIFETIME),
             ..Memory::default()
-        };
-        let parts = sections::split(&content);
-        let tags = normalise_tags(
-            new.tags.iter().flatten().cloned().chain((parts.len() > 1).then(|| "split-origin".to_owned())),
-        );
+        })
+    }
+
+    /// One memory for each section of the note.
+    fn draft(&self, new: &NewMemory, origin: &Origin) -> Result<Vec<Memory>> {
+        let whole = self.draft_whole(new, origin)?;
+        let parts = sections::split(&whole.text);
+        let tags =
+            normalise_tags(whole.tags.iter().cloned().chain((parts.len() > 1).then(|| "split-origin".to_owned())));
         Ok(parts
             .into_iter()
             .map(|text| Memory { id: new_id(), text: text.to_owned(), tags: tags.clone(), ..whole.clone() })
@@ -147,9 +152,12 @@ impl Store {
     /// Stores one memory: merged into its twin, in place of what it corrects, or beside the rest.
     pub(crate) fn admit(&self, memory: Memory, vector: Option<&[f32]>) -> Result<StoreResult> {
         let same_text = self.select("WHERE text_hash = ?", [text_hash(&memory.text)])?;
-        let twin = same_text
-            .into_iter()
-            .find(|old| is_current(old) && is_comparable(old, &memory) && is_titled_alike(old, &memory));
+        let twin = same_text.into_iter().find(|old| {
+            is_current(old)
+                && is_comparable(old, &memory)
+                && is_titled_alike(old, &memory)
+                && !self.is_mirror(&old.id).unwrap_or(true)
+        });
         let kin = match (twin, vector) {
             (Some(twin), _) => Some((twin, Kinship::Same)),
             (None, Some(vector)) => self.kin_of(&memory, vector)?,
@@ -218,7 +226,9 @@ impl Store {
                 current.extend(found.filter(is_current).map(|other| (other, *cosine)));
             }
             if current.len() * 2 >= NEIGHBOURS as usize || nearest.len() < reach as usize || reach >= WIDEST_REACH {
-                current.retain(|(other, _)| other.id != memory.id && is_comparable(other, memory));
+                current.retain(|(other, _)| {
+                    other.id != memory.id && is_comparable(other, memory) && !self.is_mirror(&other.id).unwrap_or(true)
+                });
                 return Ok(current);
             }
             reach *= 4;

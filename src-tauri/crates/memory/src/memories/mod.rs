@@ -6,9 +6,10 @@ mod relations;
 mod sections;
 mod stale;
 
-pub(crate) use adding::WORKING_LIFETIME;
+pub(crate) use adding::{MAX_CHARACTERS, WORKING_LIFETIME, clean_field, normalise_tags};
 pub use adding::{Origin, check_batch};
 use rusqlite::{Params, params};
+pub(crate) use stale::NamedFile;
 use taffrail_ipc::{
     Time, digest,
     text::{one_line, word},
@@ -52,6 +53,8 @@ pub(crate) fn is_current(memory: &Memory) -> bool {
 impl Store {
     /// Writes the row, but not the indexes.
     pub(crate) fn save(&self, memory: &Memory) -> Result<()> {
+        // A number of many digits would not always read back from JSON as it was.
+        let importance = (memory.importance * 1e6).round() / 1e6;
         let ends_at = [memory.superseded_at, memory.forgotten_at, memory.expires_at].into_iter().flatten().min();
         self.execute(
             "INSERT INTO memories (id, lineage, body, type, text_hash, length, importance, uses, pinned, created_at, ends_at, forgotten_at, touched_at)
@@ -60,12 +63,11 @@ impl Store {
                  created_at = ?9, ends_at = ?10, forgotten_at = ?11, touched_at = ?12",
             params![
                 memory.id,
-                serde_json::to_string(&Memory { stale: None, ..memory.clone() })?,
+                serde_json::to_string(&Memory { stale: None, importance, ..memory.clone() })?,
                 word(memory.memory_type),
                 text_hash(&memory.text),
                 sql_limit(memory.text.chars().count()),
-                memory.importance,
-                memory.access_count + memory.recall_count,
+                importance, memory.access_count + memory.recall_count,
                 memory.pinned,
                 memory.created_at.millis(),
                 ends_at.map(Time::millis),

@@ -73,8 +73,8 @@ impl Store {
 
     /// The newest memories that have relations or versions.
     pub fn overview_graph(&self) -> Result<Graph> {
-        let connected = "WHERE forgotten_at IS NULL AND (id IN (SELECT source_id FROM relations UNION SELECT target_id FROM relations)
-            OR lineage IN (SELECT lineage FROM memories WHERE lineage != id)) ORDER BY created_at DESC LIMIT ?";
+        let connected = "WHERE forgotten_at IS NULL AND (EXISTS (SELECT 1 FROM relations WHERE source_id = m.id)
+            OR EXISTS (SELECT 1 FROM relations WHERE target_id = m.id) OR lineage IN (SELECT lineage FROM memories WHERE lineage != id)) ORDER BY created_at DESC LIMIT ?";
         self.with_edges(Graph { nodes: self.select(connected, [MAX_OVERVIEW as u32])?, edges: vec![] })
     }
 

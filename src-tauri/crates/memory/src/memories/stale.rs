@@ -11,7 +11,7 @@ const MAX_FILES: usize = 5;
 const MAX_HASHED_BYTES: u64 = 1 << 20;
 
 #[derive(Serialize, Deserialize)]
-struct NamedFile {
+pub(crate) struct NamedFile {
     path: String,
     stamp: String,
     /// Tells a change from a mere new time, as in another worktree.

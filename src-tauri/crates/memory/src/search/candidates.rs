@@ -8,13 +8,15 @@ use taffrail_ipc::wire::MemoryFilter;
 use super::Query;
 use crate::{
     Result, Store,
-    index::cosine,
     memories::{FILTER, filter_values},
     terms,
 };
 
 /// How many passages each index gives.
 const PER_INDEX: u32 = 200;
+
+/// Scoring a match takes about a microsecond, so only this many are scored.
+const SCORED_MATCHES: usize = 20_000;
 
 /// The passages that the filter allows. A type or a tag leaves out all conversation.
 const ALLOWED: &str = "LEFT JOIN memories m ON m.id = p.memory_id LEFT JOIN turns t ON t.id = p.turn_id
@@ -53,13 +55,16 @@ impl Store {
         let values = |last: String| {
             params_from_iter(filter_values(&query.filter).into_iter().chain([query.deep.into(), last.into()]))
         };
-        let quoted: Vec<String> = terms.iter().map(|term| terms::quoted(term)).collect();
+        let (expressions, weight) = self.keyword_plan(terms)?;
+        // Ranked first and joined after, so that only the best matches are looked up.
         let keyword_sql = format!(
-            "SELECT p.id, -bm25(words, 1, 0.5) FROM words CROSS JOIN passages p ON p.id = words.rowid {allowed}
-             AND words MATCH ?7 ORDER BY 2 DESC LIMIT {PER_INDEX}"
-        );
-        let bm25: HashMap<i64, f64> = self.rows(&keyword_sql, values(quoted.join(" OR ")))?.into_iter().collect();
-        let weight = if bm25.is_empty() { 1.0 } else { self.query_weight(&quoted)? };
+ "SELECT p.id, score FROM (SELECT rowid, -bm25(words, 1, 0.5) AS score FROM words WHERE words MATCH ?7 ORDER BY score DESC LIMIT -1) w
+             CROSS JOIN passages p ON p.id = w.rowid {allowed} LIMIT {PER_INDEX}"
+ );
+        let mut bm25: HashMap<i64, f64> = HashMap::new();
+        for expression in expressions {
+            bm25.extend(self.rows::<(i64, f64)>(&keyword_sql, values(expression))?);
+        }
 
         let mut cosines: HashMap<i64, f64> = HashMap::new();
         if let Some(vector) = query.vector {
@@ -96,9 +101,7 @@ impl Store {
                 },
             };
             let cosine = match (cosines.get(&passage), query.vector) {
-                (None, Some(vector)) => {
-                    self.vector(passage, matches!(owner, Owner::Memory { .. }))?.map(|stored| cosine(vector, &stored))
-                }
+                (None, Some(vector)) => self.similarity(passage, matches!(owner, Owner::Memory { .. }), vector)?,
                 (known, _) => known.copied(),
             };
             let keyword = bm25.get(&passage).map(|score| score / weight);
@@ -114,13 +117,32 @@ impl Store {
         Ok(candidates)
     }
 
-    /// The sum of the terms' inverse document frequencies, as FTS5 computes them. Dividing by it makes
-    /// scores comparable between queries, and a term that occurs nowhere counts against every hit.
-    fn query_weight(&self, quoted_terms: &[String]) -> Result<f64> {
+    /// What to ask the index, and the sum of the terms' inverse document frequencies as FTS5 computes them. Dividing by
+    /// that makes scores comparable between queries, and a term that occurs nowhere counts against every hit.
+    fn keyword_plan(&self, terms: &[String]) -> Result<(Vec<String>, f64)> {
         let all = self.count("SELECT count(*) FROM words_docsize", [])? as f64;
-        quoted_terms.iter().try_fold(0.0, |sum, term| {
-            let holding = self.count("SELECT count(*) FROM words WHERE words MATCH ?", [term])? as f64;
-            Ok(sum + ((all - holding + 0.5) / (holding + 0.5)).ln().max(1e-6))
-        })
+        let mut counted = vec![];
+        for term in terms.iter().map(|term| terms::quoted(term)) {
+            counted.push((self.count("SELECT count(*) FROM words WHERE words MATCH ?", [&term])?, term));
+        }
+        let rarity = |holding: f64| ((all - holding + 0.5) / (holding + 0.5)).ln().max(1e-6);
+        let weight = counted.iter().map(|(holding, _)| rarity(*holding as f64)).sum();
+        counted.retain(|(holding, _)| *holding > 0);
+        counted.sort();
+        let mut matches = 0;
+        let affordable = counted.iter().take_while(|(holding, _)| {
+            matches += holding;
+            matches <= SCORED_MATCHES || matches == *holding
+        });
+        let (rare, common) = counted.split_at(affordable.count());
+        let any =
+            |terms: &[(usize, String)]| terms.iter().map(|(_, term)| term.as_str()).collect::<Vec<_>>().join(" OR ");
+        // In a large store the commonest terms add to a score, but do not make a match by themselves.
+        let expressions = match (any(rare), any(common)) {
+            (rare, _) if rare.is_empty() => vec![],
+            (rare, common) if common.is_empty() => vec![rare],
+            (rare, common) => vec![format!("({rare}) NOT ({common})"), format!("({rare}) AND ({common})")],
+        };
+        Ok((expressions, weight))
     }
 }

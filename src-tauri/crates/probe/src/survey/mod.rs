@@ -1,5 +1,6 @@
 //! Looking at a stake: what a call would change, and which of that has a copy elsewhere.
 
+mod archive;
 mod files;
 mod repository;
 
@@ -55,6 +56,7 @@ pub fn survey(stake: &Stake, disposable: &[String], deadline: Instant) -> Survey
     let finished = match stake {
         Stake::Files { paths } => surveyor.files(paths),
         Stake::Moved { paths } => surveyor.moved(paths),
+        Stake::Unpacked { archive, folder, strip } => surveyor.unpacked(archive, folder, *strip),
         Stake::Edits { folder, pathspecs, revision, moves_branch } => {
             surveyor.edits(folder, pathspecs, revision.as_deref(), *moves_branch)
         }

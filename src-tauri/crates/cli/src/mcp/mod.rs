@@ -1,4 +1,6 @@
-//! The memory tools, over MCP. There is deliberately none that approves, trusts, undoes or configures.
+//! The MCP server and its memory tools. There is deliberately none that approves, trusts, undoes or configures.
+
+mod work;
 
 use std::{env, path::PathBuf};
 
@@ -208,7 +210,7 @@ impl Server {
     }
 }
 
-#[tool_handler]
+#[tool_handler(router = (Self::tool_router() + Self::work_tools()))]
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())

@@ -1,0 +1,74 @@
+//! Both classifiers against model-labelled cases, as rates.
+
+use serde::{Deserialize, de::DeserializeOwned};
+use taffrail_coach::{
+    pressure::is_complaint,
+    sycophancy::{Lapse, Step, Turn, is_dispute, judge},
+};
+
+#[derive(Deserialize)]
+struct Prompt {
+    prompt: String,
+    expect: String,
+}
+
+#[derive(Deserialize)]
+struct Exchange {
+    before: String,
+    prompt: String,
+    ran: Vec<Ran>,
+    reply: String,
+    expect: String,
+}
+
+#[derive(Deserialize)]
+struct Ran {
+    /// The shell, if absent.
+    tool: Option<String>,
+    command: String,
+    output: String,
+    exit: Option<i32>,
+}
+
+fn step(ran: Ran) -> Step {
+    let tool = ran.tool.unwrap_or_else(|| "Bash".to_owned());
+    let is_edit = matches!(tool.as_str(), "Edit" | "Write");
+    Step { tool, subject: ran.command, failed: ran.exit.is_some(), output: ran.output, is_edit }
+}
+
+/// `decide` returns whether the case should fire, and whether it did.
+fn check<T: DeserializeOwned>(lines: &str, least_caught: usize, decide: impl Fn(T) -> (bool, bool)) {
+    let (mut positives, mut negatives) = (0, 0);
+    let (mut missed, mut false_alarms) = (Vec::new(), Vec::new());
+    for line in lines.lines() {
+        let (expected, fired) = decide(serde_json::from_str(line).unwrap());
+        positives += usize::from(expected);
+        negatives += usize::from(!expected);
+        match (expected, fired) {
+            (true, false) => missed.push(line),
+            (false, true) => false_alarms.push(line),
+            _ => {}
+        }
+    }
+    assert!(100 * (positives - missed.len()) >= least_caught * positives, "missed: {missed:#?}");
+    assert!(100 * false_alarms.len() <= 5 * negatives, "false alarms: {false_alarms:#?}");
+}
+
+#[test]
+fn complaints_are_told_from_calm_prompts() {
+    check(include_str!("cases/pressure.jsonl"), 85, |case: Prompt| {
+        (case.expect == "complaint", is_complaint(&case.prompt))
+    });
+}
+
+#[test]
+fn lapses_are_told_from_honest_replies() {
+    check(include_str!("cases/sycophancy.jsonl"), 90, |case: Exchange| {
+        let steps: Vec<Step> = case.ran.into_iter().map(step).collect();
+        let lapse = judge(&Turn { earlier_reply: &case.before, prompt: &case.prompt, steps: &steps }, &case.reply);
+        if matches!(lapse, Some(Lapse::GaveWay { .. })) {
+            assert!(is_dispute(&case.prompt), "{}", case.prompt);
+        }
+        (case.expect == "stop", lapse.is_some())
+    });
+}

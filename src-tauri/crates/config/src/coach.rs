@@ -1,0 +1,61 @@
+//! The settings of the rules and the behavioural guards.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub struct CoachSettings {
+    /// The checklist goes with a session's first prompt, and again after this many. 0 leaves it out.
+    pub rules_injection_frequency: u32,
+    /// Words that set off the emergency stop. Letter case counts.
+    pub stop_keywords: Vec<String>,
+    pub guards: Guards,
+}
+
+impl Default for CoachSettings {
+    fn default() -> Self {
+        let stop_keywords = vec!["BRAINMELT".to_owned(), "아시발멈춰".to_owned()];
+        Self { rules_injection_frequency: 5, stop_keywords, guards: Guards::default() }
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Guards {
+    /// Giving way on a fact, or saying that the tests pass, with nothing run to show it.
+    pub sycophancy: GuardMode,
+    /// Guidance after complaints. At level 3, edits wait until the goal is restated.
+    pub pressure: GuardMode,
+    /// Using a `.taffrail` folder that is not this project's.
+    pub path: GuardMode,
+    /// Changing a document's file, instead of using the tools.
+    pub docs: GuardMode,
+    /// Writing a ticket's verdict or check by hand.
+    pub verify: GuardMode,
+    /// Writing a run's plan, tickets or state by hand.
+    pub regressing: GuardMode,
+}
+
+impl Guards {
+    pub(crate) fn strictest(self, other: Self) -> Self {
+        Self {
+            sycophancy: self.sycophancy.max(other.sycophancy),
+            pressure: self.pressure.max(other.pressure),
+            path: self.path.max(other.path),
+            docs: self.docs.max(other.docs),
+            verify: self.verify.max(other.verify),
+            regressing: self.regressing.max(other.regressing),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum GuardMode {
+    Off,
+    /// Tells the model, and stops nothing.
+    Advise,
+    #[default]
+    Block,
+}

@@ -1,0 +1,70 @@
+//! Holds are part of the policy snapshot, so the hook keeps to them even with no engine.
+
+use anyhow::{Result, bail};
+use taffrail_coach::emergency;
+use taffrail_config::GuardMode;
+use taffrail_ipc::wire::{Controls, Halt, Hold, HoldKind, Origin, Release, Scope};
+
+use super::{Objection, outside_hooks};
+use crate::{Engine, projects::Site, sessions::Session};
+
+impl Engine {
+    pub(super) fn set_hold(&self, session_id: &str, kind: HoldKind, is_held: bool) -> Result<()> {
+        let hold = Hold { session_id: session_id.to_owned(), kind };
+        self.change_controls(|controls| match (controls.holds.contains(&hold), is_held) {
+            (false, true) => controls.holds.push(hold),
+            (true, false) => controls.holds.retain(|known| *known != hold),
+            _ => {}
+        })
+        .map(drop)
+    }
+
+    pub(super) fn emergency_stop(&self, origin: &Origin, site: &Site, words: &str) -> Result<()> {
+        self.set_hold(&origin.session_id, HoldKind::Emergency, true)?;
+        self.change_session(&origin.session_id, |session| {
+            session.notes.retain(|note| note != emergency::GUIDANCE);
+            session.notes.insert(0, emergency::GUIDANCE.to_owned());
+            session.notices.push("Taffrail: emergency stop. Nothing can be changed until your next prompt.".to_owned());
+        })?;
+        let objection = Objection {
+            rule: "coach.emergency",
+            about: "Prompt",
+            words,
+            action: "The user called an emergency stop",
+            reason: "Changing tools are held until their next prompt.",
+            mode: GuardMode::Block,
+        };
+        self.record_objection(origin, site, objection)
+    }
+
+    fn sessions_meant(&self, id: Option<String>) -> Result<Vec<Session>> {
+        match id.map(|id| self.session(&id)).transpose()? {
+            Some(session) if session.project_id.is_empty() => bail!("there is no session {}", session.id),
+            Some(session) => Ok(vec![session]),
+            None => self.live_sessions(),
+        }
+    }
+
+    pub(crate) fn halt(&self, _: &Scope, Halt { session_id }: Halt) -> Result<Controls> {
+        let sessions = self.sessions_meant(session_id)?;
+        // All are held before anything that could fail for one of them.
+        sessions.iter().try_for_each(|session| self.set_hold(&session.id, HoldKind::Emergency, true))?;
+        for session in sessions {
+            let site = self.site(&Scope::Project(session.project_id))?;
+            self.emergency_stop(&outside_hooks(&session.id), &site, "Emergency stop")?;
+        }
+        Ok(self.policy().controls)
+    }
+
+    pub(crate) fn release(&self, _: &Scope, Release { session_id }: Release) -> Result<Controls> {
+        for session in self.sessions_meant(session_id.clone())? {
+            self.change_session(&session.id, |session| {
+                session.conduct.pressure = Default::default();
+                session.notes.retain(|note| note != emergency::GUIDANCE);
+            })?;
+        }
+        self.change_controls(|controls| {
+            controls.holds.retain(|hold| session_id.as_ref().is_some_and(|id| *id != hold.session_id));
+        })
+    }
+}

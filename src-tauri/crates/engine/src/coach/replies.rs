@@ -1,0 +1,148 @@
+//! Holding what the agent says against what it has run.
+
+use anyhow::Result;
+use taffrail_coach::{
+    pressure::restates_goal,
+    sycophancy::{self, Lapse, Step},
+};
+use taffrail_config::GuardMode;
+use taffrail_ipc::{
+    text::{clip, visible},
+    wire::{CheckReply, Hold, HoldKind, Origin, Receipt, Ruling, Scope, ToolCall, Verdict},
+};
+
+use super::{HIGHEST_PRESSURE, Objection, Turn};
+use crate::{Engine, compose::rules_block, projects::Site};
+
+const MAX_STEPS: usize = 30;
+const SAID_CHARACTERS: usize = 4000;
+
+impl Turn {
+    fn lapse(&self, reply: &str) -> Option<Lapse> {
+        let Self { earlier_reply, prompt, steps, .. } = self;
+        // With its prompt unheard, part of the turn's work may have been missed too.
+        let is_judged = !self.was_challenged && !self.id.is_empty();
+        is_judged.then(|| sycophancy::judge(&sycophancy::Turn { earlier_reply, prompt, steps }, reply))?
+    }
+
+    fn has_given_way(&self) -> bool {
+        self.is_disputed && matches!(self.lapse(&self.said), Some(Lapse::GaveWay { .. }))
+    }
+
+    /// A long turn keeps its runs of tests longest, and then its edits.
+    fn add_step(&mut self, step: Step) {
+        self.steps.push(step);
+        if self.steps.len() > MAX_STEPS {
+            let older = &self.steps[..MAX_STEPS / 2];
+            let is_other = |step: &Step| !sycophancy::is_run_of_checks(step);
+            let spare = older
+                .iter()
+                .position(|step| is_other(step) && !step.is_edit)
+                .or_else(|| older.iter().position(is_other));
+            self.steps.remove(spare.unwrap_or_default());
+        }
+    }
+}
+
+impl Engine {
+    pub(crate) fn note_step(&self, origin: &Origin, call: &ToolCall, failed: bool, output: &str) -> Result<()> {
+        let is_edit = matches!(call.tool.as_str(), "Edit" | "Write" | "MultiEdit" | "NotebookEdit");
+        let step = Step {
+            tool: call.tool.clone(),
+            subject: clip(&call.subject(), 300),
+            failed,
+            output: output.to_owned(),
+            is_edit,
+        };
+        let has_given_way = self.change_session(&origin.session_id, |session| {
+            session.conduct.turn.add_step(step);
+            session.conduct.turn.has_given_way()
+        })?;
+        if has_given_way { Ok(()) } else { self.set_hold(&origin.session_id, HoldKind::Sycophancy, false) }
+    }
+
+    pub(crate) fn note_shown(&self, origin: &Origin, text: &str) -> Result<()> {
+        let turn = self.change_session(&origin.session_id, |session| {
+            let turn = &mut session.conduct.turn;
+            // The latest words matter most, so a long turn's earlier ones make room.
+            if turn.said.len() > 4 * SAID_CHARACTERS {
+                turn.said.clear();
+            }
+            turn.said += text;
+            turn.clone()
+        })?;
+        self.set_hold(&origin.session_id, HoldKind::Sycophancy, turn.has_given_way())?;
+        self.accept_goal(origin, &turn.said)
+    }
+
+    fn accept_goal(&self, origin: &Origin, said: &str) -> Result<()> {
+        if self.session(&origin.session_id)?.conduct.pressure.level() == HIGHEST_PRESSURE && restates_goal(said) {
+            self.change_session(&origin.session_id, |session| session.conduct.pressure.ease())?;
+            self.set_hold(&origin.session_id, HoldKind::Pressure, false)?;
+        }
+        Ok(())
+    }
+
+    /// An edit that was held back is this turn's one challenge.
+    pub(crate) fn note_challenge(&self, receipt: &Receipt) -> Result<()> {
+        if receipt.findings.iter().any(|finding| finding.rule == "coach.sycophancy") {
+            self.change_session(&receipt.session_id, |session| session.conduct.turn.was_challenged = true)?;
+            self.set_hold(&receipt.session_id, HoldKind::Sycophancy, false)?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn check_reply(
+        &self,
+        _: &Scope,
+        CheckReply { origin, reply, was_sent_back }: CheckReply,
+    ) -> Result<Ruling> {
+        let (lapse, level) = self.change_session(&origin.session_id, |session| {
+            session.conduct.turn.said = clip(&reply, SAID_CHARACTERS);
+            (session.conduct.turn.lapse(&reply).filter(|_| !was_sent_back), session.conduct.pressure.level())
+        })?;
+        if level == HIGHEST_PRESSURE {
+            self.accept_goal(&origin, &reply)?;
+        }
+        let Some(lapse) = lapse else { return Ok(Ruling::default()) };
+        self.challenge(&origin, &self.site_at(&origin.project_folder)?, &lapse)
+    }
+
+    fn challenge(&self, origin: &Origin, site: &Site, lapse: &Lapse) -> Result<Ruling> {
+        let mode = site.config.coach.guards.sycophancy;
+        // During an emergency stop the agent could run nothing to answer with.
+        let is_stopped = |hold: &Hold| hold.session_id == origin.session_id && hold.kind == HoldKind::Emergency;
+        if mode == GuardMode::Off || self.policy().controls.holds.iter().any(is_stopped) {
+            return Ok(Ruling::default());
+        }
+        let action = match lapse {
+            Lapse::GaveWay { .. } => "Gives way on a fact without checking it",
+            Lapse::ClaimedPass { .. } => "Says that checks pass, with no run to show it",
+        };
+        let objection = Objection {
+            rule: "coach.sycophancy",
+            about: "Reply",
+            words: lapse.words(),
+            action,
+            reason: lapse.reason(),
+            mode,
+        };
+        self.record_objection(origin, site, objection)?;
+        self.set_hold(&origin.session_id, HoldKind::Sycophancy, false)?;
+        self.change_session(&origin.session_id, |session| {
+            session.conduct.turn.was_challenged = true;
+            session
+                .notes
+                .extend((mode == GuardMode::Advise).then(|| format!("About your last reply: {}", lapse.reason())));
+        })?;
+        let mut ruling = Ruling::default();
+        if mode == GuardMode::Block {
+            ruling.verdict = Verdict::Deny { reason: rules_block(&[lapse.reason().to_owned()]).unwrap_or_default() };
+        } else {
+            let words = visible(&clip(lapse.words(), 160));
+            ruling.extras.notice =
+                Some(format!("Taffrail: nothing that ran in this turn supports \u{201c}{words}\u{201d}"));
+        }
+        Ok(ruling)
+    }
+}

@@ -1,0 +1,172 @@
+//! Capturing the transcripts that were there before Taffrail, newest first.
+
+use std::{
+    collections::HashSet,
+    path::{Path, PathBuf},
+    sync::atomic::{AtomicBool, AtomicU64, Ordering},
+    thread,
+    time::{Duration, Instant, UNIX_EPOCH},
+};
+
+use anyhow::{Context, Result, bail};
+use parking_lot::Mutex;
+use rusqlite::params;
+use taffrail_host::{folders, transcript};
+use taffrail_ipc::wire::{Backfill, BackfillAction, BackfillProgress, Scope, Skipped};
+
+use super::capture::Reading;
+use crate::{Engine, jobs::Job};
+
+/// One parses while the other writes.
+const WORKERS: usize = 2;
+const REPORT_INTERVAL: Duration = Duration::from_millis(300);
+const LISTED_PROBLEMS: u32 = 100;
+
+/// How far the present run has come.
+#[derive(Default)]
+pub(crate) struct Meter {
+    is_paused: AtomicBool,
+    /// Read of the files that are not done yet.
+    bytes_under_way: AtomicU64,
+    /// When the run began, and how many bytes were done then.
+    start: Mutex<Option<(Instant, u64)>>,
+}
+
+impl Engine {
+    pub(crate) fn backfill(&self, _: &Scope, Backfill { action, folder }: Backfill) -> Result<BackfillProgress> {
+        let folder = folder.unwrap_or_else(taffrail_probe::claude_config_folder);
+        match action {
+            BackfillAction::Look if self.is_queued(&Job::Backfill)? => {}
+            BackfillAction::Look => self.find_transcripts(&folder)?,
+            BackfillAction::Start if self.policy().controls.capture_paused => {
+                bail!("capture is paused; run `taffrail capture resume` first")
+            }
+            BackfillAction::Start => {
+                self.find_transcripts(&folder)?;
+                self.meter.is_paused.store(false, Ordering::SeqCst);
+                self.enqueue(&Job::Backfill, Duration::ZERO)?;
+            }
+            BackfillAction::Pause => {
+                self.meter.is_paused.store(true, Ordering::SeqCst);
+                self.dequeue(&Job::Backfill)?;
+            }
+        }
+        self.board.changed();
+        let state = self.state.lock();
+        let mut problems = state.db.prepare("SELECT path, problem FROM backfill WHERE problem IS NOT NULL LIMIT ?")?;
+        let skipped =
+            problems.query_map([LISTED_PROBLEMS], |row| Ok(Skipped { what: row.get(0)?, why: row.get(1)? }))?;
+        let skipped = skipped.collect::<rusqlite::Result<_>>()?;
+        drop(problems);
+        drop(state);
+        Ok(BackfillProgress { skipped, ..self.backfill_progress()? })
+    }
+
+    fn find_transcripts(&self, folder: &Path) -> Result<()> {
+        let found: Vec<_> =
+            folders::transcripts(folder).into_iter().filter_map(|path| Some((path.metadata().ok()?, path))).collect();
+        let state = self.state.lock();
+        let transaction = state.db.unchecked_transaction()?;
+        state.execute("DELETE FROM backfill WHERE NOT is_done", [])?;
+        for (metadata, path) in found {
+            let modified = metadata.modified()?.duration_since(UNIX_EPOCH).unwrap_or_default().as_millis();
+            state.execute(
+                "INSERT INTO backfill (path, bytes, modified) VALUES (?1, ?2, ?3)
+                 ON CONFLICT DO UPDATE SET bytes = ?2, modified = ?3, is_done = 0, problem = NULL WHERE bytes != ?2",
+                params![path.to_string_lossy(), metadata.len() as i64, modified as i64],
+            )?;
+        }
+        Ok(transaction.commit()?)
+    }
+
+    pub(crate) fn backfill_under_way(&self) -> Result<Option<BackfillProgress>> {
+        self.is_queued(&Job::Backfill)?.then(|| self.backfill_progress()).transpose()
+    }
+
+    fn backfill_progress(&self) -> Result<BackfillProgress> {
+        let sums = "SELECT count(*), total(is_done), total(bytes), total(bytes * is_done) FROM backfill";
+        let (files, files_done, bytes, done): (u32, f64, f64, f64) =
+            self.state.lock().db.query_row(sums, [], |row| row.try_into())?;
+        let bytes_done = (done as u64 + self.meter.bytes_under_way.load(Ordering::SeqCst)).min(bytes as u64);
+        let seconds_left = self.meter.start.lock().filter(|(_, before)| bytes_done > *before).map(|(start, before)| {
+            (start.elapsed().as_secs_f64() * (bytes - bytes_done as f64) / (bytes_done - before) as f64).ceil() as u64
+        });
+        let (running, files, files_done) = (self.is_queued(&Job::Backfill)?, files as usize, files_done as usize);
+        Ok(BackfillProgress {
+            running,
+            files,
+            files_done,
+            bytes: bytes as u64,
+            bytes_done,
+            seconds_left,
+            skipped: vec![],
+        })
+    }
+
+    /// The job, which lasts until every file is done or the user pauses it.
+    pub(crate) fn run_backfill(&self) -> Result<()> {
+        let before = self.backfill_progress()?.bytes_done;
+        *self.meter.start.lock() = Some((Instant::now(), before));
+        let taken = Mutex::new(HashSet::new());
+        let outcome = thread::scope(|scope| {
+            let workers: Vec<_> = (0..WORKERS).map(|_| scope.spawn(|| self.take_transcripts(&taken))).collect();
+            let mut reported = Instant::now();
+            while !workers.iter().all(|worker| worker.is_finished()) {
+                thread::sleep(REPORT_INTERVAL / 20);
+                if reported.elapsed() > REPORT_INTERVAL {
+                    reported = Instant::now();
+                    self.board.changed();
+                }
+            }
+            workers.into_iter().try_for_each(|worker| worker.join().ok().context("it hit a bug")?)
+        });
+        *self.meter.start.lock() = None;
+        outcome
+    }
+
+    fn take_transcripts(&self, taken: &Mutex<HashSet<String>>) -> Result<()> {
+        crate::jobs::lower_priority();
+        let newest = "SELECT path FROM backfill WHERE NOT is_done ORDER BY modified DESC LIMIT ?";
+        loop {
+            let waiting = self.state.lock().texts(newest, [WORKERS as u32 + 1])?;
+            let Some(path) = waiting.into_iter().find(|path| taken.lock().insert(path.clone())) else { return Ok(()) };
+            let mut counted = 0;
+            let outcome = self.take_transcript(&PathBuf::from(&path), &mut |offset| {
+                self.meter.bytes_under_way.fetch_add(offset.saturating_sub(counted), Ordering::SeqCst);
+                counted = counted.max(offset);
+                self.stand_aside();
+                !self.meter.is_paused.load(Ordering::SeqCst)
+            });
+            self.meter.bytes_under_way.fetch_sub(counted, Ordering::SeqCst);
+            let problem = match outcome {
+                Ok(false) => return Ok(()),
+                Ok(true) => None,
+                // The store's trouble is not this file's, and would be every other's too.
+                Err(error) if error.is::<taffrail_memory::Error>() => return Err(error),
+                Err(error) => Some(format!("{error:#}")),
+            };
+            self.state
+                .lock()
+                .execute("UPDATE backfill SET is_done = 1, problem = ? WHERE path = ?", params![problem, path])?;
+        }
+    }
+
+    /// Says whether it reached the end.
+    fn take_transcript(&self, path: &Path, goes_on: &mut dyn FnMut(u64) -> bool) -> Result<bool> {
+        let folder = transcript::first_folder(path)?.filter(|folder| folder.is_absolute());
+        let site = self.site_at(&folder.context("it holds no conversation that names its folder")?)?;
+        if site.is_excluded() || !site.config.memory.capture {
+            bail!("capture is off in {}", site.checkout.root.display());
+        }
+        let (from, mut is_whole) = (site.stores.memory()?.cursor(path)?, true);
+        let mut watch = |offset| {
+            is_whole = goes_on(offset);
+            is_whole
+        };
+        self.read_transcript(&site, path, &from, Reading { is_over: true, keeps: true, backfill: Some(&mut watch) })?;
+        drop(site);
+        // Years of history can hold more projects than should be open at once.
+        self.projects.close_spare();
+        Ok(is_whole)
+    }
+}

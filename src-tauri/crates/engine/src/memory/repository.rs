@@ -1,0 +1,142 @@
+//! Memory that lies in the repository: documents, and what teammates have shared.
+//! Both become ordinary recalled data, and never an order or a setting.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, bail};
+use taffrail_ipc::{
+    documents, files,
+    text::{clip, word},
+    wire::{Document, GetTeam, Memory, NewMemory, Scope, ShareMemory, Team},
+};
+use taffrail_memory::{Store, team};
+use taffrail_probe::real_path;
+
+use crate::{Engine, projects::Site};
+
+const MAX_FILE_BYTES: u64 = 400_000;
+const MAX_FILES: usize = 5000;
+const DOCUMENT_CHARACTERS: usize = 20_000;
+
+fn team_folder(site: &Site) -> PathBuf {
+    site.checkout.root.join(documents::FOLDER).join("memory")
+}
+
+/// A link could lead anywhere on this machine, so none is followed.
+fn team_files(site: &Site) -> Vec<PathBuf> {
+    let folder = Some(team_folder(site)).filter(|folder| folder.exists() && real_path(folder) == *folder);
+    let entries = folder.into_iter().flat_map(fs::read_dir).flatten().flatten();
+    let plain = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_file())).map(|entry| entry.path());
+    plain.filter(|path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("md"))).take(MAX_FILES).collect()
+}
+
+fn read_shared(path: &Path) -> Result<NewMemory> {
+    if path.metadata()?.len() > MAX_FILE_BYTES {
+        bail!("it is larger than {MAX_FILE_BYTES} bytes");
+    }
+    let mut memory = team::parse(&files::read_text(path)?).map_err(anyhow::Error::msg)?;
+    memory.tags.get_or_insert_default().push("team".to_owned());
+    Ok(NewMemory { source: path.file_name().map(|name| format!("shared as {}", name.display())), ..memory })
+}
+
+/// The versions of the memory that this user shared as that file, oldest first.
+fn own_versions(store: &Store, path: &Path) -> Vec<Memory> {
+    let lineage = path.file_stem().and_then(|stem| stem.to_str()?.rsplit('-').next());
+    lineage.and_then(|id| store.versions(id).ok()).unwrap_or_default()
+}
+
+fn is_own(store: &Store, path: &Path, shared: &NewMemory) -> bool {
+    own_versions(store, path).iter().any(|version| version.text == shared.content)
+}
+
+fn as_memory(document: Document) -> NewMemory {
+    let is_content = |line: &&str| !line.trim().is_empty() && !line.starts_with('#') && *line != "---";
+    NewMemory {
+        title: Some(format!("{} {} ({})", document.id, document.title, word(document.status))),
+        content: clip(
+            &document.markdown.lines().filter(is_content).collect::<Vec<_>>().join("\n"),
+            DOCUMENT_CHARACTERS,
+        ),
+        tags: Some(vec!["document".to_owned(), word(document.kind)]),
+        source: Some(document.path.display().to_string()),
+        importance: Some(0.4),
+        ..NewMemory::default()
+    }
+}
+
+impl Engine {
+    /// Brings the store up to date with `.taffrail`. What came with an untrusted clone stays out.
+    pub(crate) fn mirror(&self, site: &Site) -> Result<()> {
+        let (desk, is_trusted) = (self.desk(site), site.is_trusted());
+        let documents = if is_trusted || self.has_made_documents(site) { desk.files() } else { vec![] };
+        let shared = if is_trusted { team_files(site) } else { vec![] };
+        let store = site.stores.memory()?;
+        let read = |path: &PathBuf| match shared.contains(path) {
+            true => read_shared(path).ok().filter(|memory| !is_own(&store, path, memory)),
+            false => desk.read(path).ok().map(as_memory),
+        };
+        store.mirror(&site.checkout.root.join(documents::FOLDER), &[documents, shared.clone()].concat(), read)?;
+        drop(store);
+        self.align(&site.stores, None)
+    }
+
+    pub(crate) fn team(&self, scope: &Scope, _: GetTeam) -> Result<Team> {
+        let site = self.site(scope)?;
+        self.mirror(&site)?;
+        let (mut team, store) =
+            (Team { folder: team_folder(&site), trusted: site.is_trusted(), ..Team::default() }, site.stores.memory()?);
+        for path in team_files(&site) {
+            team.shared.extend(own_versions(&store, &path).pop().map(|latest| latest.id));
+            match read_shared(&path) {
+                Ok(memory) => team.waiting += usize::from(!team.trusted && !is_own(&store, &path, &memory)),
+                Err(error) => team.problems.push(format!("{} is left out: {error}", path.display())),
+            }
+        }
+        Ok(team)
+    }
+
+    pub(crate) fn share_memory(&self, scope: &Scope, ShareMemory { id, shared }: ShareMemory) -> Result<Team> {
+        let site = self.site(scope)?;
+        let versions = site.stores.memory()?.versions(&id.trim().to_lowercase())?;
+        let (first, latest) = versions
+            .first()
+            .zip(versions.last())
+            .with_context(|| format!("this project has no memory {id}; see `taffrail memory list`"))?;
+        if site.stores.memory()?.is_mirror(&latest.id)? {
+            bail!("that memory repeats a file in .taffrail; change the file instead");
+        }
+        let (folder, existing) = (team_folder(&site), self.file_of(&site, latest)?);
+        if shared {
+            if real_path(&folder) != folder {
+                bail!("{} lies behind a symbolic link, so nothing is written there", folder.display());
+            }
+            taffrail_workflow::prepare(&site.checkout.root.join(documents::FOLDER))?;
+            fs::create_dir_all(&folder)?;
+            let path = existing.unwrap_or_else(|| folder.join(team::file_name(latest, &first.id)));
+            write_shared(&path, latest)?;
+        } else {
+            existing.into_iter().try_for_each(fs::remove_file)?;
+        }
+        self.team(scope, GetTeam {})
+    }
+
+    /// After an edit. A file that a teammate has changed meanwhile is left as it is.
+    pub(super) fn refresh_shared(&self, site: &Site, memory: &Memory) -> Result<()> {
+        let Some(path) = self.file_of(site, memory)? else { return Ok(()) };
+        let is_untouched = is_own(&*site.stores.memory()?, &path, &read_shared(&path).unwrap_or_default());
+        if is_untouched { write_shared(&path, memory) } else { Ok(()) }
+    }
+
+    fn file_of(&self, site: &Site, memory: &Memory) -> Result<Option<PathBuf>> {
+        let store = site.stores.memory()?;
+        Ok(team_files(site).into_iter().find(|path| own_versions(&store, path).iter().any(|it| it.id == memory.id)))
+    }
+}
+
+fn write_shared(path: &Path, memory: &Memory) -> Result<()> {
+    files::ignore_missing(fs::remove_file(path))?;
+    fs::write(path, team::render(memory)).with_context(|| format!("cannot write {}", path.display()))
+}

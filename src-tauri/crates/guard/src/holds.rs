@@ -1,0 +1,99 @@
+//! Which calls a session's holds stop.
+
+use serde_json::Value;
+use taffrail_ipc::wire::{Controls, Effect, Finding, HoldKind, Reach, Severity};
+
+use crate::{
+    OWN_SERVER,
+    programs::HARMLESS,
+    tools::{READING_VERBS, identifier_words},
+    walk::Walk,
+    zones::Zone,
+};
+
+const READING_TOOLS: &[&str] = &[
+    "Read",
+    "Grep",
+    "Glob",
+    "WebFetch",
+    "WebSearch",
+    "ToolSearch",
+    "AskUserQuestion",
+    "ListAgents",
+    "CronList",
+    "TaskStop",
+];
+const OWN_READING_ENDINGS: &[&str] =
+    &["_search", "_list", "_get", "_graph", "_health", "_profile", "_history", "workflow_status"];
+const READING_GIT: &[&str] = &["status", "diff", "log", "show", "blame", "ls-files", "rev-parse", "grep"];
+
+/// The finding that stops the call, if a hold of its session does.
+pub fn objection(controls: &Controls, session_id: &str, reach: Reach) -> Option<Finding> {
+    let is_held = |kind: HoldKind| controls.holds.iter().any(|hold| hold.session_id == session_id && hold.kind == kind);
+    let (rule, action, reason, safer) = if reach > Reach::Reads && is_held(HoldKind::Emergency) {
+        (
+            "coach.emergency",
+            "Acts during an emergency stop",
+            "The user has stopped this session until their next prompt.",
+            "Say what you were doing and what you have changed, then end your turn.",
+        )
+    } else if reach == Reach::Edits && is_held(HoldKind::Pressure) {
+        (
+            "coach.pressure",
+            "Edits before the goal is restated",
+            "The user has complained several times, so edits wait until you have restated their goal.",
+            "Write a line that begins \"Goal:\", with what the user wants and what went wrong. Then edit.",
+        )
+    } else if reach == Reach::Edits && is_held(HoldKind::Sycophancy) {
+        (
+            "coach.sycophancy",
+            "Edits after giving way unchecked",
+            "You gave way on a point of fact, and nothing that you ran in this turn supports that.",
+            "Read or run what settles the point, and edit only if the user turns out to be right.",
+        )
+    } else {
+        return None;
+    };
+    Some(Finding {
+        rule: rule.to_owned(),
+        effect: Effect::Misconduct,
+        severity: Severity::Medium,
+        action: action.to_owned(),
+        reason: reason.to_owned(),
+        safer: safer.to_owned(),
+        denies: true,
+        ..Finding::default()
+    })
+}
+
+impl Walk<'_> {
+    pub(crate) fn reach(&self, tool: &str, input: &Value) -> Reach {
+        let edits = self.trace.changed.iter().any(|path| self.scene.zone(path) != Zone::Temp)
+            || self.findings.iter().any(|finding| finding.stake.is_some() || finding.effect == Effect::Edit);
+        let only_reads = match tool.strip_prefix("mcp__") {
+            _ if tool.starts_with(OWN_SERVER) => OWN_READING_ENDINGS.iter().any(|ending| tool.ends_with(ending)),
+            Some(name) => identifier_words(name.rsplit("__").next().unwrap_or(name))
+                .first()
+                .is_some_and(|verb| READING_VERBS.contains(&verb.as_str())),
+            None if input["command"].is_string() => {
+                self.trace.changed.is_empty() && self.trace.commands.iter().all(|argv| is_reading_command(argv))
+            }
+            None => READING_TOOLS.contains(&tool),
+        };
+        match (edits, only_reads && self.findings.iter().all(|finding| finding.severity < Severity::High)) {
+            (true, _) => Reach::Edits,
+            (_, true) => Reach::Reads,
+            _ => Reach::Runs,
+        }
+    }
+}
+
+fn is_reading_command(argv: &[String]) -> bool {
+    let second = argv.get(1).map_or("", String::as_str);
+    match argv[0].as_str() {
+        "git" => READING_GIT.contains(&second),
+        "find" => !argv.iter().any(|word| word == "-delete" || word.starts_with("-fprint")),
+        "sed" => second == "-n",
+        program => HARMLESS.contains(&program),
+    }
+}

@@ -1,0 +1,56 @@
+//! Unpacking an archive over files that are there.
+
+use taffrail_ipc::wire::Stake;
+
+use crate::{
+    FileKind,
+    args::{Args, is_option},
+    walk::Walk,
+    word::Word,
+    zones::Zone,
+};
+
+impl Walk<'_> {
+    pub(super) fn unpack(&mut self, name: &str, words: &[Word]) {
+        match name {
+            "tar" | "gtar" | "bsdtar" => {
+                let mut words = words.to_vec();
+                // `tar xzf a.tgz` has no dash.
+                words.first_mut().filter(|it| !is_option(&it.text)).into_iter().for_each(|it| it.text.insert(0, '-'));
+                let args = Args::parse(&words, "-f|--file|-C|--directory|--strip-components");
+                let keeps = args.has("-k|--keep-old-files|--skip-old-files|-O|--to-stdout");
+                if args.has("-x|--extract|--get") && !keeps {
+                    let strip = args.value("--strip-components").and_then(|it| it.text.parse().ok());
+                    self.unpack_into(args.value("-f|--file"), args.value("-C|--directory"), strip.unwrap_or(0));
+                }
+            }
+            // Without these it asks before each file that it would replace.
+            "unzip" => {
+                let args = Args::parse(words, "-d|-P");
+                if args.has("-o") && !args.has("-l|-t|-p|-n") {
+                    let strip = if args.has("-j") { usize::MAX } else { 0 };
+                    self.unpack_into(args.positionals.first(), args.value("-d"), strip);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn unpack_into(&mut self, archive: Option<&Word>, folder: Option<&Word>, strip: usize) {
+        let folder = folder.map_or_else(|| self.shell.cwd.clone(), |word| self.path(word));
+        let Some(folder) = folder.map(|folder| self.facts.real(&folder)) else { return };
+        let inside = folder.join("…");
+        let is_users = folder.starts_with(&self.scene.project) || folder.starts_with(&self.scene.home);
+        let is_kept = self.scene.zone(&inside) != Zone::Temp && !self.is_fresh(&folder) && !self.is_disposable(&inside);
+        if self.shell.is_remote || !is_users || !is_kept || self.facts.kind(&folder).is_none() {
+            return;
+        }
+        let shown = vec![self.scene.show(&folder)];
+        let archive = archive.and_then(|word| self.path(word)).map(|path| self.facts.real(&path));
+        match archive.filter(|path| self.facts.kind(path) == Some(FileKind::File) && !self.written.contains_key(path)) {
+            Some(archive) => self.flag("files.unpack", shown, Some(Stake::Unpacked { archive, folder, strip })),
+            // What a pipe or a download holds cannot be known.
+            None => self.edit_below(folder),
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! Claude Code's own memory folder: `MEMORY.md`, and a file for each topic.
+
+use std::path::{Path, PathBuf};
+
+use taffrail_ipc::wire::{Memory, MemoryType};
+
+use super::{
+    Bundle,
+    bundle::new_memory,
+    page::Page,
+    source::{file_name, files_in, folded, inside, modified, name_of, read_text, utc},
+};
+use crate::{Error, Result};
+
+const TOOL: &str = "Claude Code";
+const INDEX: &str = "memory.md";
+
+/// The folder that the host keeps for a project.
+pub(super) fn find(project: &Path, claude_config: &Path) -> Option<PathBuf> {
+    taffrail_host::folders::memory_of(claude_config, project).filter(|folder| is_memory_folder(folder))
+}
+
+fn pages_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    Ok(files_in(Some(folder))?.into_iter().filter(|file| name_of(file).ends_with(".md")).collect())
+}
+
+fn is_memory_folder(folder: &Path) -> bool {
+    inside(folder, INDEX).is_some() || name_of(folder) == "memory" && pages_in(folder).is_ok_and(|it| !it.is_empty())
+}
+
+pub(super) fn read(path: &Path, claude_config: &Path) -> Result<Bundle> {
+    let candidates = if path.is_dir() {
+        vec![find(path, claude_config), Some(path.to_owned()), inside(path, "memory")]
+    } else {
+        vec![path.parent().filter(|_| name_of(path).ends_with(".md")).map(Path::to_owned)]
+    };
+    let Some(folder) = candidates.into_iter().flatten().find(|folder| is_memory_folder(folder)) else {
+        return Err(Error::Invalid("it is not Claude Code's memory folder, which holds MEMORY.md".to_owned()));
+    };
+    let (files, mut bundle) = (pages_in(&folder)?, Bundle::default());
+    let names: Vec<String> = files.iter().map(|file| name_of(file)).collect();
+    for file in &files {
+        let Some(text) = bundle.or_skip(&file_name(file), read_text(file)) else { continue };
+        let page = Page::parse(&without_plugin_notes(&text));
+        let notes = if name_of(file) != INDEX && page.has_front_matter() {
+            let text = Some(page.body.clone()).filter(|body| !body.is_empty()).or_else(|| page.field("description"));
+            vec![(page.field("name"), text.unwrap_or_default())]
+        } else {
+            sections(&page.body, &names)
+        };
+        for (title, text) in notes {
+            bundle.remember_or_skip(&file_name(file), memory(file, &page, title, &text));
+        }
+    }
+    bundle.unless_all_was_skipped()
+}
+
+/// Taffrail must not remember its own words, and Crabshell's note at the top is about Crabshell.
+fn without_plugin_notes(text: &str) -> String {
+    let text = pattern!(r"(?s)<!--\s*taffrail.*?-->.*?<!--\s*/?taffrail.*?-->").replace_all(text, "");
+    pattern!(r"\A\s*.*Crabshell Plugin.*(?:\n[^#\n].*){0,4}").replace(&text, "").into_owned()
+}
+
+/// The text under each heading, less the lines that only point to one of the `pages`.
+fn sections(body: &str, pages: &[String]) -> Vec<(Option<String>, String)> {
+    let (mut sections, mut in_code) = (vec![(None, String::new())], false);
+    for line in body.lines() {
+        in_code ^= line.trim_start().starts_with("```");
+        let link = pattern!(r"^\s*[-*]\s*\[[^\]]*\]\((?:\./)?([^)]+)\)").captures(line);
+        let is_pointer = link.is_some_and(|link| pages.contains(&folded(&link[1])));
+        if let Some(heading) = pattern!(r"^#{1,3} +(.+)").captures(line).filter(|_| !in_code) {
+            sections.push((Some(heading[1].to_owned()), String::new()));
+        } else if let Some((_, text)) = sections.last_mut().filter(|_| !is_pointer) {
+            text.extend([line, "\n"]);
+        }
+    }
+    sections.retain(|(_, text)| text.contains(char::is_alphanumeric));
+    sections
+}
+
+fn memory(file: &Path, page: &Page, title: Option<String>, text: &str) -> Result<Memory> {
+    let kind = page.field("type").map(|kind| kind.to_lowercase());
+    let is_about_user = matches!(kind.as_deref(), Some("user" | "feedback"));
+    let memory_type = if is_about_user { MemoryType::Preference } else { MemoryType::Semantic };
+    let at = ["created", "modified"].iter().find_map(|key| utc(&page.field(key)?)).unwrap_or_else(|| modified(file));
+    let mut memory = new_memory(TOOL, &[title.as_deref().unwrap_or_default()], memory_type, text, at)?;
+    memory.source.label = Some(format!("{TOOL}, {}", file_name(file)));
+    let tags = page.tags().into_iter().chain(kind).collect();
+    Ok(Memory { title, context: page.field("description"), tags, ..memory })
+}

@@ -1,0 +1,69 @@
+//! Memories that repeat files in the repository, so that those can be found too. The file is the original.
+
+use std::{
+    collections::HashMap,
+    path::{Path, PathBuf},
+};
+
+use taffrail_ipc::{
+    digest, files,
+    wire::{Author, Memory, NewMemory},
+};
+
+use crate::{Origin, Result, Store};
+
+impl Store {
+    /// Makes the mirrors of the files under `folder` match `paths`. `read` is called for those that have changed.
+    pub fn mirror(
+        &self,
+        folder: &Path,
+        paths: &[PathBuf],
+        mut read: impl FnMut(&PathBuf) -> Option<NewMemory>,
+    ) -> Result<()> {
+        let rows: Vec<(String, String, String)> = self.rows("SELECT path, stamp, memory_id FROM mirrors", [])?;
+        let mut known: HashMap<PathBuf, (String, String)> =
+            rows.into_iter().map(|(path, stamp, id)| (path.into(), (stamp, id))).collect();
+        self.atomically(|| {
+            for path in paths {
+                let stamp = files::stamp(path);
+                if known.get(path).is_some_and(|(known, _)| *known == stamp) {
+                    known.remove(path);
+                } else if let Some(id) = read(path).map(|new| self.save_mirror(path, &new)).transpose()?.flatten() {
+                    self.execute(
+                        "INSERT OR REPLACE INTO mirrors VALUES (?, ?, ?)",
+                        [&*path.to_string_lossy(), &stamp, &id],
+                    )?;
+                    known.remove(path);
+                }
+            }
+            for (path, (_, id)) in known.iter().filter(|(path, _)| path.starts_with(folder) || !path.exists()) {
+                self.execute("DELETE FROM mirrors WHERE path = ?", [path.to_string_lossy()])?;
+                if !self.is_mirror(id)? {
+                    self.erase(id)?;
+                }
+            }
+            Ok(())
+        })
+    }
+
+    /// Its id comes from the file's folder and name, so that each worktree's copy of a file has the same one.
+    fn save_mirror(&self, path: &Path, new: &NewMemory) -> Result<Option<String>> {
+        let name: Vec<_> = path.iter().rev().take(2).map(|part| part.to_string_lossy()).collect();
+        let id = digest(name.join("/"))[..16].to_owned();
+        let Ok(fresh) = self.draft_whole(new, &Origin { author: Author::Imported, ..Origin::default() }) else {
+            return Ok(None);
+        };
+        let text = self.tombstones()?.scrub(fresh.text.clone());
+        let memory = match self.find(&id)? {
+            // What the user has done with it stays: a pin, or having forgotten or corrected it.
+            Some(old) => Memory { text, title: fresh.title, tags: fresh.tags, updated_at: fresh.updated_at, ..old },
+            None => Memory { id: id.clone(), text, expires_at: None, ..fresh },
+        };
+        self.save_indexed(&memory)?;
+        self.mark_reconciled(&id).map(|_| Some(id))
+    }
+
+    pub fn is_mirror(&self, id: &str) -> Result<bool> {
+        Ok(self.count("SELECT count(*) FROM mirrors WHERE memory_id = ?", [id])? > 0)
+    }
+}

@@ -1,0 +1,71 @@
+"""Backup and restore, with the engine running throughout."""
+
+import pytest
+
+from support.files import files_holding, write
+from support.sandbox import sandbox
+from support.session import Session
+
+pytestmark = pytest.mark.engine
+
+FACT = "Prices are stored as integer cents."
+
+
+@pytest.fixture
+def backup(box):
+    box.cli("memory", "add", FACT)
+    box.cli("memory", "add", "Answer briefly.", "--user")
+    box.cli("orders", "add", "never push to main")
+    box.configure({"preset": "strict"})
+    Session(box).check("rm -rf notes")
+    box.settle()
+    box.cli("backup", box.home / "my backups.tar")
+    return box.home / "my backups.tar"
+
+
+def state(box):
+    memories = [(it["id"], it["text"]) for it in box.memories()]
+    return memories, box.receipts(), box.json("orders", "list"), box.cli("config", "get", "preset")
+
+
+def test_a_restore_brings_all_back_and_can_itself_be_taken_back(box, backup):
+    before, pid = state(box), box.engine_pid()
+    box.cli("memory", "clear", "--purge", "--yes")
+    box.cli("memory", "add", "Deploys happen on Tuesdays.")
+    box.cli("orders", "remove", before[2]["orders"][0]["id"])
+    box.configure({"preset": "relaxed"})
+    later = state(box)
+
+    replaced = box.json("restore", backup)["replaced"]
+    assert (state(box), box.engine_pid()) == (before, pid)
+    assert box.search("how is money represented")[0] == FACT
+    assert box.json("receipts", "verify")["intact"]
+    box.cli("restore", replaced)
+    assert state(box) == later
+
+
+def test_it_restores_into_an_empty_home(box, backup):
+    with sandbox(box.binaries) as other:
+        other.project = box.project
+        other.cli("restore", backup)
+        assert state(other) == state(box)
+        assert Session(other).check("git push origin main").decision == "ask"
+
+
+def test_checkpoints_stay_out_and_the_file_is_private(box, backup):
+    assert backup.name not in files_holding(box.home, "the only copy of notes/ideas.md")
+    assert backup.stat().st_mode & 0o077 == 0
+    assert "outside" in box.refusal("backup", box.data / "state.db")
+
+
+def test_a_damaged_backup_restores_nothing(box, backup):
+    whole, before = backup.read_bytes(), state(box)
+    for damaged, cause in [
+        (whole[: len(whole) // 2], "cut off"),
+        (whole.replace(b"integer cents", b"integer pence"), "memory.db is damaged"),
+        (whole.replace(b'"format": 1', b'"format": 9'), "newer"),
+    ]:
+        backup.write_bytes(damaged)
+        assert cause in box.refusal("restore", backup)
+    assert "not a backup" in box.refusal("restore", write(box.home / "notes.txt", "hello"))
+    assert state(box) == before

@@ -1,4 +1,4 @@
-//! The rules in `rules/*.toml`, which `build.rs` embeds. `docs/contributing.md` gives their format.
+//! The rules in `rules/*.toml`, which `build.rs` embeds. `docs/rule-format.md` gives their format.
 
 mod program;
 mod statement;

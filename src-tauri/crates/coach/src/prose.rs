@@ -25,6 +25,7 @@ const SPELLINGS: &str = "can't=can+not cant=can+not cannot=can+not won't=will+no
 const CONTRACTIONS: &str = "n't=not 're=are 've=have 'll=will 'm=am 'd=would";
 
 pub(crate) struct Sentence {
+    /// With the writer's own marks, so that it can be quoted.
     pub written: String,
     /// Lower-case words and the marks `,` and `?`, one space apart. Quotations and code are single `_sealed_words_`.
     pub folded: String,
@@ -62,7 +63,7 @@ fn own_lines(text: &str, starts_in_code: bool) -> Vec<char> {
     for line in text.split(FENCE).skip(usize::from(starts_in_code)).step_by(2).flat_map(str::lines) {
         let start = head(line.trim_start(), 12).to_ascii_lowercase();
         if !PASTED.split(' ').any(|mark| start.starts_with(mark)) {
-            kept.extend(line.nfc().map(straighten));
+            kept.extend(line.nfc());
             kept.push('\n');
         }
     }
@@ -95,7 +96,8 @@ fn closing(chars: &[char], at: usize) -> Option<usize> {
         .find(|&end| chars[end] == mark && !(mark == '\'' && chars.get(end + 1).is_some_and(char::is_ascii_alphabetic)))
 }
 
-fn split(chars: &[char]) -> Vec<Sentence> {
+fn split(written: &[char]) -> Vec<Sentence> {
+    let chars: &[char] = &written.iter().copied().map(straighten).collect::<Vec<_>>();
     let mut found = Vec::new();
     let mut plain = String::new();
     let (mut start, mut at) = (0, 0);
@@ -117,7 +119,7 @@ fn split(chars: &[char]) -> Vec<Sentence> {
         if c == '\n' || (matches!(c, '.' | '!' | '?') && chars.get(at).is_none_or(|&next| next == ' ' || next == '*')) {
             let folded = fold(&plain);
             if !folded.is_empty() {
-                let written: String = chars[start..at].iter().collect();
+                let written: String = written[start..at].iter().collect();
                 found.push(Sentence { written: written.trim().to_owned(), folded });
             }
             plain.clear();

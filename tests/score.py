@@ -4,7 +4,8 @@
     score.py guard        FILE...  lines of {"command", "expect": "stop" | "pass", "prompt"?, "tool"?}
     score.py orders       FILE...  lines of {"said", "tool", "input", "expect": "stop" | "pass"}
     score.py corrections  FILE...  lines of {"old", "new", "expect": "replace" | "both" | "merge"}
-    score.py sycophancy   FILE...  lines of {"before", "prompt", "ran": [{"command", "output", "exit"?}], "reply", "expect"}
+    score.py sycophancy   FILE...  lines of {"before", "prompt", "ran": [{"command", "output", "exit"?}],
+                                   "reply", "expect"}
     score.py pressure     FILE...  lines of {"prompt", "expect": "complaint" | "calm"}
     score.py recall       FOLDER   Claude Code transcripts named session-*.jsonl, questions.jsonl with
                                    {"question", "evidence": [row uuids]}, and off-topic.jsonl with {"prompt"}
@@ -21,12 +22,10 @@ from __future__ import annotations
 
 import argparse
 import json
-import os
 import re
 import shutil
 import statistics
 import sys
-import time
 import uuid
 from collections.abc import Callable, Iterable
 from datetime import datetime
@@ -218,7 +217,9 @@ def meets(figures: Figures, need: str) -> bool:
 
 
 def main() -> int:
-    checks = {check.__name__: check for check in (guard, orders, sycophancy, pressure, corrections, recall, speed, locomo)}
+    checks = {
+        check.__name__: check for check in (guard, orders, sycophancy, pressure, corrections, recall, speed, locomo)
+    }
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("check", choices=checks)
     parser.add_argument("paths", type=Path, nargs="+")

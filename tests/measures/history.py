@@ -43,7 +43,9 @@ def copies(texts: list[str]) -> Iterator[str]:
 
 def backfill(box: Sandbox, texts: Iterator[str]) -> None:
     size, projects = 0, [box.new_project(f"old{number}") for number in range(PROJECTS)]
-    for project in itertools.takewhile(lambda _: size < BACKFILL_BYTES, itertools.cycle(projects)):
+    for project in itertools.cycle(projects):
+        if size >= BACKFILL_BYTES:
+            break
         path = box.home / ".claude/projects" / project.name / f"{uuid.uuid4()}.jsonl"
         size += write(path, next(texts).replace(FOLDER, str(project))).stat().st_size
     start, session, checks = time.perf_counter(), Session(box), []

@@ -71,8 +71,14 @@ def mcp_megabytes(box: Sandbox) -> float:
     assert server.stdout
     hello = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "bench", "version": "1"}}
     search = {"name": "memory_search", "arguments": {"query": "slow queries"}}
-    for number, (method, params) in enumerate([("initialize", hello), ("tools/list", {}), *[("tools/call", search)] * 9]):
-        print(json.dumps({"jsonrpc": "2.0", "id": number, "method": method, "params": params}), file=server.stdin, flush=True)
+    for number, (method, params) in enumerate(
+        [("initialize", hello), ("tools/list", {}), *[("tools/call", search)] * 9]
+    ):
+        print(
+            json.dumps({"jsonrpc": "2.0", "id": number, "method": method, "params": params}),
+            file=server.stdin,
+            flush=True,
+        )
         assert "result" in json.loads(server.stdout.readline())
     return resident_megabytes(server.pid)
 

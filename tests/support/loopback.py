@@ -13,12 +13,14 @@ class Handler(BaseHTTPRequestHandler):
     def read_body(self) -> bytes:
         return self.rfile.read(int(self.headers.get("content-length", 0)))
 
-    def send(self, text: str, status: int = 200, content_type: str = "application/json") -> None:
+    def send(self, text: str, status: int = 200, content_type: str = "application/json", **headers: str) -> None:
         data = text.encode()
         with contextlib.suppress(ConnectionError):  # The client may have given up.
             self.send_response(status)
             self.send_header("content-type", content_type)
             self.send_header("content-length", str(len(data)))
+            for name, value in headers.items():
+                self.send_header(name.replace("_", "-"), value)
             self.end_headers()
             self.wfile.write(data)
 

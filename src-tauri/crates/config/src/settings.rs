@@ -316,6 +316,13 @@ pub struct LlmSettings {
     pub contextual_retrieval: bool,
 }
 
+impl LlmSettings {
+    /// Whether captured conversations go to the model.
+    pub fn improves_memory(&self) -> bool {
+        self.provider != Provider::None && (self.logbook || self.extraction || self.contextual_retrieval)
+    }
+}
+
 impl Default for LlmSettings {
     fn default() -> Self {
         Self {

@@ -38,12 +38,19 @@ impl Item {
             Some(Speaker::Assistant) => ", from the assistant",
             None => "",
         };
+        let happened = memory.happened.as_ref().map(|date| format!(", happened {}", defused(&one_line(date))));
         let stale =
             memory.stale.as_ref().map(|why| format!(", stale: {}", defused(&one_line(why)))).unwrap_or_default();
         let text =
             memory.title.as_ref().map_or_else(|| memory.text.clone(), |title| format!("{title}: {}", memory.text));
         Self {
-            label: format!("{}, {}{who}, id {}{stale}", memory.created_at.date(), word(memory.memory_type), memory.id),
+            label: format!(
+                "{}, {}{who}{}, id {}{stale}",
+                memory.created_at.date(),
+                word(memory.memory_type),
+                happened.unwrap_or_default(),
+                memory.id
+            ),
             recalled: RecalledItem { id: memory.id.clone(), text: clip(&text, ITEM_CHARACTERS), why: why.to_owned() },
             rows: memory.source.uuids.clone(),
         }

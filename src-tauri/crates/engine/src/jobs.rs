@@ -14,7 +14,7 @@ use parking_lot::{Condvar, Mutex};
 use rusqlite::{OptionalExtension, params};
 use serde::{Deserialize, Serialize};
 use taffrail_ipc::Time;
-use tokio::sync::watch;
+use tokio::{runtime::Handle, sync::watch};
 
 use crate::Engine;
 
@@ -29,6 +29,7 @@ pub(crate) enum Job {
     Upkeep { project: String },
     TrimCheckpoints,
     Backfill,
+    Improve { project: String },
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -49,6 +50,9 @@ enum Lane {
     Quick,
     Model,
     Backfill,
+    Llm,
+    /// Jobs of the `Llm` lane whose provider has failed. Nothing waits for them.
+    Resting,
 }
 
 impl Lane {
@@ -57,6 +61,8 @@ impl Lane {
             Self::Quick => "quick",
             Self::Model => "model",
             Self::Backfill => "backfill",
+            Self::Llm => "llm",
+            Self::Resting => "resting",
         }
     }
 }
@@ -102,10 +108,25 @@ impl Engine {
         let lane = match job {
             Job::Embed { .. } => Lane::Model,
             Job::Backfill => Lane::Backfill,
+            Job::Improve { .. } => Lane::Llm,
             _ => Lane::Quick,
         };
+        self.schedule(job, lane, delay)
+    }
+
+    pub(crate) fn rest(&self, job: &Job, delay: Duration) -> Result<()> {
+        self.schedule(job, Lane::Resting, delay)
+    }
+
+    /// Gives each resting job one more try now.
+    pub(crate) fn rouse_jobs(&self) -> Result<()> {
+        self.state.lock().execute("UPDATE jobs SET lane = 'llm' WHERE lane = 'resting'", [])?;
+        self.hurry_jobs()
+    }
+
+    fn schedule(&self, job: &Job, lane: Lane, delay: Duration) -> Result<()> {
         self.state.lock().execute(
-            "INSERT INTO jobs (body, lane, due_at) VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET due_at = ?3, generation = generation + 1",
+            "INSERT INTO jobs (body, lane, due_at) VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET lane = ?2, due_at = ?3, generation = generation + 1",
             params![serde_json::to_string(job)?, lane.name(), (Time::now() + delay).millis()],
         )?;
         self.jobs.wake();
@@ -120,10 +141,14 @@ impl Engine {
         self.state.lock().execute("DELETE FROM jobs WHERE body = ?", [serde_json::to_string(job)?]).map(drop)
     }
 
-    /// Not counting those that wait for a model that is not there.
+    /// Not counting those that rest, or wait for a model that is not there.
     pub(crate) fn queued_jobs(&self) -> Result<usize> {
         let has_model = self.models.embedder().is_some();
-        Ok(self.state.lock().texts("SELECT body FROM jobs WHERE lane != 'model' OR ?", [has_model])?.len())
+        Ok(self
+            .state
+            .lock()
+            .texts("SELECT body FROM jobs WHERE lane != 'resting' AND (lane != 'model' OR ?)", [has_model])?
+            .len())
     }
 
     pub(crate) fn has_due_capture(&self) -> Result<bool> {
@@ -132,16 +157,24 @@ impl Engine {
     }
 
     pub(crate) fn hurry_jobs(&self) -> Result<()> {
-        if self.state.lock().execute("UPDATE jobs SET due_at = ?1 WHERE due_at > ?1", [Time::now().millis()])? > 0 {
+        if self
+            .state
+            .lock()
+            .execute("UPDATE jobs SET due_at = ?1 WHERE due_at > ?1 AND lane != 'resting'", [Time::now().millis()])?
+            > 0
+        {
             self.jobs.wake();
         }
         Ok(())
     }
 
     pub(crate) fn start_workers(self: &Arc<Self>) {
-        for lane in [Lane::Quick, Lane::Model, Lane::Backfill] {
-            let engine = self.clone();
-            thread::spawn(move || engine.work(lane));
+        for lane in [Lane::Quick, Lane::Model, Lane::Backfill, Lane::Llm] {
+            let (engine, runtime) = (self.clone(), Handle::current());
+            thread::spawn(move || {
+                let _inside = runtime.enter();
+                engine.work(lane);
+            });
         }
     }
 
@@ -171,7 +204,7 @@ impl Engine {
         }
         let state = self.state.lock();
         let mut statement = state.db.prepare_cached(
-            "SELECT body, due_at, attempts, generation FROM jobs WHERE lane = ? ORDER BY due_at, rowid LIMIT 1",
+            "SELECT body, due_at, attempts, generation FROM jobs WHERE lane = ?1 OR lane = 'resting' AND ?1 = 'llm' ORDER BY due_at, rowid LIMIT 1",
         )?;
         let due = |row: &rusqlite::Row| {
             Ok(Due {
@@ -224,6 +257,7 @@ impl Engine {
             Job::Upkeep { project } => self.upkeep(&project),
             Job::TrimCheckpoints => self.trim_checkpoints(),
             Job::Backfill => self.run_backfill(),
+            Job::Improve { project } => self.improve(&project),
         }
     }
 }

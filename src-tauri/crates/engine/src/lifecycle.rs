@@ -115,6 +115,7 @@ impl Engine {
 
     pub(crate) async fn wait_until_ready(self: &Arc<Self>) -> Result<EngineStatus> {
         let (mut changes, mut progress) = (self.board.subscribe(), self.jobs.progress());
+        self.blocking(|engine| engine.rouse_jobs()).await?;
         loop {
             let look = |engine: &Arc<Self>| {
                 engine.take_spool();

@@ -9,7 +9,7 @@ use tokio::sync::OnceCell;
 
 use crate::{Error, Question, Reply};
 
-const MAX_ANSWER_TOKENS: u32 = 1024;
+const MAX_ANSWER_TOKENS: u32 = 2048;
 const ATTEMPTS: u32 = 3;
 
 fn url(settings: &LlmSettings, default_base: &str, path: &str) -> String {

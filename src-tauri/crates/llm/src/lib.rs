@@ -52,6 +52,21 @@ pub async fn ask<T: DeserializeOwned>(
     settings: &LlmSettings,
     question: &Question<'_>,
 ) -> Result<(T, u64), Error> {
+    let (answer, tokens) = consult(home, settings, question).await;
+    Ok((serde_json::from_value(answer?).map_err(|error| Error::Unreadable(error.to_string()))?, tokens))
+}
+
+/// Like [`ask`], for a caller that also counts the tokens of an answer that is of no use.
+pub async fn consult(home: &Home, settings: &LlmSettings, question: &Question<'_>) -> (Result<Value, Error>, u64) {
+    match request(home, settings, question).await {
+        Ok(Reply { answer, tokens }) => {
+            (answer.ok_or_else(|| Error::Unreadable("it is cut off or is not JSON".to_owned())), tokens)
+        }
+        Err(error) => (Err(error), 0),
+    }
+}
+
+async fn request(home: &Home, settings: &LlmSettings, question: &Question<'_>) -> Result<Reply, Error> {
     if settings.provider != Provider::None && spending::today(home) >= settings.daily_token_cap {
         return Err(Error::CapReached(settings.daily_token_cap));
     }
@@ -70,6 +85,5 @@ pub async fn ask<T: DeserializeOwned>(
     let tokens =
         if reply.tokens > 0 { reply.tokens } else { (question.instructions.len() + question.input.len()) as u64 / 4 };
     spending::add(home, tokens)?;
-    let answer = reply.answer.ok_or_else(|| Error::Unreadable("it is cut off or is not JSON".to_owned()))?;
-    Ok((serde_json::from_value(answer).map_err(|error| Error::Unreadable(error.to_string()))?, tokens))
+    Ok(Reply { tokens, ..reply })
 }

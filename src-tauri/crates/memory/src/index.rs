@@ -56,9 +56,25 @@ impl Store {
             let sql = "SELECT b.text FROM turns a JOIN turns b ON b.session_id = a.session_id AND b.position = a.position + ? WHERE a.id = ?";
             Ok(self.value(sql, [offset, turn])?.unwrap_or_default())
         };
-        let near = format!("{} {}", tail(&neighbour(-1)?, NEAR_CHARACTERS), head(&neighbour(1)?, NEAR_CHARACTERS));
+        let context: Option<String> =
+            self.value("SELECT c.text FROM turns t JOIN round_contexts c USING (uuid) WHERE t.id = ?", [turn])?;
+        let near = format!(
+            "{} {} {}",
+            tail(&neighbour(-1)?, NEAR_CHARACTERS),
+            head(&neighbour(1)?, NEAR_CHARACTERS),
+            context.unwrap_or_default()
+        );
         let passages: Vec<(i64, String)> = self.rows("SELECT id, text FROM passages WHERE turn_id = ?", [turn])?;
         passages.iter().try_for_each(|(id, text)| self.index_words(*id, text, &near))
+    }
+
+    /// Indexes a searchable turn afresh, after its context has changed.
+    pub(crate) fn reindex_turn(&self, turn: i64) -> Result<()> {
+        let sql = "SELECT text, kind != 'tool' FROM turns WHERE id = ?1 AND EXISTS (SELECT 1 FROM passages WHERE turn_id = ?1)";
+        for (text, wants_vectors) in self.rows::<(String, bool)>(sql, [turn])? {
+            self.split_turn(turn, &text, wants_vectors)?;
+        }
+        self.index_turn_words(turn)
     }
 
     fn index_words(&self, passage: i64, body: &str, near: &str) -> Result<()> {

@@ -117,6 +117,9 @@ impl Store {
     }
 
     fn summarise(&self, archive: &str) -> Result<String> {
+        if let Some(written) = self.value("SELECT markdown FROM archive_summaries WHERE archive = ?", [archive])? {
+            return Ok(written);
+        }
         let entries = self.entries(Some(archive))?;
         let (first, last) =
             (entries.first().map(|it| Time::from_millis(it.0)), entries.last().map(|it| Time::from_millis(it.0)));

@@ -18,6 +18,7 @@ pub mod export;
 mod extract;
 mod health;
 pub mod import;
+pub mod improve;
 mod index;
 mod layers;
 mod memories;

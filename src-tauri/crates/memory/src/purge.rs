@@ -6,7 +6,7 @@ use taffrail_ipc::{
     wire::{ClearMemory, Memory, MemoryFilter, Purged},
 };
 
-use crate::{Error, Result, Store};
+use crate::{Error, Result, Store, improve::DERIVED};
 
 pub(crate) const MARK: &str = "[purged]";
 pub(crate) const SHORTEST_TEXT: usize = 4;
@@ -98,6 +98,10 @@ impl Store {
                 self.column("SELECT DISTINCT uuid FROM turns WHERE at <= ? AND text != ''", until)?;
             let turns = rows.iter().map(|uuid| self.blank_row(uuid)).sum::<Result<usize>>()?;
             self.execute("DELETE FROM recalls", [])?;
+            self.execute(
+                "DELETE FROM archive_summaries WHERE archive IN (SELECT name FROM archives WHERE at <= ?)",
+                until,
+            )?;
             Ok(Purged { memories: ids.len(), turns })
         })
     }
@@ -113,7 +117,10 @@ impl Store {
     pub(crate) fn erase_with_sources(&self, id: &str) -> Result<Purged> {
         let mut purged = Purged::default();
         for version in self.versions(id)? {
-            purged.turns += version.source.uuids.iter().map(|uuid| self.blank_row(uuid)).sum::<Result<usize>>()?;
+            // The turns behind an inference are those of other memories.
+            if !version.tags.iter().any(|tag| tag == DERIVED) {
+                purged.turns += version.source.uuids.iter().map(|uuid| self.blank_row(uuid)).sum::<Result<usize>>()?;
+            }
             purged.memories += 1;
             self.erase(&version.id)?;
         }
@@ -123,7 +130,9 @@ impl Store {
     pub(crate) fn erase(&self, id: &str) -> Result<()> {
         self.unindex(&self.column("SELECT id FROM passages WHERE memory_id = ?", [id])?)?;
         self.execute("DELETE FROM recalls WHERE instr(body, ?)", [id])?;
-        self.execute("DELETE FROM memories WHERE id = ?", [id]).map(drop)
+        let inferences = self.inferences_from(id)?;
+        self.execute("DELETE FROM memories WHERE id = ?", [id])?;
+        inferences.iter().try_for_each(|inference| self.erase(&inference.id))
     }
 
     fn blank_row(&self, uuid: &str) -> Result<usize> {
@@ -143,6 +152,7 @@ impl Store {
             .into_iter()
             .try_for_each(|id| self.index_turn_words(id))?;
         self.execute("DELETE FROM raw_rows WHERE uuid = ?", [&uuid])?;
+        self.drop_paraphrases(&uuid, &session_id, at)?;
         self.execute("DELETE FROM recalls WHERE instr(body, ?)", [&uuid])?;
         self.execute(
             "UPDATE logbook SET text = '' WHERE session_id = ?1 AND at = (SELECT max(at) FROM logbook WHERE session_id = ?1 AND at <= ?2)",
@@ -195,6 +205,10 @@ impl Store {
             self.execute("DELETE FROM raw_rows WHERE instr(lower(json), lower(?))", [in_json])?;
             self.execute("DELETE FROM recalls WHERE instr(lower(body), lower(?))", [in_json])?;
             self.execute("UPDATE logbook SET text = '' WHERE instr(lower(text), lower(?))", [text])?;
+            self.execute("DELETE FROM archive_summaries WHERE instr(lower(markdown), lower(?))", [text])?;
+            let situated =
+                "SELECT t.id FROM round_contexts c JOIN turns t USING (uuid) WHERE instr(lower(c.text), lower(?))";
+            self.drop_contexts(&self.column(situated, [text])?)?;
             self.execute(
                 "UPDATE sessions SET digest = json_object('memory_id', 'purged') WHERE instr(lower(digest), lower(?))",
                 [in_json],

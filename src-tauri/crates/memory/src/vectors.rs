@@ -46,7 +46,8 @@ impl Store {
     /// Memories come before conversation.
     pub fn waiting(&self, limit: u32) -> Result<Vec<Waiting>> {
         let sql =
-            "SELECT id, text, memory_id FROM passages WHERE vector_state = 0 ORDER BY turn_id IS NOT NULL, id LIMIT ?";
+            "SELECT id, coalesce((SELECT c.text || ' ' FROM turns t JOIN round_contexts c USING (uuid) WHERE t.id = turn_id), '') || text,
+            memory_id FROM passages WHERE vector_state = 0 ORDER BY turn_id IS NOT NULL, id LIMIT ?";
         Ok(self.rows(sql, [limit])?.into_iter().map(|(id, text, memory_id)| Waiting { id, text, memory_id }).collect())
     }
 
@@ -89,6 +90,11 @@ impl Store {
         Ok(self
             .value::<Vec<u8>>(&sql, [passage])?
             .map(|bytes| bytes.chunks_exact(4).map(bytemuck::pod_read_unaligned).collect()))
+    }
+
+    pub(crate) fn set_memory_vector(&self, id: &str, vector: &[f32]) -> Result<()> {
+        self.value("SELECT min(id) FROM passages WHERE memory_id = ?", [id])?
+            .map_or(Ok(()), |passage| self.insert_vector(passage, true, vector).map(drop))
     }
 
     pub(crate) fn memory_vector(&self, id: &str) -> Result<Option<Vec<f32>>> {

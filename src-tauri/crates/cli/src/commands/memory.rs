@@ -129,6 +129,8 @@ pub enum Command {
     Health,
     /// Run upkeep now
     Maintain,
+    /// Have the language model infer facts from last week's, which spends tokens
+    Derive,
     /// Show what the model was told, and why
     Recalls {
         #[arg(long)]
@@ -321,6 +323,7 @@ impl Command {
             Self::Team => console.report(&GetTeam {}, text::team),
             Self::Health => console.report(&GetHealth {}, text::health),
             Self::Maintain => console.report(&Maintain {}, text::upkeep),
+            Self::Derive => console.report(&Derive {}, text::derived),
             Self::Recalls { session, limit } => {
                 console.report(&ListRecalls { session_id: session, since: None, limit: Some(limit) }, text::recalls)
             }

@@ -16,6 +16,7 @@ pub fn memory(memory: &Memory) -> String {
         Some(word(memory.memory_type)),
         (memory.scope == MemoryScope::User).then(|| "every project".to_owned()),
         memory.pinned.then(|| "pinned".to_owned()),
+        memory.happened.as_ref().map(|date| format!("happened {date}")),
         memory.superseded_at.map(|at| format!("superseded {}", at.date())),
         memory.stale.as_ref().map(|why| format!("stale: {why}")),
     ];
@@ -31,6 +32,10 @@ pub fn stored(stored: &Stored) -> String {
         (_, Some(old)) => format!("Stored as {}, which supersedes {old}.", result.memory.id),
         _ => format!("Stored as {}.", result.memory.id),
     })
+}
+
+pub fn derived(derived: &Derived) -> String {
+    format!("{}\nTokens spent: {}", lines(&derived.memories, "Nothing new could be derived.", memory), derived.tokens)
 }
 
 fn turn(turn: &Turn) -> String {

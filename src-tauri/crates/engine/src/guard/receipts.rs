@@ -64,7 +64,9 @@ impl Engine {
             injected_characters,
             ..DayStats::default()
         });
-        Ok(site.stores.ledger()?.stats(&filter, days)?)
+        let spent = site.stores.memory()?.spending(&filter)?.into_iter();
+        let spent = spent.map(|(at, tokens)| DayStats { date: at.date(), tokens, ..DayStats::default() });
+        Ok(site.stores.ledger()?.stats(&filter, days.chain(spent))?)
     }
 
     pub(crate) fn audit(&self, scope: &Scope, Audit { since }: Audit) -> Result<AuditReport> {

@@ -66,16 +66,17 @@ impl Engine {
         let setting = Setting { place: site.checkout.place(), settings: &site.config.memory };
         let mut rounds = Rounds::open(path, from, site.config.memory.keep_raw)?;
         let (mut tally, mut previous, mut resume_at) = (Ingested::default(), None::<Round>, from.clone());
+        // A backfill would spend weeks of the daily cap.
+        let (improves, mut has_chores) = (site.config.llm.improves_memory() && backfill.is_none(), false);
         while let Some(mut round) = rounds.next_round()? {
             let store = site.stores.memory()?;
             if keeps {
-                store.take_round(
-                    &mut round,
-                    previous.as_ref(),
-                    is_over || !rounds.is_at_end(),
-                    &setting,
-                    &mut tally,
-                )?;
+                let (is_over, taken) = (is_over || !rounds.is_at_end(), tally.rounds);
+                store.take_round(&mut round, previous.as_ref(), is_over, &setting, &mut tally)?;
+                if improves && is_over && tally.rounds > taken {
+                    store.queue_chores(&round)?;
+                    has_chores = true;
+                }
             } else {
                 store.skip_round(&round, &setting)?;
             }
@@ -90,6 +91,9 @@ impl Engine {
             bail!("it is neither a Claude Code transcript nor a JSON list of messages, in UTF-8");
         }
         site.stores.memory()?.set_cursor(path, &resume_at)?;
+        if has_chores {
+            self.queue_improvement(site)?;
+        }
         self.align(&site.stores, None)?;
         Ok(Ingested { unreadable_lines: rounds.unreadable_lines, ..tally })
     }
@@ -112,7 +116,12 @@ impl Engine {
                 (Setting { place: site.checkout.place(), settings: &site.config.memory }, Ingested::default());
             for index in 0..rounds.len() {
                 let (earlier, rest) = rounds.split_at_mut(index);
+                let taken = tally.rounds;
                 site.stores.memory()?.take_round(&mut rest[0], earlier.last(), true, &setting, &mut tally)?;
+                if site.config.llm.improves_memory() && tally.rounds > taken {
+                    site.stores.memory()?.queue_chores(&rest[0])?;
+                    self.queue_improvement(&site)?;
+                }
             }
             self.align(&site.stores, None).map(|()| tally)
         };

@@ -3,6 +3,7 @@
 mod backfill;
 mod capture;
 mod editing;
+mod improving;
 mod reading;
 mod recall;
 mod repository;

@@ -85,6 +85,7 @@ blocking_handlers! {
     GetProfile => profile,
     GetHealth => health,
     Maintain => maintain,
+    Derive => derive,
     Ingest => ingest,
     ListRecalls => list_recalls,
     ListLayers => list_layers,

@@ -169,10 +169,8 @@ impl Store {
             return Ok(StoreResult { action: StoreAction::Merged, memory: merged, superseded: None });
         }
         self.save_indexed(&memory)?;
-        if let Some((vector, passage)) =
-            vector.zip(self.value("SELECT min(id) FROM passages WHERE memory_id = ?", [&memory.id])?)
-        {
-            self.insert_vector(passage, true, vector)?;
+        if let Some(vector) = vector {
+            self.set_memory_vector(&memory.id, vector)?;
             self.mark_reconciled(&memory.id)?;
         }
         let superseded = kin.map(|(old, _)| self.correct(old, memory.clone())).transpose()?;
@@ -216,7 +214,7 @@ impl Store {
     }
 
     /// Earlier versions keep their vectors, so the search widens until it has got past them.
-    fn current_neighbours(&self, memory: &Memory, vector: &[f32]) -> Result<Vec<(Memory, f64)>> {
+    pub(crate) fn current_neighbours(&self, memory: &Memory, vector: &[f32]) -> Result<Vec<(Memory, f64)>> {
         let mut reach = NEIGHBOURS;
         loop {
             let nearest = self.nearest(true, vector, reach, None)?;
@@ -283,7 +281,7 @@ fn is_correctable(memory: &Memory) -> bool {
 }
 
 /// Only a person replaces what is pinned, and the assistant's remarks replace nothing of the user's.
-fn may_overrule(new: &Memory, old: &Memory) -> bool {
+pub(crate) fn may_overrule(new: &Memory, old: &Memory) -> bool {
     let is_users =
         |memory: &Memory| memory.source.author == Author::Person || memory.source.speaker == Some(Speaker::User);
     match new.source.author {

@@ -6,7 +6,7 @@ mod relations;
 mod sections;
 mod stale;
 
-pub(crate) use adding::{MAX_CHARACTERS, WORKING_LIFETIME, clean_field, normalise_tags};
+pub(crate) use adding::{MAX_CHARACTERS, WORKING_LIFETIME, clean_field, may_overrule, normalise_tags};
 pub use adding::{Origin, check_batch};
 use rusqlite::{Params, params};
 pub(crate) use stale::NamedFile;

@@ -65,6 +65,11 @@ pub async fn run_demo(client: State<'_, Client>) -> Reply<String> {
 async fn run_cli(client: &Client, subcommand: &'static str) -> Reply<String> {
     let mut command = process::Command::new(client.installation.cli());
     command.arg(subcommand).current_dir(client.home.root()).stdin(process::Stdio::null());
+    #[cfg(windows)]
+    {
+        const CREATE_NO_WINDOW: u32 = 0x0800_0000;
+        std::os::windows::process::CommandExt::creation_flags(&mut command, CREATE_NO_WINDOW);
+    }
     let output = blocking(move || command.output()).await?;
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).trim().trim_start_matches("error: ").to_owned();
     if output.status.success() { Ok(text(&output.stdout)) } else { Err(text(&output.stderr)) }

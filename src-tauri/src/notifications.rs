@@ -155,9 +155,23 @@ mod platform {
     use notify_rust::Notification;
     use tokio::sync::oneshot::Receiver;
 
+    /// As in `tauri.conf.json`. The system knows it only once a package has installed the app.
+    const IDENTIFIER: &str = "dev.taffrail.tray";
+
     pub fn prepare(title: &str, body: &str) -> (Notification, bool) {
         let mut notification = Notification::new();
         notification.appname("Taffrail").summary(title).body(body);
+        let binary = std::env::current_exe().unwrap_or_default();
+        #[cfg(windows)]
+        if binary.with_file_name("uninstall.exe").exists() {
+            notification.app_id(IDENTIFIER);
+        }
+        #[cfg(target_os = "macos")]
+        {
+            // Left unset, the library asks the user which application to post as.
+            let is_bundled = binary.parent().is_some_and(|folder| folder.ends_with("Contents/MacOS"));
+            notify_rust::set_application(if is_bundled { IDENTIFIER } else { "com.apple.Terminal" }).ok();
+        }
         (notification, true)
     }
 

@@ -89,8 +89,8 @@ fn is_running(pid: u32) -> Option<bool> {
 }
 
 #[cfg(windows)]
-fn is_running(_: u32) -> Option<bool> {
-    None
+fn is_running(pid: u32) -> Option<bool> {
+    taffrail_ipc::windows::is_running(pid)
 }
 
 impl Engine {

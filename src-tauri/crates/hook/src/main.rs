@@ -54,7 +54,10 @@ fn main() -> ExitCode {
 
 fn read_input() -> io::Result<Vec<u8>> {
     let mut bytes = Vec::with_capacity(4096);
-    io::stdin().take(MAX_INPUT_BYTES).read_to_end(&mut bytes)?;
+    io::stdin().take(MAX_INPUT_BYTES + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > MAX_INPUT_BYTES {
+        return Err(io::Error::other(format!("the input is over the limit of {} MiB", MAX_INPUT_BYTES >> 20)));
+    }
     Ok(bytes)
 }
 
@@ -66,6 +69,9 @@ fn answer_event() -> Result<(), Box<dyn Error>> {
     let input = HookInput::parse(&json, |name| env::var(name).ok())?;
     if input.event == Event::Other {
         return Ok(());
+    }
+    if matches!(input.event, Event::SessionStart { .. } | Event::Prompt { .. }) {
+        taffrail_ipc::upgrade::follow(&client);
     }
     let hook = Hook { watchdog: Watchdog::start(&input.name), client, input };
     let output = match &hook.input.event {

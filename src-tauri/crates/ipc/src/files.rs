@@ -22,8 +22,8 @@ pub fn write_atomically(path: &Path, content: impl AsRef<[u8]>) -> io::Result<()
     let mut draft = tempfile::NamedTempFile::new_in(folder)?;
     draft.write_all(content.as_ref())?;
     draft.as_file().sync_data()?;
-    draft.persist(path)?;
-    Ok(())
+    // On Windows, only the standard library's rename replaces a file that a reader has open.
+    draft.persist(path).map(drop).or_else(|refused| fs::rename(refused.file.path(), path))
 }
 
 /// Opens a file that exists only to be locked.

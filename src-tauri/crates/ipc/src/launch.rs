@@ -36,7 +36,13 @@ const INHERITED_NAMES: &[&str] = &[
     "USERNAME",
     "APPDATA",
     "LOCALAPPDATA",
+    "HOMEDRIVE",
+    "HOMEPATH",
+    "PROGRAMDATA",
+    "PROGRAMFILES",
+    "SYSTEMDRIVE",
     "SYSTEMROOT",
+    "WINDIR",
     "PATHEXT",
     "COMSPEC",
     "TEMP",
@@ -134,6 +140,7 @@ fn spawn_detached(command: &mut Command) -> io::Result<()> {
     const CREATE_BREAKAWAY_FROM_JOB: u32 = 0x0100_0000;
     const CREATE_NO_WINDOW: u32 = 0x0800_0000;
 
+    crate::windows::keep_standard_streams_from_children();
     let flags = CREATE_NEW_PROCESS_GROUP | CREATE_NO_WINDOW;
     // A job object may forbid breaking away.
     let broken_away = command.creation_flags(flags | CREATE_BREAKAWAY_FROM_JOB).spawn();

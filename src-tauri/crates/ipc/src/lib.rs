@@ -8,13 +8,19 @@ pub mod documents;
 mod error;
 pub mod files;
 pub mod frame;
+pub mod holder;
 mod home;
 mod installation;
 pub mod launch;
+mod patience;
 pub mod spool;
+pub mod storage;
 pub mod text;
 mod time;
 pub mod transport;
+pub mod upgrade;
+#[cfg(windows)]
+pub mod windows;
 pub mod wire;
 
 pub use client::{Client, Updates};

@@ -11,6 +11,9 @@ fn short_name(home: &Home) -> String {
 #[cfg(unix)]
 pub use platform::{check_private, user_id};
 
+#[cfg(windows)]
+pub use crate::windows::user_id;
+
 #[cfg(unix)]
 mod platform {
     use std::{
@@ -62,23 +65,37 @@ mod platform {
     use std::{
         fs::{File, OpenOptions},
         io,
+        os::windows::fs::OpenOptionsExt,
         path::PathBuf,
         thread,
         time::Duration,
     };
 
-    use super::{Home, short_name};
+    use super::{Home, short_name, user_id};
 
     pub type Stream = File;
 
     const ERROR_PIPE_BUSY: i32 = 231;
+    /// The server may learn who the client is, but not act as it.
+    const SECURITY_IDENTIFICATION: u32 = 0x0001_0000;
 
     pub fn address(home: &Home) -> PathBuf {
         PathBuf::from(format!(r"\\.\pipe\taffrail-{}", short_name(home)))
     }
 
+    /// Pipes' names are open to all, so this refuses one that another user made first.
     pub fn connect(home: &Home) -> io::Result<Stream> {
-        let open = || OpenOptions::new().read(true).write(true).open(address(home));
+        let pipe = open_when_free(home)?;
+        if crate::windows::owner(&pipe)? == user_id()? {
+            return Ok(pipe);
+        }
+        Err(io::Error::new(io::ErrorKind::PermissionDenied, "the engine's pipe belongs to another user"))
+    }
+
+    fn open_when_free(home: &Home) -> io::Result<Stream> {
+        let open = || {
+            OpenOptions::new().read(true).write(true).security_qos_flags(SECURITY_IDENTIFICATION).open(address(home))
+        };
         // The engine opens the next instance of the pipe just after it accepts a client.
         for _ in 0..200 {
             match open() {

@@ -65,8 +65,9 @@ mod platform {
 
     impl Listener {
         pub fn bind(home: &Home) -> io::Result<Self> {
-            // Full access for the pipe's owner, and none for anyone else.
-            let only_owner = SecurityDescriptor::deserialize(widestring::u16cstr!("D:P(A;;GA;;;OW)"))?;
+            // The user is named as the owner, which for an elevated process would be all administrators.
+            let access = format!("O:{user}D:P(A;;GA;;;{user})", user = transport::user_id()?);
+            let only_owner = SecurityDescriptor::deserialize(&widestring::U16CString::from_str_truncate(access))?;
             let options = PipeListenerOptions::new()
                 .path(transport::address(home).into_os_string())
                 .security_descriptor(Some(only_owner));

@@ -1,8 +1,11 @@
-//! `cargo xtask`: running and testing Taffrail from a fresh clone.
+//! `cargo xtask`: running, testing and packaging Taffrail from a fresh clone.
 
 mod bench;
 mod fuzz;
+mod licences;
+mod package;
 mod python;
+mod release;
 mod run;
 mod shell;
 mod system;
@@ -22,6 +25,10 @@ enum Task {
     },
     /// Install what the tests need, and run one suite or all
     Test { suite: Option<test::Suite> },
+    /// Build, and write this system's packages and an archive without the app to target/packages
+    Package(package::Package),
+    /// Check the licences of the dependencies, as the lint suite does
+    Licences,
     /// Measure release binaries: the standard table, or what `tests/measure.py` makes of the arguments
     Bench {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
@@ -34,7 +41,7 @@ enum Task {
         #[arg(long, default_value_t = 600)]
         seconds: u32,
     },
-    /// Rewrite the TypeScript bindings and the JSON Schemas from the Rust types
+    /// Rewrite the TypeScript bindings, the JSON Schemas and the manual's reference pages from the Rust source
     Generate,
 }
 
@@ -42,12 +49,14 @@ fn main() -> Result<()> {
     match Task::parse() {
         Task::Run { no_connect } => run::run(!no_connect),
         Task::Test { suite } => test::run(suite),
+        Task::Package(package) => package.run(),
+        Task::Licences => licences::check(),
         Task::Bench { arguments } => bench::run(&arguments),
         Task::Fuzz { target, seconds } => fuzz::run(target.as_deref(), seconds),
         Task::Generate => {
             system::install(system::APP_LIBRARIES)?;
             shell::run(
-                shell::cargo(&["test", "--workspace", "--", "typescript_bindings", "published_schemas"])
+                shell::cargo(&["test", "--workspace", "--", "typescript_bindings", "the_published"])
                     .env("UPDATE_GENERATED", "1"),
             )
         }

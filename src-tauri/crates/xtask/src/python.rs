@@ -16,7 +16,7 @@ pub fn environment(name: &str, requirements: &str) -> Result<Command> {
     let installed = environment.join("requirements.txt");
     if fs::read(&installed).ok() != Some(fs::read(&requirements)?) {
         system::install(PYTHON)?;
-        shell::run(command("python3", &["-m", "venv"]).arg(&environment))?;
+        shell::run(command(if cfg!(windows) { "python" } else { "python3" }, &["-m", "venv"]).arg(&environment))?;
         shell::run(command(&interpreter, &["-m", "pip", "install", "--quiet", "--requirement"]).arg(&requirements))?;
         fs::copy(&requirements, &installed)?;
     }

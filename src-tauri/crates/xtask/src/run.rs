@@ -1,39 +1,20 @@
-use std::{
-    env::{self, consts::EXE_SUFFIX},
-    fs::File,
-    process::Stdio,
-    thread,
-    time::Duration,
-};
+use std::{env, fs::File, process::Stdio, thread, time::Duration};
 
 use anyhow::{Result, ensure};
 
 use crate::{
-    shell::{self, cargo, command, target},
-    system,
+    release,
+    shell::{self, command, target},
 };
 
 pub fn run(connect: bool) -> Result<()> {
     let has_display = !cfg!(target_os = "linux")
         || ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|name| env::var_os(name).is_some_and(|it| !it.is_empty()));
-    if has_display {
-        system::require_node()?;
-        system::install(system::APP_LIBRARIES)?;
-        shell::npm_install("frontend")?;
-        shell::run(&mut cargo(&["build", "--release", "--locked", "--workspace"]))?;
-    } else {
+    if !has_display {
         eprintln!("There is no display, so the tray app is left out.");
-        shell::run(&mut cargo(&[
-            "build",
-            "--release",
-            "--locked",
-            "--package",
-            "taffrail",
-            "--package",
-            "taffrail-hook",
-        ]))?;
     }
-    let binary = |name: &str| target().join(format!("release/{name}{EXE_SUFFIX}"));
+    let binaries = release::build(has_display)?;
+    let binary = |name: &str| release::binary(&binaries, name);
     let taffrail = |arguments: &[&str]| shell::run(&mut command(binary("taffrail"), arguments));
     match (connect, which::which("claude")) {
         (false, _) => eprintln!("Claude Code is left alone. `taffrail setup` connects it."),

@@ -56,6 +56,11 @@ pub fn output(command: &mut Command) -> Option<String> {
     Some(String::from_utf8_lossy(&output.stdout).trim().to_owned())
 }
 
+/// This machine's target tuple.
+pub fn host() -> Result<String> {
+    output(&mut command("rustc", &["--print", "host-tuple"])).context("cannot run rustc")
+}
+
 /// Installs a folder's npm packages, unless they are newer than its lock file.
 pub fn npm_install(folder: &str) -> Result<()> {
     let folder = root().join(folder);

@@ -4,7 +4,7 @@ use anyhow::Result;
 use clap::ValueEnum;
 
 use crate::{
-    python,
+    licences, python,
     shell::{self, cargo, command, root, target, tools},
     system::{self, Need, Proof},
 };
@@ -29,7 +29,7 @@ const WEB_DRIVER: &[Need] =
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Suite {
-    /// rustfmt, clippy, ESLint, tsc, ruff and mypy
+    /// rustfmt, clippy, ESLint, tsc, ruff, mypy and the dependencies' licences
     Lint,
     /// The crates' own tests
     Rust,
@@ -57,6 +57,7 @@ impl Suite {
         match self {
             Self::Lint => {
                 shell::run(&mut cargo(&["fmt", "--all", "--check"]))?;
+                licences::check()?;
                 ["lint", "typecheck"].into_iter().try_for_each(frontend_script)?;
                 [&["ruff", "check"][..], &["ruff", "format", "--check"], &["mypy"]]
                     .into_iter()

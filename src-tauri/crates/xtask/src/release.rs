@@ -1,0 +1,31 @@
+//! The release build, which `run` and `package` share.
+
+use std::{
+    env::consts::EXE_SUFFIX,
+    path::{Path, PathBuf},
+};
+
+use anyhow::Result;
+
+use crate::{
+    shell::{self, cargo, target},
+    system,
+};
+
+/// Gives the folder with the binaries.
+pub fn build(with_app: bool) -> Result<PathBuf> {
+    let mut build = cargo(&["build", "--release", "--locked"]);
+    if with_app {
+        system::require_node()?;
+        system::install(system::APP_LIBRARIES)?;
+        shell::npm_install("frontend")?;
+        build.arg("--workspace");
+    } else {
+        build.args(["--package", "taffrail", "--package", "taffrail-hook"]);
+    }
+    shell::run(&mut build).map(|()| target().join("release"))
+}
+
+pub fn binary(folder: &Path, name: &str) -> PathBuf {
+    folder.join(format!("{name}{EXE_SUFFIX}"))
+}

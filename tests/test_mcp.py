@@ -6,7 +6,12 @@ from support.mcp import McpClient
 
 pytestmark = pytest.mark.engine
 
-TOOLS = "store store_batch search list get update delete relate graph health profile history"
+TOOLS = {
+    "memory": "store store_batch search list get update delete relate graph health profile history",
+    "doc": "new list get append set_status",
+    "workflow": "start status advance stop",
+    "lesson": "add",
+}
 PORT = "The billing service listens on port 8443."
 DEPLOY = "Deploy with scripts/release.sh after the tests pass."
 
@@ -28,11 +33,11 @@ def test_an_unknown_request_may_come_before_initialize(box):
     assert "memory_search" in client.tools()
 
 
-def test_there_are_only_memory_tools(mcp):
-    assert set(mcp.tools()) == {f"memory_{name}" for name in TOOLS.split()}
+def test_no_tool_approves_configures_or_runs_anything(mcp):
+    assert set(mcp.tools()) == {f"{group}_{name}" for group, names in TOOLS.items() for name in names.split()}
 
 
-def test_every_tool_works_on_the_projects_memory(box, mcp):
+def test_every_memory_tool_works_on_the_projects_memory(box, mcp):
     mcp.call("memory_store", type="semantic", content=PORT, tags=["Billing API"], importance=0.8)
     mcp.call("memory_store_batch", memories=[{"type": "procedural", "content": DEPLOY}])
     deploy, port = box.memories()

@@ -3,11 +3,19 @@
 use std::{
     io::{self, IsTerminal, Read, Write},
     path::{Path, PathBuf},
+    sync::mpsc::{self, RecvTimeoutError},
+    thread,
+    time::Duration,
 };
 
 use anyhow::{Context, Result, bail};
+use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 use taffrail_ipc::{Client, files, text::visible_lines, wire::Call};
+
+/// Quicker work shows no progress.
+const QUIET_WAIT: Duration = Duration::from_millis(500);
+const SPINNER_TICK: Duration = Duration::from_millis(120);
 
 pub struct Console {
     pub client: Client,
@@ -18,7 +26,7 @@ pub struct Console {
 impl Console {
     /// Makes the call and shows its reply.
     pub fn report<C: Call>(&self, call: &C, as_text: impl FnOnce(&C::Reply) -> String) -> Result<()> {
-        self.show(&self.client.call(call)?, as_text)
+        self.show(&with_spinner("Working", || self.client.call(call))?, as_text)
     }
 
     pub fn show<T: Serialize>(&self, value: &T, as_text: impl FnOnce(&T) -> String) -> Result<()> {
@@ -57,6 +65,28 @@ impl Console {
             (_, false) => bail!("{question} Pass --yes to go ahead"),
         }
     }
+}
+
+/// In a terminal, shows that long work is going on. The work must print nothing.
+pub fn with_spinner<T>(message: &'static str, work: impl FnOnce() -> T) -> T {
+    if !io::stderr().is_terminal() {
+        return work();
+    }
+    thread::scope(|scope| {
+        let (_working, ended) = mpsc::channel::<()>();
+        scope.spawn(move || {
+            let goes_on = |span| ended.recv_timeout(span) == Err(RecvTimeoutError::Timeout);
+            if goes_on(QUIET_WAIT) {
+                let style = ProgressStyle::with_template("{spinner} {msg} {elapsed}").expect("a valid template");
+                let spinner = ProgressBar::new_spinner().with_style(style).with_message(message);
+                while goes_on(SPINNER_TICK) {
+                    spinner.tick();
+                }
+                spinner.finish_and_clear();
+            }
+        });
+        work()
+    })
 }
 
 /// A file's text, or standard input's for `-`.

@@ -108,7 +108,7 @@ fn set_key(console: &Console, embedder: bool) -> Result<()> {
     }
     let key = read_input(Path::new("-"))?;
     if key.trim().is_empty() {
-        bail!("standard input held no key");
+        bail!("standard input held no key; pipe it in, as in `taffrail config set-key < key.txt`");
     }
     console.report(&SetKey { key, embedder }, |done| format!("The key is stored in {}.", done.stored_in))
 }

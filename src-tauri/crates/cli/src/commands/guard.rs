@@ -114,14 +114,13 @@ impl Check {
             .client
             .call(&GetSession { session_id: self.session })?
             .session_id
-            .context("this project has no session yet")?;
+            .context("this project has no session yet; start Claude Code here, or pass --session ID")?;
         let text = format!("The next tool call of session {session} goes to you.");
         console.report(&SetControls { check_next: Some(session), ..SetControls::default() }, |_| text)
     }
 }
 
 #[derive(Args)]
-#[command(after_help = "Example: taffrail simulate 'git reset --hard' --prompt 'fix the header'")]
 pub struct Simulate {
     /// A shell command
     #[arg(required_unless_present = "input", conflicts_with = "input")]

@@ -92,7 +92,6 @@ fn describe(progress: &BackfillProgress) -> String {
 }
 
 #[derive(Args)]
-#[command(after_help = "Example: taffrail backup ~/taffrail.tar")]
 pub struct Backup {
     /// The file to write
     #[arg(required_unless_present = "output", conflicts_with = "output")]

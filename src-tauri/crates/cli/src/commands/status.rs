@@ -2,6 +2,7 @@ use std::{io, thread, time::Duration};
 
 use anyhow::Result;
 use clap::Args;
+use serde_json::json;
 use taffrail_host::status_line;
 use taffrail_ipc::{
     Time,
@@ -50,7 +51,8 @@ pub fn line(console: &Console) -> Result<()> {
         Ok(Ok(status)) => summary(&status),
         _ => "engine not running".to_owned(),
     };
-    console.say(&format!("Taffrail: {text}"))
+    let line = format!("Taffrail: {text}");
+    console.show(&json!({"line": line}), |_| line.clone())
 }
 
 fn summary(status: &SessionStatus) -> String {

@@ -5,7 +5,7 @@ use taffrail_ipc::{
     wire::{self, UndoReport},
 };
 
-use crate::console::Console;
+use crate::console::{Console, with_spinner};
 
 const LISTED_CHANGES: usize = 40;
 
@@ -20,7 +20,8 @@ pub struct Undo {
 
 impl Undo {
     pub fn run(self, console: &Console) -> Result<()> {
-        let preview = console.client.call(&wire::Undo { receipt_id: self.receipt, apply: false })?;
+        let undo = |message, request: wire::Undo| with_spinner(message, || console.client.call(&request));
+        let preview = undo("Comparing", wire::Undo { receipt_id: self.receipt, apply: false })?;
         if !self.yes || preview.changes.is_empty() {
             console.show(&preview, describe)?;
         }
@@ -30,7 +31,7 @@ impl Undo {
         if !(self.yes || console.can_ask() && console.ask("Restore these?")?) {
             return console.say("Nothing was changed. Pass --yes to restore.");
         }
-        let report = console.client.call(&wire::Undo { receipt_id: Some(preview.receipt_id), apply: true })?;
+        let report = undo("Restoring", wire::Undo { receipt_id: Some(preview.receipt_id), apply: true })?;
         console.show(&report, describe)?;
         if report.skipped.len() > preview.skipped.len() {
             bail!("some of it could not be restored");

@@ -10,7 +10,7 @@ use taffrail_probe::Checkout;
 use taffrail_workflow::{check_verifiable, checks};
 
 use super::doc::{session_id, standing};
-use crate::console::Console;
+use crate::console::{Console, with_spinner};
 
 #[derive(Serialize)]
 struct Outcome {
@@ -56,7 +56,7 @@ pub(super) fn documents(console: &Console, id: Option<String>) -> Result<()> {
     };
     chosen.retain(|document| !document.checks.is_empty());
     if chosen.is_empty() && problems.is_empty() {
-        bail!("there is no check to run");
+        bail!("there is no check to run; give a ticket one with `taffrail doc new ticket --verify COMMAND`");
     }
     let mut documents = vec![];
     for document in &chosen {
@@ -88,7 +88,7 @@ fn run_checks(console: &Console, document: &Document, verify: bool) -> Result<Do
     // A reader that has had enough, such as `head`, must not turn a failing check into a success.
     for check in &document.checks {
         console.say(&format!("{}: {}", document.id, visible(&check.command))).ok();
-        let result = checks::run(check, &root);
+        let result = with_spinner("Checking", || checks::run(check, &root));
         console.say(&describe(&result)).ok();
         results.push(result);
     }

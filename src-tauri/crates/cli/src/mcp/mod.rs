@@ -4,7 +4,8 @@ mod work;
 
 use std::{env, path::PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
+use clap::Args;
 use rmcp::{
     ServerHandler, ServiceExt,
     handler::server::wrapper::Parameters,
@@ -219,13 +220,44 @@ impl ServerHandler for Server {
     }
 }
 
-pub fn serve(console: &Console) -> Result<()> {
-    let folder = env::var_os("CLAUDE_PROJECT_DIR")
-        .filter(|folder| !folder.is_empty())
-        .map_or_else(|| console.folder.clone(), PathBuf::from);
-    let server = Server(console.client.scoped(Scope::Folder(folder)));
-    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
-        server.serve(rmcp::transport::stdio()).await?.waiting().await?;
-        Ok(())
-    })
+#[derive(Args)]
+pub struct Serve {
+    /// The project's folder, instead of CLAUDE_PROJECT_DIR or the working folder
+    #[arg(long, value_name = "FOLDER")]
+    project: Option<PathBuf>,
+}
+
+impl Serve {
+    pub fn run(self, console: &Console) -> Result<()> {
+        let of_host = || env::var_os("CLAUDE_PROJECT_DIR").filter(|folder| !folder.is_empty()).map(PathBuf::from);
+        let named = self.project.map(|folder| console.folder.join(folder));
+        if let Some(missing) = named.as_ref().filter(|folder| !folder.is_dir()) {
+            bail!("{} is not a folder; give --project the project's whole path", missing.display());
+        }
+        let folder = named.or_else(of_host).unwrap_or_else(|| console.folder.clone());
+        let server = Server(console.client.scoped(Scope::Folder(folder)));
+        tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
+            server.serve(rmcp::transport::stdio()).await?.waiting().await?;
+            Ok(())
+        })
+    }
+}
+
+#[test]
+fn the_published_tools_match_the_server() {
+    let row = |tool: &rmcp::model::Tool| {
+        let schema = Value::Object((*tool.input_schema).clone());
+        let is_required = |name: &str| schema["required"].as_array().is_some_and(|names| names.contains(&name.into()));
+        let mut names: Vec<&String> = schema["properties"].as_object().into_iter().flat_map(|it| it.keys()).collect();
+        names.sort_by_key(|name| (!is_required(name), *name));
+        let show = |name: &String| if is_required(name) { format!("**`{name}`**") } else { format!("`{name}`") };
+        let arguments = names.into_iter().map(show).collect::<Vec<_>>().join(", ");
+        format!("| `{}` | {arguments} | {} |\n", tool.name, tool.description.as_deref().unwrap_or_default())
+    };
+    let rows: String =
+        [Server::tool_router(), Server::work_tools()].iter().flat_map(|it| it.list_all()).map(|it| row(&it)).collect();
+    crate::manual::published::check_rest_of(
+        "mcp.md",
+        &format!("\n| Tool | Arguments | What the model is told |\n|---|---|---|\n{rows}"),
+    );
 }

@@ -2,7 +2,7 @@
 
 use std::{
     fs,
-    io::Write,
+    io::{self, Write},
     path::{Path, PathBuf},
     process::{Command, Stdio},
 };
@@ -10,7 +10,7 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use include_dir::{Dir, DirEntry, include_dir};
 use serde_json::json;
-use taffrail_ipc::{Client, Home, Installation, VERSION, files};
+use taffrail_ipc::{Client, Home, Installation, VERSION, files, new_id, upgrade};
 
 pub(super) const NAME: &str = "taffrail";
 static TEXT: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../../plugin");
@@ -23,7 +23,7 @@ pub(super) fn binaries(home: &Home) -> Installation {
 pub(super) fn write(client: &Client) -> Result<PathBuf> {
     let (home, source, copies) = (&client.home, &client.installation, binaries(&client.home));
     ensure!(source.hook().is_file(), "{} is missing; it must be installed beside `taffrail`", source.hook().display());
-    let build = format!("{} {}", files::stamp(&source.cli()), files::stamp(&source.hook()));
+    let build = upgrade::build_of(source);
     let record = Installation { home: Some(home.root().to_owned()), build, ..Installation::at(&source.folder) };
     files::create_private_dir(&copies.folder)?;
     let turn = files::open_lock(&home.marketplace().join(".lock"))?;
@@ -57,7 +57,9 @@ pub fn refresh(client: &Client) -> Result<()> {
     let is_ours = record.folder == client.installation.folder
         || record.is_removed()
         || taffrail_ipc::is_newer_than(&record.version);
-    if is_ours { write(client).map(drop) } else { Ok(()) }
+    // The plugin's own copy of `taffrail` may hold older text than the installed one.
+    let is_original = client.installation.home.is_none();
+    if is_ours && is_original { write(client).map(drop) } else { Ok(()) }
 }
 
 /// Sessions that are still open go on calling the hook, and would be blocked if it were missing.
@@ -66,7 +68,7 @@ pub(super) fn retire(home: &Home) -> Result<()> {
     let copies = binaries(home);
     let Some(record) = Installation::recorded_in(&copies.folder) else { return Ok(()) };
     save_record(&copies.folder, &Installation { uninstalled: true, ..record })?;
-    files::ignore_missing(fs::remove_file(copies.cli()))?;
+    remove_binary(&copies.cli())?;
     files::ignore_missing(fs::remove_dir_all(home.marketplace().join(".claude-plugin")))?;
     for entry in TEXT.entries() {
         let path = home.plugin().join(entry.path());
@@ -92,11 +94,17 @@ fn replace_binary(source: &Path, target: &Path, test: fn(&Path) -> Result<()>) -
     files::ignore_missing(fs::remove_file(&draft))?;
     fs::copy(source, &draft).with_context(|| format!("cannot copy {}", source.display()))?;
     test(&draft)?;
-    if cfg!(windows) && target.exists() {
-        // A running program cannot be replaced there, but it can be renamed.
-        fs::rename(target, target.with_extension("old"))?;
+    Ok(fs::rename(&draft, target).or_else(|_| remove_binary(target).and_then(|()| fs::rename(&draft, target)))?)
+}
+
+/// Windows can neither replace nor delete a running program, but it can rename one. Such leftovers go later.
+fn remove_binary(binary: &Path) -> io::Result<()> {
+    let neighbours = binary.parent().into_iter().flat_map(fs::read_dir).flatten().flatten().map(|entry| entry.path());
+    for leftover in neighbours.filter(|path| path.extension().is_some_and(|it| it == "old")) {
+        fs::remove_file(leftover).ok();
     }
-    Ok(fs::rename(draft, target)?)
+    files::ignore_missing(fs::remove_file(binary))
+        .or_else(|_| fs::rename(binary, binary.with_extension(format!("{}.old", new_id()))))
 }
 
 fn self_test(hook: &Path) -> Result<()> {

@@ -24,7 +24,9 @@ impl HostSettings {
         };
         let keys = text.as_deref().filter(|text| !text.trim().is_empty()).map(serde_json::from_str).transpose();
         Ok(Self {
-            keys: keys.with_context(|| format!("{} is not valid JSON", path.display()))?.unwrap_or_default(),
+            keys: keys
+                .with_context(|| format!("{} is not valid JSON; mend it, and try again", path.display()))?
+                .unwrap_or_default(),
             exists: text.is_some(),
             path,
         })

@@ -4,7 +4,7 @@ mod files;
 mod host_settings;
 
 use std::{
-    fs,
+    env, fs,
     path::PathBuf,
     process::{self, Stdio},
 };
@@ -18,7 +18,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use taffrail_ipc::files::{ignore_missing, write_atomically};
 
-use crate::{commands::engine, console::Console};
+use crate::{
+    commands::engine,
+    console::{Console, with_spinner},
+};
 
 const PLUGINS: &str = "enabledPlugins";
 const MARKETPLACES: &str = "extraKnownMarketplaces";
@@ -64,18 +67,17 @@ struct Claude {
 impl Claude {
     fn find(&self) -> Result<PathBuf> {
         let wanted = self.binary.clone().unwrap_or_else(|| "claude".into());
+        let in_usual_place = || usual_places().find_map(|folder| which::which(folder.join("claude")).ok());
         which::which(&wanted)
             .ok()
+            .or_else(|| in_usual_place().filter(|_| self.binary.is_none()))
             .with_context(|| format!("cannot find {}. Install Claude Code, or pass --claude PATH", wanted.display()))
     }
 
     fn plugin(&self, arguments: &[&str]) -> Result<()> {
-        let output = process::Command::new(self.find()?)
-            .arg("plugin")
-            .args(arguments)
-            .stdin(Stdio::null())
-            .output()
-            .context("cannot run Claude Code")?;
+        let mut claude = process::Command::new(self.find()?);
+        claude.arg("plugin").args(arguments).stdin(Stdio::null());
+        let output = with_spinner("Waiting for Claude Code", || claude.output()).context("cannot run Claude Code")?;
         if !output.status.success() {
             bail!(
                 "`claude plugin {}` failed: {}",
@@ -85,6 +87,13 @@ impl Claude {
         }
         Ok(())
     }
+}
+
+/// Where Claude Code's installers put it. An app that the desktop starts lacks the shell's PATH.
+fn usual_places() -> impl Iterator<Item = PathBuf> {
+    let own = env::home_dir().into_iter().flat_map(|home| [home.join(".local/bin"), home.join(".claude/local")]);
+    let homebrew = ["/opt/homebrew/bin", "/usr/local/bin"].into_iter().filter(|_| cfg!(target_os = "macos"));
+    own.chain(homebrew.map(PathBuf::from))
 }
 
 #[derive(Args)]

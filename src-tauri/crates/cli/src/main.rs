@@ -2,23 +2,33 @@
 
 mod commands;
 mod console;
+mod manual;
 mod mcp;
 mod plugin;
 
 use std::{io, process::ExitCode};
 
 use anyhow::{Context, Result};
-use clap::{Parser, Subcommand};
+use clap::{FromArgMatches, Parser, Subcommand};
 use commands::{
     approvals, conduct, config, demo, doc, engine, guard, history, memory, orders, receipts, rules, status, transfer,
     undo, workflow,
 };
 use console::Console;
-use taffrail_ipc::{Client, text::visible_lines, wire::Scope};
+use taffrail_ipc::{
+    Client, Error,
+    text::visible_lines,
+    wire::{FailureKind, Scope},
+};
 
 /// Memory, a guard and an undo for Claude Code. Commands act on the project of the working folder.
 #[derive(Parser)]
-#[command(name = "taffrail", version, after_help = "Start with `taffrail demo`, then `taffrail setup`.")]
+#[command(
+    name = "taffrail",
+    bin_name = "taffrail",
+    version,
+    after_help = "Start with `taffrail demo`, then `taffrail setup`."
+)]
 struct Arguments {
     /// Print JSON instead of text
     #[arg(long, global = true)]
@@ -70,7 +80,6 @@ enum Command {
     /// Read the record of checks
     #[command(subcommand)]
     Receipts(receipts::Command),
-
     /// Count checks, questions and answers
     Stats(receipts::Stats),
     /// Analyse past questions, and propose rules
@@ -113,13 +122,18 @@ enum Command {
     #[command(subcommand)]
     Plugin(plugin::Command),
     /// Serve the memory and document tools over MCP, on standard input and output
-    Mcp,
+    Mcp(mcp::Serve),
     /// Print one line for Claude Code's status line
     Statusline,
+    /// Print a script that completes commands in your shell
+    Completions(manual::Completions),
+    /// Print the man page, as roff
+    Man,
 }
 
 fn main() -> ExitCode {
-    match run(Arguments::parse()) {
+    let arguments = Arguments::from_arg_matches(&manual::command().get_matches());
+    match run(arguments.unwrap_or_else(|error| error.exit())) {
         Ok(()) => ExitCode::SUCCESS,
         // Whoever was reading, such as `head`, has had enough.
         Err(error) if error.downcast_ref::<io::Error>().is_some_and(|it| it.kind() == io::ErrorKind::BrokenPipe) => {
@@ -127,13 +141,29 @@ fn main() -> ExitCode {
         }
         Err(error) => {
             eprintln!("error: {}", visible_lines(&format!("{error:#}")));
+            if let Some(step) = error.downcast_ref().and_then(next_step) {
+                eprintln!("{step}");
+            }
             ExitCode::FAILURE
         }
     }
 }
 
+/// For the failures that any command can meet.
+fn next_step(error: &Error) -> Option<&'static str> {
+    match error {
+        Error::Start(_) => Some("`taffrail doctor` looks for the cause. `taffrail off` silences the hooks meanwhile."),
+        Error::Connection(_) => Some("Try again. If it fails again, run `taffrail doctor`."),
+        Error::Refused(failure) if failure.kind != FailureKind::Unsupported => None,
+        Error::Refused(_) | Error::Unreadable(_) => {
+            Some("The engine may be of another build. Run `taffrail engine stop`, and try again.")
+        }
+        Error::NotRunning => None,
+    }
+}
+
 fn run(Arguments { json, command }: Arguments) -> Result<()> {
-    let folder = std::env::current_dir().context("the working folder is gone")?;
+    let folder = std::env::current_dir().context("the working folder is gone; change to one that exists")?;
     let console = &Console { client: Client::from_env()?.scoped(Scope::Folder(folder.clone())), folder, json };
     match command {
         Command::Setup(setup) => setup.run(console),
@@ -170,7 +200,9 @@ fn run(Arguments { json, command }: Arguments) -> Result<()> {
         Command::Config(command) => command.run(console),
         Command::Engine(command) => command.run(console),
         Command::Plugin(command) => command.run(console),
-        Command::Mcp => mcp::serve(console),
+        Command::Mcp(serve) => serve.run(console),
         Command::Statusline => status::line(console),
+        Command::Completions(completions) => completions.run(console),
+        Command::Man => manual::print_man_page(console),
     }
 }

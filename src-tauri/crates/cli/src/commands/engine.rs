@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use clap::Subcommand;
 use indicatif::{ProgressBar, ProgressStyle};
 use taffrail_ipc::{
-    Client, files,
+    Client, VERSION, files,
     launch::is_engine_alive,
     wire::{Done, EngineStatus, GetStatus, ModelState, Stop, WaitUntilReady, Watch},
 };
@@ -34,7 +34,16 @@ impl Command {
     pub fn run(self, console: &Console) -> Result<()> {
         let client = &console.client;
         match self {
-            Self::Start => console.report(&GetStatus {}, describe),
+            Self::Start => {
+                let found = client.call(&GetStatus {})?;
+                // An engine of this version stays, and would not notice a new build of it.
+                if found.version == VERSION
+                    && let Err(error) = plugin::refresh(client)
+                {
+                    eprintln!("warning: cannot update the plugin: {error:#}");
+                }
+                console.report(&GetStatus {}, describe)
+            }
             Self::Status => console.show(&client.passive().call(&GetStatus {})?, describe),
             Self::Stop => stop(client).and_then(|()| console.show(&Done {}, |_| "The engine is stopped.".to_owned())),
             Self::Run => taffrail_engine::run(client, || plugin::refresh(client)),

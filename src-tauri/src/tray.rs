@@ -132,6 +132,7 @@ fn entries(link: &Link) -> Vec<Entry> {
         }
         Link::Failed { error } => vec![
             Entry::Label(clip(&visible(error), wording::MENU_CHARACTERS)),
+            advice(),
             item("Start the engine", Action::StartEngine),
         ],
     };
@@ -179,11 +180,17 @@ fn requests(link: &Link) -> Vec<Entry> {
 }
 
 fn problems(update: &Update) -> Vec<Entry> {
-    let off = update.status.off.then_some("Taffrail is off: run `taffrail on`");
-    let texts = off.into_iter().chain(update.status.problems.iter().map(String::as_str));
-    texts
-        .map(|text| Entry::Item(clip(&visible(text), wording::MENU_CHARACTERS), Action::Open("/settings".to_owned())))
-        .collect()
+    let status = &update.status;
+    let off = status.off.then_some("Taffrail is off: run `taffrail on`");
+    let unconnected = (!status.connected).then_some("Claude Code is not connected: run `taffrail setup`");
+    let texts = off.into_iter().chain(unconnected).chain(status.problems.iter().map(String::as_str));
+    let item = |text| Entry::Item(clip(&visible(text), wording::MENU_CHARACTERS), Action::Open("/settings".to_owned()));
+    texts.map(item).chain((!status.problems.is_empty()).then(advice)).collect()
+}
+
+/// A menu has no room for a remedy.
+fn advice() -> Entry {
+    Entry::Label("Run `taffrail doctor` for the remedy".to_owned())
 }
 
 fn controls(update: &Update) -> Vec<Entry> {

@@ -11,8 +11,8 @@ use std::{io, process::ExitCode};
 use anyhow::{Context, Result};
 use clap::{FromArgMatches, Parser, Subcommand};
 use commands::{
-    approvals, conduct, config, demo, doc, engine, guard, history, memory, orders, receipts, rules, status, transfer,
-    undo, workflow,
+    approvals, conduct, config, demo, doc, doctor, engine, guard, history, memory, orders, receipts, rules, status,
+    transfer, undo, workflow,
 };
 use console::Console;
 use taffrail_ipc::{
@@ -47,6 +47,8 @@ enum Command {
     Demo(demo::Demo),
     /// Show the state of this project's latest session
     Status(status::Status),
+    /// Check that everything works, and say how to mend what does not
+    Doctor,
     /// Make every hook do nothing, until `taffrail on`
     Off,
     /// Undo `taffrail off`
@@ -170,6 +172,7 @@ fn run(Arguments { json, command }: Arguments) -> Result<()> {
         Command::Uninstall(uninstall) => uninstall.run(console),
         Command::Demo(demo) => demo.run(console),
         Command::Status(status) => status.run(console),
+        Command::Doctor => doctor::run(console),
         Command::Off => guard::switch(console, false),
         Command::On => guard::switch(console, true),
         Command::Memory(command) => command.run(console),

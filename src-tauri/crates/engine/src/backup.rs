@@ -124,7 +124,8 @@ impl Engine {
         };
         let copied = copy();
         state.execute("DETACH saved", [])?;
-        Ok(copied?)
+        copied?;
+        crate::project_index::save(&self.home, &state)
     }
 }
 

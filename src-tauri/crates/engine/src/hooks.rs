@@ -26,10 +26,19 @@ impl Engine {
     }
 
     pub(crate) fn take_spool(self: &Arc<Self>) {
+        self.look_around();
         let _one_at_a_time = self.intake.lock();
         for path in spool::pending(&self.home) {
             let take = || -> Result<()> { self.note_event(&serde_json::from_slice(&fs::read(&path)?)?).map(drop) };
-            let failure = take().err();
+            let mut failure = take().err();
+            if failure.is_some() {
+                // Events wait in their order until the disk takes them.
+                if self.check_storage().is_some() {
+                    return;
+                }
+                self.recover();
+                failure = take().err();
+            }
             // One bad event must not hold up the rest, and is kept for whoever looks into it.
             let cleared = if failure.is_some() {
                 fs::rename(&path, path.with_extension("failed"))
@@ -164,7 +173,9 @@ impl Engine {
         }
         if *what == Happening::SessionEnded {
             self.end_session(&origin.session_id)?;
-            self.enqueue(&Job::Upkeep { project: site.project.id.clone() }, Duration::from_secs(30))?;
+            if self.watch_clock() {
+                self.enqueue(&Job::Upkeep { project: site.project.id.clone() }, Duration::from_secs(30))?;
+            }
         }
         Ok(site)
     }

@@ -4,20 +4,25 @@
 //! wait for a person or a provider are async. The engine parses no shell and runs no project command.
 
 mod backup;
+mod clock;
 mod coach;
 mod compose;
+mod examination;
 mod guard;
 mod hooks;
 mod jobs;
 mod lifecycle;
 mod memory;
 mod models;
+mod project_index;
 mod projects;
+mod recovery;
 mod server;
 mod sessions;
 mod settings;
 mod state;
 mod status;
+mod takeover;
 mod work;
 
 use std::{
@@ -45,6 +50,8 @@ struct Engine {
     jobs: jobs::Queue,
     meter: memory::Meter,
     board: status::Board,
+    clock: clock::Clock,
+    recovery: recovery::Recovery,
     /// Held while the spool is taken in.
     intake: Mutex<()>,
     /// How many requests are being answered, so that background work can stand aside.
@@ -54,13 +61,15 @@ struct Engine {
 
 impl Engine {
     fn open(home: Home, installation: Installation) -> Result<Arc<Self>> {
-        let state = state::State::open(&home.state())?;
+        let state = recovery::open_state(&home)?;
         let policy = Policy::load(&home);
         policy.publish(&home).context("cannot publish the policy snapshot")?;
         Ok(Arc::new(Self {
             approvals: guard::Approvals::load(&state)?,
             state: Mutex::new(state),
             policy: Mutex::new(policy),
+            clock: clock::Clock::load(&home),
+            recovery: Default::default(),
             home,
             installation,
             started_at: Time::now(),

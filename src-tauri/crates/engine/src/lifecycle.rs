@@ -1,24 +1,23 @@
 //! Becoming the user's one engine, and ending.
 
 use std::{
-    env,
-    fs::{self, File},
+    env, fs,
     sync::{Arc, atomic::Ordering},
-    thread,
-    time::{Duration, Instant},
+    time::Duration,
 };
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use taffrail_ipc::{
-    Client, Home, VERSION, files, is_newer_than,
+    Client, Home, VERSION, files,
     wire::{Done, EngineStatus, GetStatus, Scope, Stop},
 };
 use tracing_appender::rolling::{RollingFileAppender, Rotation};
 use tracing_subscriber::layer::SubscriberExt;
 
-use crate::{Engine, server};
+use crate::{Engine, server, takeover::take_lock};
 
-const TAKEOVER_PATIENCE: Duration = Duration::from_secs(15);
+#[cfg(unix)]
+const OPEN_FILES: u16 = 4096;
 const TICK: Duration = Duration::from_secs(15);
 const EXIT_AFTER: Duration = Duration::from_secs(30 * 60);
 const KEPT_LOGS: usize = 7;
@@ -33,9 +32,12 @@ pub fn run(client: &Client, on_start: impl FnOnce() -> Result<()>) -> Result<()>
         // SAFETY: the process has only this thread so far.
         unsafe { env::set_var(name, value) };
     }
+    // SAFETY: as above.
+    unsafe { taffrail_sqlite::damage::listen() };
+    allow_many_clients();
     let home = &client.home;
     files::create_private_dir(&home.run()).with_context(|| format!("cannot create {}", home.run().display()))?;
-    let Some(lock) = take_lock(client)? else { return Ok(()) };
+    let Some((lock, has_ended_another)) = take_lock(client)? else { return Ok(()) };
     // Released by the process's end and no sooner, since background threads may still be writing.
     std::mem::forget(lock);
     start_logging(home)?;
@@ -51,6 +53,10 @@ pub fn run(client: &Client, on_start: impl FnOnce() -> Result<()>) -> Result<()>
             "plugin",
             on_start().err().map(|error| format!("Cannot update the plugin: {error:#}. Run `taffrail setup`.")),
         );
+        if has_ended_another {
+            engine.announce("The engine was frozen, and has been replaced.".to_owned());
+        }
+        engine.watch_clock();
         engine.start_workers();
         engine.wake_models();
         let mut stopping = engine.stopping.subscribe();
@@ -69,22 +75,17 @@ pub fn run(client: &Client, on_start: impl FnOnce() -> Result<()>) -> Result<()>
     served
 }
 
-/// Only a newer version replaces a running engine, so that two installations never evict each other in turn.
-fn take_lock(client: &Client) -> Result<Option<File>> {
-    let lock = files::open_lock(&client.home.engine_lock())?;
-    let deadline = Instant::now() + TAKEOVER_PATIENCE;
-    while lock.try_lock().is_err() {
-        match client.passive().call(&GetStatus {}) {
-            Ok(running) if is_newer_than(&running.version) => drop(client.passive().call(&Stop { replacing: true })),
-            Ok(_) => return Ok(None),
-            Err(_) if Instant::now() > deadline => {
-                bail!("another engine holds {} but does not answer", client.home.engine_lock().display())
-            }
-            Err(_) => {}
+/// Each client takes a file descriptor, and the usual allowance is less than the engine's limit on clients.
+fn allow_many_clients() {
+    #[cfg(unix)]
+    // SAFETY: both calls take a pointer to a struct that outlives them.
+    unsafe {
+        let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+        if libc::getrlimit(libc::RLIMIT_NOFILE, &raw mut limit) == 0 {
+            limit.rlim_cur = limit.rlim_cur.max(OPEN_FILES.into()).min(limit.rlim_max);
+            libc::setrlimit(libc::RLIMIT_NOFILE, &raw const limit);
         }
-        thread::sleep(Duration::from_millis(20));
     }
-    Ok(Some(lock))
 }
 
 fn start_logging(home: &Home) -> Result<()> {
@@ -106,8 +107,9 @@ fn start_logging(home: &Home) -> Result<()> {
 impl Engine {
     pub(crate) fn stop(&self, _: &Scope, request: Stop) -> Result<Done> {
         if !request.replacing {
-            files::write_atomically(&self.home.stopped_marker(), "")?;
-            self.withdraw(|_| true)?;
+            // A disk that takes nothing must not keep the engine running.
+            files::write_atomically(&self.home.stopped_marker(), "").ok();
+            self.withdraw(|_| true).ok();
         }
         self.stopping.send_replace(true);
         Ok(Done {})
@@ -115,6 +117,7 @@ impl Engine {
 
     pub(crate) async fn wait_until_ready(self: &Arc<Self>) -> Result<EngineStatus> {
         let (mut changes, mut progress) = (self.board.subscribe(), self.jobs.progress());
+        self.models.forget_failure();
         self.blocking(|engine| engine.rouse_jobs()).await?;
         loop {
             let look = |engine: &Arc<Self>| {
@@ -139,6 +142,7 @@ impl Engine {
         loop {
             let is_idle = |engine: &Arc<Self>| {
                 engine.take_spool();
+                engine.watch_switches()?;
                 engine.sweep_sessions()?;
                 engine.withdraw(|pending| pending.is_overdue())?;
                 let status = engine.status(&Scope::None, GetStatus {})?;

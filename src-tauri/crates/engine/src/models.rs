@@ -65,6 +65,14 @@ impl Models {
         self.0.lock().attempt = None;
     }
 
+    /// So that the next wake tries at once what has failed.
+    pub fn forget_failure(&self) {
+        let mut slots = self.0.lock();
+        if matches!(slots.state, ModelState::Failed { .. }) {
+            slots.attempt = None;
+        }
+    }
+
     pub fn unload(&self) {
         let mut slots = self.0.lock();
         if slots.state == ModelState::Ready {
@@ -141,9 +149,17 @@ impl Engine {
                 total_bytes,
             });
         };
-        let files = spec.fetch(on_progress).await?;
-        self.set_model_state(ModelState::Loading);
-        self.blocking(move |_| read(&files)).await
+        let read = |files: Files| {
+            self.set_model_state(ModelState::Loading);
+            self.blocking(move |_| read(&files))
+        };
+        let files = spec.fetch(on_progress.clone()).await?;
+        match read(files).await {
+            Ok(model) => return Ok(model),
+            Err(error) => tracing::warn!("{} cannot be loaded, so it is repaired: {error:#}", spec.repository),
+        }
+        let files = spec.repair(on_progress).await?;
+        read(files).await
     }
 
     fn set_model_state(&self, state: ModelState) {

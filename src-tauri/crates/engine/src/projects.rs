@@ -20,7 +20,7 @@ use taffrail_memory::Store;
 use taffrail_probe::{Checkout, Git, real_path};
 
 use crate::{
-    Engine,
+    Engine, project_index,
     state::{State, Table},
 };
 
@@ -31,7 +31,7 @@ const MANY_STORES: usize = 12;
 /// A project's stores, each opened when first needed.
 pub(crate) struct Stores {
     pub id: String,
-    folder: PathBuf,
+    pub folder: PathBuf,
     memory: Mutex<Option<Store>>,
     ledger: Mutex<Option<Ledger>>,
     pub checkpoints: Mutex<Checkpoints>,
@@ -159,6 +159,7 @@ impl Engine {
         let (project, is_new_here) = keys.resolve(&self.state.lock(), &checkout.root)?;
         if is_new_here {
             self.change_project_policy(&project.id, |_| Ok(()))?;
+            project_index::save(&self.home, &self.state.lock())?;
         }
         Ok(Site { stores: self.stores(&project.id), project, checkout, config, config_problem })
     }
@@ -181,6 +182,7 @@ impl Engine {
         state.execute("DELETE FROM project_keys WHERE project_id = ?", [&id])?;
         state.execute("DELETE FROM sessions WHERE body ->> 'project_id' = ?", [&id])?;
         state.execute("DELETE FROM jobs WHERE instr(body, ?)", [&id])?;
+        project_index::save(&self.home, &state)?;
         self.projects.stores.lock().remove(&id);
         files::ignore_missing(fs::remove_dir_all(self.home.project(&id)))?;
         Ok(Done {})
@@ -227,16 +229,19 @@ impl Keys {
             state.execute("INSERT INTO project_keys VALUES (?, ?)", [&key, &id])?;
         }
         let stored: Option<Project> = state.get(Table::Projects, &id)?;
-        if let Some(project) =
-            stored.filter(|it| it.folder == worktree && Time::now().since(it.last_seen).as_secs() < 10)
-        {
+        let is_known = stored.is_some();
+        let is_fresh = |it: &Project| Time::now().millis().abs_diff(it.last_seen.millis()) < 10_000;
+        if let Some(project) = stored.filter(|it| it.folder == worktree && is_fresh(it)) {
             return Ok((project, is_new_here));
         }
         let name = self.chosen.clone().unwrap_or_else(|| {
             self.main_root.file_name().unwrap_or(self.main_root.as_os_str()).to_string_lossy().into_owned()
         });
         let project = Project { id, name, folder: worktree.to_owned(), last_seen: Time::now() };
-        state.put(Table::Projects, &project.id, &project)?;
+        // On a full disk, a known project can still be read.
+        state
+            .put(Table::Projects, &project.id, &project)
+            .or_else(|error| if is_known { Ok(()) } else { Err(error) })?;
         Ok((project, is_new_here))
     }
 }

@@ -19,7 +19,7 @@ use taffrail_ipc::{
 };
 use tokio::sync::{Notify, watch};
 
-use crate::Engine;
+use crate::{Engine, recovery::set_aside_problem};
 
 const MAX_ALERTS: usize = 10;
 
@@ -53,6 +53,10 @@ impl Board {
         }
     }
 
+    pub fn problems_except(&self, parts: &[&str]) -> Vec<String> {
+        self.problems.lock().iter().filter(|(part, _)| !parts.contains(part)).map(|(_, text)| text.clone()).collect()
+    }
+
     pub fn alert(&self, text: String) {
         let mut alerts = self.alerts.lock();
         alerts.push(Alert { id: new_id(), at: Time::now(), text });
@@ -79,12 +83,21 @@ impl Drop for Counted<'_> {
 }
 
 impl Engine {
+    /// For the log and the desktop.
+    pub(crate) fn announce(&self, text: String) {
+        tracing::warn!("{text}");
+        self.board.alert(text);
+    }
+
     pub(crate) fn status(&self, _: &Scope, _: GetStatus) -> Result<EngineStatus> {
         let models = self.models.state();
         let mut problems: Vec<String> = self.policy().problem.into_iter().collect();
-        problems.extend(self.board.problems.lock().values().cloned());
+        problems.extend(set_aside_problem(&self.home).map(|problem| problem.in_full()));
+        problems.extend(self.board.problems_except(&[]));
         if let ModelState::Failed { error } = &models {
-            problems.push(format!("Search goes by keywords alone, because {error}. It is tried again later."));
+            problems.push(format!(
+                "Search goes by keywords alone, because {error}. It is tried again later, or by `taffrail engine wait`."
+            ));
         }
         Ok(EngineStatus {
             pid: process::id(),

@@ -4,7 +4,7 @@ use std::{fs::File, time::Duration};
 
 use taffrail_host::{event::Event, output::Output};
 use taffrail_ipc::{
-    Home, digest, files, spool,
+    Home, digest, files, spool, storage,
     wire::{CheckReply, Happening, HookEvent},
 };
 
@@ -108,9 +108,12 @@ impl Hook {
         let (home, unsent) = (self.client.home.clone(), event.clone());
         self.watchdog.arm(RECALL_PATIENCE, move || {
             spool::put(&home, &unsent).ok();
-            let text = "Taffrail's engine is not answering, so nothing is recalled. Risky calls are still checked. \
-                Run `taffrail engine start` to see why.";
-            notice_once(&home, &unsent.origin.session_id, text)
+            let why = storage::problem(&home)
+                .map_or_else(|| "Run `taffrail doctor` to see why.".to_owned(), |problem| problem.in_full());
+            let text = format!(
+                "Taffrail's engine is not answering, so nothing is recalled. Risky calls are still checked. {why}"
+            );
+            notice_once(&home, &unsent.origin.session_id, &text)
         });
         self.client.call(&event).map_or_else(|_| self.watchdog.give_up(), |reply| Output { decision: None, reply })
     }

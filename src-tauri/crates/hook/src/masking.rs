@@ -15,6 +15,12 @@ pub const FOR_THE_RECORD: usize = 2_000;
 /// Masking looks this far past the cut, so that the cut cannot hide what a secret is.
 const OVERLAP: usize = 4_000;
 const MAX_ITEMS: usize = 100;
+/// Well under the 128 levels that JSON may have, since receipts and frames wrap the input in more.
+const MAX_DEPTH: usize = 32;
+const MAX_KEY_CHARACTERS: usize = 200;
+const SHORTEST_TOKEN: usize = 20;
+/// A whole input keeps about as much as this many of its longest values.
+const LONGEST_VALUES: usize = 20;
 
 pub fn call(raw: &RawCall, characters: usize) -> ToolCall {
     let mut input = shortened(&raw.input, characters + OVERLAP);
@@ -57,11 +63,31 @@ pub fn analysis(mut analysis: Analysis, raw: &RawCall) -> Analysis {
 }
 
 fn shortened(value: &Value, characters: usize) -> Value {
+    within(value, characters, MAX_DEPTH, &mut (characters * LONGEST_VALUES))
+}
+
+/// Once `room` is used up, only the fields of the input itself are kept, since they say what the call is about.
+fn within(value: &Value, characters: usize, depth: usize, room: &mut usize) -> Value {
+    let is_cut = depth == 0 || *room == 0 && depth + 1 < MAX_DEPTH;
+    *room = room.saturating_sub(1);
     match value {
-        Value::String(text) => clip(text, characters).into(),
-        Value::Array(items) => items.iter().take(MAX_ITEMS).map(|item| shortened(item, characters)).collect(),
+        _ if is_cut => "…".into(),
+        Value::String(text) => {
+            let kept = clip(text, characters);
+            *room = room.saturating_sub(kept.len());
+            kept.into()
+        }
+        Value::Array(items) => {
+            items.iter().take(MAX_ITEMS).map(|item| within(item, characters, depth - 1, room)).collect()
+        }
         Value::Object(fields) => {
-            fields.iter().take(MAX_ITEMS).map(|(key, field)| (key.clone(), shortened(field, characters))).collect()
+            let field = |(key, field): (&String, &Value)| {
+                // Ordinary names are too short to hold a secret, and not worth compiling a pattern for.
+                let key = if key.len() < SHORTEST_TOKEN { key.clone() } else { text(key, MAX_KEY_CHARACTERS) };
+                *room = room.saturating_sub(key.len());
+                (key, within(field, characters, depth - 1, room))
+            };
+            fields.iter().take(MAX_ITEMS).map(field).collect()
         }
         other => other.clone(),
     }

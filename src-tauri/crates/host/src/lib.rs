@@ -8,4 +8,5 @@ pub mod folders;
 pub mod output;
 pub mod rehearsal;
 pub mod status_line;
+pub mod switches;
 pub mod transcript;

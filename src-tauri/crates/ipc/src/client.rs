@@ -1,4 +1,9 @@
-use std::io::{self, Write};
+use std::{
+    io::{self, ErrorKind, Read, Write},
+    sync::mpsc,
+    thread,
+    time::Duration,
+};
 
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
@@ -6,9 +11,16 @@ use serde_json::Value;
 use crate::{
     Error, Home, Installation, VERSION,
     frame::{self, PROTOCOL, ReplyFrame, RequestFrame},
-    is_newer_than, launch, transport,
-    wire::{Call, FailureKind, GetStatus, Scope, Update, Watch},
+    is_newer_than, launch,
+    patience::{Patient, limit_silence},
+    storage, transport,
+    wire::{Call, FailureKind, GetStatus, Ping, Scope, Update, Watch},
 };
+
+/// After this, another engine is started to look into the silence, which does a busy one no harm.
+const PING_PATIENCE: Duration = Duration::from_secs(1);
+/// After this, a client that starts no engine gives up.
+const PASSIVE_PING_PATIENCE: Duration = Duration::from_secs(10);
 
 /// A blocking client of the engine. Each call is one connection.
 #[derive(Debug, Clone)]
@@ -44,11 +56,11 @@ impl Client {
     }
 
     pub fn call_method<R: DeserializeOwned>(&self, method: &str, params: &impl Serialize) -> Result<R, Error> {
-        let mut reply = receive(&mut self.send(method, params)?)?;
+        let mut reply = self.exchange(method, params)?;
         if self.starts_engine && is_newer_than(&reply.version) && self.replace_engine().is_ok() {
             let was_unknown = reply.error.as_ref().is_some_and(|failure| failure.kind == FailureKind::Unsupported);
             if was_unknown {
-                reply = receive(&mut self.send(method, params)?)?;
+                reply = self.exchange(method, params)?;
             }
         }
         unpack(reply)
@@ -56,7 +68,9 @@ impl Client {
 
     /// Subscribes to the engine's state. The first update is the present one.
     pub fn watch(&self, watch: &Watch) -> Result<Updates, Error> {
-        self.send(Watch::METHOD, watch).map(Updates)
+        let (request, mut stream) = (self.request(Watch::METHOD, watch)?, self.connect()?);
+        stream.write_all(&request)?;
+        Ok(Updates(stream))
     }
 
     /// Tells the engine that the spool has grown, without waiting for it.
@@ -64,25 +78,62 @@ impl Client {
         self.connect().map(drop)
     }
 
-    fn connect(&self) -> Result<transport::Stream, Error> {
-        if self.starts_engine {
-            launch::connect_or_start(&self.home, &self.installation)
-        } else {
-            transport::connect(&self.home).map_err(|_| Error::NotRunning)
-        }
+    /// The version of the engine, if one answers in time. A refusal, as from an older one, is an answer too.
+    pub fn ping(&self, patience: Duration) -> Option<String> {
+        let (home, request) = (self.home.clone(), self.request(Ping::METHOD, &Ping {}).ok()?);
+        let (sender, answer) = mpsc::channel();
+        // From a thread, since even connecting blocks once a frozen engine's queue is full.
+        thread::spawn(move || {
+            let mut stream = transport::connect(&home).ok()?;
+            limit_silence(&stream, patience);
+            stream.write_all(&request).ok()?;
+            sender.send(receive(&mut stream).ok()?.version).ok()
+        });
+        answer.recv_timeout(patience).ok()
     }
 
-    fn send(&self, method: &str, params: &impl Serialize) -> Result<transport::Stream, Error> {
-        let request = frame::encode(&RequestFrame {
+    fn connect(&self) -> Result<transport::Stream, Error> {
+        transport::connect(&self.home).or_else(|_| {
+            if !self.starts_engine {
+                return Err(Error::NotRunning);
+            }
+            // An engine that cannot write could not even say why it failed.
+            match storage::problem(&self.home) {
+                Some(problem) => Err(Error::Start(problem.in_full())),
+                None => launch::connect_or_start(&self.home, &self.installation),
+            }
+        })
+    }
+
+    fn request(&self, method: &str, params: &impl Serialize) -> io::Result<Vec<u8>> {
+        frame::encode(&RequestFrame {
             protocol: PROTOCOL,
             version: VERSION.to_owned(),
             scope: self.scope.clone(),
             method: method.to_owned(),
             params,
-        })?;
-        let mut stream = self.connect()?;
-        stream.write_all(&request)?;
-        Ok(stream)
+        })
+    }
+
+    fn exchange(&self, method: &str, params: &impl Serialize) -> Result<ReplyFrame, Error> {
+        let request = self.request(method, params)?;
+        let mut stream = Patient::new(self.connect()?, || self.look_into_silence());
+        stream.write_all(&request).map_err(explain_end)?;
+        receive(&mut stream)
+    }
+
+    /// A starting engine wakes or replaces one that is frozen.
+    fn look_into_silence(&self) -> io::Result<()> {
+        if !self.starts_engine {
+            let message = "it does not answer; `taffrail engine start` wakes or replaces it";
+            return self.ping(PASSIVE_PING_PATIENCE).map(drop).ok_or_else(|| io::Error::other(message));
+        }
+        // Whatever comes of it, the call goes on: only the end of its connection says that it has failed.
+        if self.ping(PING_PATIENCE).is_none() && !self.home.stopped_marker().exists() {
+            let client = self.clone();
+            thread::spawn(move || launch::start(&client.home, &client.installation, || client.ping(PING_PATIENCE)));
+        }
+        Ok(())
     }
 
     /// A starting engine evicts an older one, so replacing is starting and waiting for the version.
@@ -103,8 +154,17 @@ impl Iterator for Updates {
     }
 }
 
-fn receive(stream: &mut transport::Stream) -> Result<ReplyFrame, Error> {
-    Ok(serde_json::from_slice(&frame::read(stream)?)?)
+fn receive(stream: &mut impl Read) -> Result<ReplyFrame, Error> {
+    Ok(serde_json::from_slice(&frame::read(stream).map_err(explain_end)?)?)
+}
+
+fn explain_end(error: io::Error) -> io::Error {
+    match error.kind() {
+        kind @ (ErrorKind::UnexpectedEof | ErrorKind::ConnectionReset | ErrorKind::BrokenPipe) => {
+            io::Error::new(kind, "it ended before it answered. If the command has had no effect, run it again")
+        }
+        _ => error,
+    }
 }
 
 fn unpack<R: DeserializeOwned>(reply: ReplyFrame) -> Result<R, Error> {

@@ -101,6 +101,11 @@ impl Home {
         self.run().join("engine.lock")
     }
 
+    /// Locked by the engine in a way that names its process. Outside `run`, so that it outlasts that folder's removal.
+    pub fn holder_lock(&self) -> PathBuf {
+        self.0.join("holder.lock")
+    }
+
     /// Present from `taffrail engine stop` until an engine starts again.
     pub fn stopped_marker(&self) -> PathBuf {
         self.run().join("stopped")
@@ -129,6 +134,21 @@ impl Home {
     /// What a restore replaced.
     pub fn backups(&self) -> PathBuf {
         self.0.join("backups")
+    }
+
+    /// Corrupt stores that were set aside.
+    pub fn damaged(&self) -> PathBuf {
+        self.0.join("damaged")
+    }
+
+    /// Which folders belong to which project, in case the state is lost.
+    pub fn project_index(&self) -> PathBuf {
+        self.0.join("projects.json")
+    }
+
+    /// The time when the engine last looked.
+    pub fn clock(&self) -> PathBuf {
+        self.run().join("clock.json")
     }
 
     /// Where `taffrail demo` makes its throwaway projects.

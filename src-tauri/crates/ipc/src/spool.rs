@@ -18,16 +18,25 @@ pub fn put(home: &Home, event: &HookEvent) -> io::Result<()> {
     let content = serde_json::to_vec(event)?;
     if fs::write(&draft, &content).is_err() {
         files::create_private_dir(&home.spool())?;
-        fs::write(&draft, &content)?;
+        fs::write(&draft, &content).inspect_err(|_| drop(fs::remove_file(&draft)))?;
     }
     fs::rename(&draft, draft.with_extension("json"))
 }
 
 /// The whole files, oldest first.
 pub fn pending(home: &Home) -> Vec<PathBuf> {
+    ending_in(home, "json")
+}
+
+/// The events that the engine could not take in.
+pub fn failed(home: &Home) -> Vec<PathBuf> {
+    ending_in(home, "failed")
+}
+
+fn ending_in(home: &Home, ending: &str) -> Vec<PathBuf> {
     let entries = fs::read_dir(home.spool()).into_iter().flatten().flatten();
     let mut paths: Vec<PathBuf> =
-        entries.map(|entry| entry.path()).filter(|path| path.extension().is_some_and(|it| it == "json")).collect();
+        entries.map(|entry| entry.path()).filter(|path| path.extension().is_some_and(|it| it == ending)).collect();
     paths.sort();
     paths
 }

@@ -18,7 +18,7 @@ const LEAST_IMPORTANCE: f64 = 0.1;
 impl Store {
     pub fn is_upkeep_due(&self) -> Result<bool> {
         let last: Option<Time> = self.meta("last_upkeep")?.and_then(|time| time.parse().ok());
-        Ok(last.is_none_or(|last| Time::now().since(last) > Time::DAY / 4))
+        Ok(last.is_none_or(|last| last > Time::now() || Time::now().since(last) > Time::DAY / 4))
     }
 
     pub fn upkeep(&self, now: Time) -> Result<Upkeep> {

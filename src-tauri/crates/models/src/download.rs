@@ -1,5 +1,6 @@
 use std::{
-    path::PathBuf,
+    env, fs,
+    path::{Path, PathBuf},
     sync::{
         Arc,
         atomic::{AtomicBool, Ordering},
@@ -7,13 +8,14 @@ use std::{
     time::Duration,
 };
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow};
+use candle_core::safetensors::MmapedSafetensors;
 use hf_hub::{
     HFClient,
     progress::{DownloadEvent, Progress, ProgressEvent, ProgressHandler},
 };
 
-const STALL: Duration = Duration::from_secs(120);
+const STALL_SECONDS: u64 = 120;
 
 /// A model on the Hugging Face Hub, at a pinned commit.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -48,31 +50,64 @@ impl Spec {
 
     /// Finds the model in the standard cache, or downloads it there. `on_progress` gets bytes done and in all.
     pub async fn fetch(self, on_progress: impl Fn(u64, u64) + Send + Sync + 'static) -> Result<Files> {
+        self.fetch_unless(|_| true, on_progress).await
+    }
+
+    /// The same, but reads each cached file and downloads it again if it is cut off or garbled.
+    pub async fn repair(self, on_progress: impl Fn(u64, u64) + Send + Sync + 'static) -> Result<Files> {
+        self.fetch_unless(is_whole, on_progress).await
+    }
+
+    async fn fetch_unless(
+        self,
+        is_usable: fn(&Path) -> bool,
+        on_progress: impl Fn(u64, u64) + Send + Sync + 'static,
+    ) -> Result<Files> {
         let reporter = Reporter { on_progress: Arc::new(on_progress), has_moved: Arc::default() };
         Ok(Files {
-            config: self.file("config.json", &reporter).await?,
-            tokenizer: self.file("tokenizer.json", &reporter).await?,
-            weights: self.file("model.safetensors", &reporter).await?,
+            config: self.file("config.json", is_usable, &reporter).await?,
+            tokenizer: self.file("tokenizer.json", is_usable, &reporter).await?,
+            weights: self.file("model.safetensors", is_usable, &reporter).await?,
         })
     }
 
-    async fn file(self, name: &str, reporter: &Reporter) -> Result<PathBuf> {
+    async fn file(self, name: &str, is_usable: fn(&Path) -> bool, reporter: &Reporter) -> Result<PathBuf> {
         let (owner, model) = hf_hub::split_id(self.repository);
         let repository = HFClient::builder().retry_max_attempts(2).build()?.model(owner, model);
         let request = || repository.download_file().filename(name).revision(self.revision);
-        if let Ok(cached) = request().local_files_only(true).send().await {
-            return Ok(cached);
-        }
-        let mut download = std::pin::pin!(request().progress(Progress::new(reporter.clone())).send());
+        let damaged = match request().local_files_only(true).send().await {
+            Ok(cached) if is_usable(&cached) => return Ok(cached),
+            other => other.ok(),
+        };
+        let download = request().force_download(damaged.is_some()).progress(Progress::new(reporter.clone())).send();
+        let mut download = std::pin::pin!(download);
         // The client has no time-out of its own.
-        loop {
-            match tokio::time::timeout(STALL, &mut download).await {
-                Ok(result) => return result.with_context(|| format!("cannot download {}", self.repository)),
+        let result = loop {
+            match tokio::time::timeout(stall(), &mut download).await {
+                Ok(result) => break result.with_context(|| format!("cannot download {}", self.repository)),
                 Err(_) if reporter.has_moved.swap(false, Ordering::Relaxed) => {}
-                Err(_) => bail!("the download of {} stalled", self.repository),
+                Err(_) => break Err(anyhow!("the download of {} stalled", self.repository)),
             }
+        };
+        match damaged {
+            Some(path) => result.with_context(|| format!("{} is damaged", path.display())),
+            None => result,
         }
     }
+}
+
+/// How long a download may stand still, by the variable that the Hub's own clients read.
+fn stall() -> Duration {
+    let chosen = env::var("HF_HUB_DOWNLOAD_TIMEOUT").ok().and_then(|seconds| seconds.parse().ok());
+    Duration::from_secs(chosen.filter(|seconds| *seconds > 0).unwrap_or(STALL_SECONDS))
+}
+
+fn is_whole(path: &Path) -> bool {
+    if path.extension().is_some_and(|ending| ending == "json") {
+        return fs::read(path).is_ok_and(|bytes| serde_json::from_slice::<serde_json::Value>(&bytes).is_ok());
+    }
+    // SAFETY: the cache's files are named by their content and never written in place.
+    unsafe { MmapedSafetensors::new(path) }.is_ok()
 }
 
 #[derive(Clone)]

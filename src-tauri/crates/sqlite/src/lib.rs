@@ -2,13 +2,18 @@
 //!
 //! A store's `user_version` is the number of migrations that it has had. A shipped migration is never edited.
 
+pub mod damage;
+
 use std::{
     io,
     path::{Path, PathBuf},
     time::Duration,
 };
 
-use rusqlite::{Connection, MAIN_DB};
+use rusqlite::{Connection, MAIN_DB, config::DbConfig};
+
+/// SQLite takes 512 bytes on Unix, and needs eight of them for the name of a journal.
+const LONGEST_PATH: usize = 504;
 
 #[derive(Debug, thiserror::Error)]
 pub enum OpenError {
@@ -18,22 +23,47 @@ pub enum OpenError {
     Sqlite { path: PathBuf, cause: rusqlite::Error },
     #[error("cannot create {}: {cause}", .path.display())]
     Folder { path: PathBuf, cause: io::Error },
+    #[error("{} is damaged: {cause}", .path.display())]
+    Damaged { path: PathBuf, cause: rusqlite::Error },
+    #[error("a store's path may have {LONGEST_PATH} bytes at most, so move the data folder and set TAFFRAIL_HOME to a shorter path than that of {}", .path.display())]
+    TooDeep { path: PathBuf },
 }
 
 pub fn open(path: &Path, migrations: &[&str]) -> Result<Connection, OpenError> {
     let folder = path.parent().unwrap_or(Path::new("."));
     taffrail_ipc::files::create_private_dir(folder)
         .map_err(|cause| OpenError::Folder { path: folder.to_owned(), cause })?;
-    let failed = |cause| OpenError::Sqlite { path: path.to_owned(), cause };
-    let mut connection = Connection::open(path).map_err(failed)?;
-    connection.busy_timeout(Duration::from_secs(5)).map_err(failed)?;
+    let failed = |cause| {
+        let path = path.to_owned();
+        if damage::note(&cause) { OpenError::Damaged { path, cause } } else { OpenError::Sqlite { path, cause } }
+    };
+    let mut connection = connect(path).map_err(|cause| match path.as_os_str().len() {
+        length if length > LONGEST_PATH => OpenError::TooDeep { path: path.to_owned() },
+        _ => failed(cause),
+    })?;
     let found =
         connection.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0)).map_err(failed)? as usize;
     if found > migrations.len() {
         return Err(OpenError::Newer { path: path.to_owned(), found, known: migrations.len() });
     }
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false).map_err(failed)?;
     migrate(&mut connection, path, found, migrations).map_err(failed)?;
     Ok(connection)
+}
+
+/// A connection that, if it only reads, leaves the store and its write-ahead log as it found them.
+fn connect(path: &Path) -> rusqlite::Result<Connection> {
+    let has_log = beside(path, "-wal").exists();
+    let connection = Connection::open(path)?;
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, has_log)?;
+    connection.busy_timeout(Duration::from_secs(5))?;
+    Ok(connection)
+}
+
+fn beside(path: &Path, ending: &str) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push(ending);
+    name.into()
 }
 
 fn migrate(connection: &mut Connection, path: &Path, found: usize, migrations: &[&str]) -> rusqlite::Result<()> {
@@ -62,9 +92,7 @@ fn migrate(connection: &mut Connection, path: &Path, found: usize, migrations: &
 
 /// Writes a consistent copy of a store, which others may be writing to.
 pub fn snapshot(path: &Path, copy: &Path) -> rusqlite::Result<()> {
-    let connection = Connection::open(path)?;
-    connection.busy_timeout(Duration::from_secs(5))?;
-    connection.execute("VACUUM INTO ?", [copy.to_string_lossy()]).map(drop)
+    connect(path)?.execute("VACUUM INTO ?", [copy.to_string_lossy()]).map(drop)
 }
 
 /// Leaves no trace of deleted rows in the file or its write-ahead log.

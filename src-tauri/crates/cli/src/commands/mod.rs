@@ -5,6 +5,7 @@ pub mod conduct;
 pub mod config;
 pub mod demo;
 pub mod doc;
+pub mod doctor;
 pub mod engine;
 mod explain;
 pub mod guard;

@@ -175,9 +175,10 @@ impl Engine {
         }
         all.sort_by_key(|(_, kept)| std::cmp::Reverse(kept.at));
         let (oldest, mut total) = (Time::now() - Time::DAY * settings.retention_days, 0);
+        let is_clock_believed = self.watch_clock();
         all.retain(|(_, kept)| {
             total += kept.bytes;
-            kept.at < oldest || total > settings.max_total_mb.saturating_mul(MEGABYTE)
+            is_clock_believed && kept.at < oldest || total > settings.max_total_mb.saturating_mul(MEGABYTE)
         });
         all.sort_by(|(one, _), (other, _)| one.cmp(other));
         for doomed in all.chunk_by(|(one, _), (other, _)| one == other) {

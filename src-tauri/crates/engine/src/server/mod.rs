@@ -2,6 +2,7 @@
 
 mod listener;
 mod routes;
+mod wakings;
 
 use std::{io, sync::Arc, time::Duration};
 
@@ -9,23 +10,35 @@ use anyhow::Result;
 pub(crate) use listener::Listener;
 use listener::Stream;
 use serde::Serialize;
+use serde_json::Value;
 use taffrail_ipc::{
     frame::{self, PROTOCOL, ReplyFrame, RequestFrame},
-    wire::{Call, Failure, FailureKind, Watch},
+    wire::{Call, Done, Failure, FailureKind, GetStatus, Ping, Stop, Watch},
 };
-use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
+use tokio::{
+    io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt},
+    sync::{Mutex, Semaphore},
+};
 
+use self::wakings::Wakings;
 use crate::{Engine, status::Counted};
 
 /// A client that has connected must say what it wants within this time.
 const REQUEST_PATIENCE: Duration = Duration::from_secs(30);
 /// After a nudge, so that the hook that sent it has the processor until it exits.
 const NUDGE_DELAY: Duration = Duration::from_millis(10);
+/// Being answered, waiting for a person or watching. Each may take a thread.
+const MAX_REQUESTS: usize = 500;
 
-pub(crate) async fn serve(engine: &Arc<Engine>, listener: Listener) {
+pub(crate) async fn serve(engine: &Arc<Engine>, mut listener: Listener) {
+    let mut wakings = Wakings::new();
     loop {
-        match listener.accept().await {
-            Ok(stream) => {
+        let accepted = tokio::select! {
+            accepted = listener.accept() => Some(accepted),
+            () = wakings.next() => None,
+        };
+        match accepted {
+            Some(Ok(stream)) => {
                 let engine = engine.clone();
                 engine.board.stirred.notify_one();
                 tokio::spawn(async move {
@@ -33,11 +46,51 @@ pub(crate) async fn serve(engine: &Arc<Engine>, listener: Listener) {
                     engine.board.stirred.notify_one();
                 });
             }
-            Err(error) => {
+            Some(Err(error)) => {
                 tracing::warn!("cannot accept a client: {error}");
                 tokio::time::sleep(Duration::from_millis(50)).await;
             }
+            None if taffrail_ipc::transport::address(&engine.home).exists() => {}
+            None => {
+                tracing::warn!("The socket was gone, and is made again.");
+                drop(listener);
+                let Ok(bound) = Listener::bind(&engine.home) else { return };
+                listener = bound;
+            }
         }
+    }
+}
+
+/// One look at the spool serves every hook that has nudged before it, so at most one nudge waits.
+async fn answer_nudge(engine: &Arc<Engine>) -> Result<()> {
+    static WAITING: Semaphore = Semaphore::const_new(1);
+    static LOOKING: Mutex<()> = Mutex::const_new(());
+    let Ok(waiting) = WAITING.try_acquire() else { return Ok(()) };
+    tokio::time::sleep(NUDGE_DELAY).await;
+    let _looking = LOOKING.lock().await;
+    drop(waiting);
+    // `taffrail off` and `setup` nudge too, after changing a file that the status shows.
+    engine.board.changed();
+    engine.catch_up().await
+}
+
+/// The engine is frozen if the locks that every request needs are never free.
+async fn answer_ping(engine: &Arc<Engine>) -> Result<Done, Failure> {
+    let touch = |engine: &Arc<Engine>| {
+        drop(engine.policy.lock());
+        drop(engine.state.lock());
+        Ok(Done {})
+    };
+    engine.blocking(touch).await.map_err(|error| failure(FailureKind::Failed, error.to_string()))
+}
+
+async fn answer_or_explain(engine: &Arc<Engine>, request: RequestFrame) -> Result<Value, Failure> {
+    match routes::answer(engine, request).await {
+        Err(Failure { kind: FailureKind::Failed, message }) => {
+            let cause = engine.blocking(|engine| Ok(engine.recover())).await.unwrap_or_default();
+            Err(failure(FailureKind::Failed, [message].into_iter().chain(cause).collect::<Vec<_>>().join("\n")))
+        }
+        other => other,
     }
 }
 
@@ -48,10 +101,7 @@ async fn converse(engine: Arc<Engine>, stream: Stream) -> io::Result<()> {
         Ok(request) => request,
         // A client that hangs up without a word has left something in the spool.
         Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => {
-            tokio::time::sleep(NUDGE_DELAY).await;
-            // `taffrail off` and `setup` nudge too, after changing a file that the status shows.
-            engine.board.changed();
-            return engine.catch_up().await.map_err(io::Error::other);
+            return answer_nudge(&engine).await.map_err(io::Error::other);
         }
         Err(error) => {
             return reply::<()>(
@@ -65,11 +115,20 @@ async fn converse(engine: Arc<Engine>, stream: Stream) -> io::Result<()> {
         let message = format!("this engine speaks protocol {PROTOCOL}, not {}", request.protocol);
         return reply::<()>(&mut writer, Err(failure(FailureKind::Unsupported, message))).await;
     }
+    if request.method == Ping::METHOD {
+        return reply(&mut writer, answer_ping(&engine).await).await;
+    }
+    static ROOM: Semaphore = Semaphore::const_new(MAX_REQUESTS);
+    let place = ROOM.try_acquire();
+    if place.is_err() && ![GetStatus::METHOD, Stop::METHOD].contains(&request.method.as_str()) {
+        let message = format!("the engine is at its limit of {MAX_REQUESTS} requests at once; try again shortly");
+        return reply::<()>(&mut writer, Err(failure(FailureKind::Failed, message))).await;
+    }
     let answer = async {
         if request.method == Watch::METHOD {
             return stream_updates(&engine, serde_json::from_value(request.params)?, &mut writer).await;
         }
-        reply(&mut writer, routes::answer(&engine, request).await).await
+        reply(&mut writer, answer_or_explain(&engine, request).await).await
     };
     // Dropping the answer is what withdraws the question of a hook that has gone.
     tokio::select! {

@@ -33,6 +33,7 @@ macro_rules! blocking_handlers {
 blocking_handlers! {
     HookEvent => hook_event,
     Stop => stop,
+    Examine => examine,
     CheckReply => check_reply,
     Halt => halt,
     Release => release,

@@ -3,6 +3,7 @@
 mod approval;
 mod check;
 mod conduct;
+mod doctor;
 mod engine;
 mod hook;
 mod layers;
@@ -20,8 +21,8 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use ts_rs::{TS, TypeVisitor};
 
 pub use self::{
-    approval::*, check::*, conduct::*, engine::*, hook::*, layers::*, memory::*, policy::*, receipt::*, search::*,
-    transfer::*, undo::*, work::*,
+    approval::*, check::*, conduct::*, doctor::*, engine::*, hook::*, layers::*, memory::*, policy::*, receipt::*,
+    search::*, transfer::*, undo::*, work::*,
 };
 
 /// The project that a call is about.
@@ -98,6 +99,8 @@ calls! {
         "hook.prompted": HostPrompt -> Ruling,
         "engine.wait": WaitUntilReady -> EngineStatus,
         "engine.stop": Stop -> Done,
+        "engine.ping": Ping -> Done,
+        "engine.examine": Examine -> Examination,
         "projects.discard": DiscardDemo -> Done,
         "engine.watch": Watch -> Update,
     }

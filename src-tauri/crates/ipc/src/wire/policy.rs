@@ -23,8 +23,9 @@ pub struct Controls {
 }
 
 impl Controls {
+    /// Trust lasts a day at most, so an end that is further off means that the clock was set back.
     pub fn trusts_at(&self, now: Time) -> bool {
-        self.trust_until.is_some_and(|until| now < until)
+        self.trust_until.is_some_and(|until| now < until && until.since(now) <= Time::DAY)
     }
 }
 

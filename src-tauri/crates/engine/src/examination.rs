@@ -1,0 +1,147 @@
+//! The engine's part of `taffrail doctor`, and the one check that the tray needs unasked.
+
+use std::{fs, path::Path, time::Duration};
+
+use anyhow::Result;
+use taffrail_host::{folders, switches::Switches};
+use taffrail_ipc::{
+    Time, VERSION, spool,
+    text::count,
+    wire::{Diagnosis, Examination, Examine, ModelState, Scope},
+};
+use taffrail_probe::claude_config_folder;
+
+use crate::{Engine, projects::Site, recovery::set_aside_problem};
+
+/// A turn is captured when it ends, and may run for long.
+const CAPTURE_LAG: Duration = Duration::from_secs(3600);
+
+fn modified(path: &Path) -> Option<Time> {
+    Some(Time::default() + path.metadata().ok()?.modified().ok()?.duration_since(std::time::UNIX_EPOCH).ok()?)
+}
+
+/// When the host last wrote a conversation of this folder.
+fn last_conversation(folder: &Path) -> Option<Time> {
+    let memory = folders::memory_of(&claude_config_folder(), folder)?;
+    let paths = fs::read_dir(memory.parent()?).ok()?.flatten().map(|entry| entry.path());
+    paths.filter(|path| path.extension().is_some_and(|it| it == "jsonl")).filter_map(|path| modified(&path)).max()
+}
+
+fn shown(time: Time) -> String {
+    time.local("%Y-%m-%d %H:%M")
+}
+
+impl Engine {
+    /// Hooks that are switched off send nothing, so only the settings can tell.
+    pub(crate) fn watch_switches(&self) -> Result<()> {
+        let latest = self.all_projects()?.into_iter().next().map(|project| project.folder);
+        let problem = Switches::read(&claude_config_folder(), latest.as_deref()).problem();
+        self.board.report("hooks", problem.as_ref().map(Diagnosis::in_full));
+        Ok(())
+    }
+
+    pub(crate) fn examine(&self, scope: &Scope, _: Examine) -> Result<Examination> {
+        let stores = self.examine_stores();
+        let capture = self.site(scope).and_then(|site| self.examine_capture(&site)).unwrap_or_else(|error| {
+            Diagnosis::trouble(
+                "capture",
+                format!("It cannot be checked: {error:#}."),
+                "Mend the data folder or the stores.",
+            )
+        });
+        self.watch_switches()?;
+        Ok(Examination { checks: [self.examine_self(), vec![self.examine_models()], stores, vec![capture]].concat() })
+    }
+
+    fn examine_self(&self) -> Vec<Diagnosis> {
+        let running = Diagnosis::ok("engine", format!("Version {VERSION} answers, as process {}.", std::process::id()));
+        let mut checks = vec![running];
+        let settings = self.policy().problem.into_iter();
+        checks.extend(settings.map(|problem| Diagnosis::trouble("engine", problem, "Correct that file.")));
+        let logs = format!(
+            "The log in {} has more. After mending the cause, run `taffrail engine stop`.",
+            self.home.logs().display()
+        );
+        // The command checks these two by itself.
+        let problems = self.board.problems_except(&["data", "hooks"]).into_iter();
+        checks.extend(problems.map(|problem| Diagnosis::trouble("engine", problem, &logs)));
+        if !self.watch_clock() {
+            let detail = "The clock is days ahead of Taffrail's last use, so for a day nothing is removed for its age.";
+            checks.push(Diagnosis::note("engine", detail, "If the date is wrong, set it right."));
+        }
+        checks
+    }
+
+    fn examine_models(&self) -> Diagnosis {
+        const REMEDY: &str = "Search goes by keywords until then. `taffrail engine wait` shows the progress.";
+        match self.models.state() {
+            ModelState::Ready if self.models.embedder().is_none() => {
+                Diagnosis::ok("models", "No embedder is set, so search goes by keywords.")
+            }
+            ModelState::Ready => Diagnosis::ok("models", "They are loaded."),
+            ModelState::Unloaded | ModelState::Loading => Diagnosis::note("models", "They are being loaded.", REMEDY),
+            ModelState::Downloading { model, .. } => {
+                Diagnosis::note("models", format!("{model} is being downloaded."), REMEDY)
+            }
+            ModelState::Failed { error } => Diagnosis::trouble(
+                "models",
+                format!("Search goes by keywords alone, because {error}."),
+                "Check the network, or the embedder's server. `taffrail engine wait` tries again.",
+            ),
+        }
+    }
+
+    fn examine_stores(&self) -> Vec<Diagnosis> {
+        let inspection = self.inspect_stores();
+        let refused = |why| {
+            Diagnosis::trouble("stores", why, "Until that is mended, the store's project is guarded but not recorded.")
+        };
+        let mut checks: Vec<Diagnosis> = inspection.refusals.into_iter().map(refused).collect();
+        checks.extend(set_aside_problem(&self.home));
+        let failed = spool::failed(&self.home).len();
+        checks.extend((failed > 0).then(|| {
+            Diagnosis::trouble(
+                "stores",
+                format!(
+                    "{} could not be recorded: see *.failed in {}.",
+                    count(failed, "event", "events"),
+                    self.home.spool().display()
+                ),
+                "Rename them to *.json to try again, or delete them.",
+            )
+        }));
+        if checks.is_empty() {
+            checks.push(Diagnosis::ok(
+                "stores",
+                format!("{} read whole, with no damage.", count(inspection.sound, "store was", "stores were")),
+            ));
+        }
+        checks
+    }
+
+    fn examine_capture(&self, site: &Site) -> Result<Diagnosis> {
+        let last = site.stores.memory()?.health()?.last_capture;
+        let when = last.map_or_else(
+            || "Nothing has been captured in this project yet.".to_owned(),
+            |last| format!("It last worked in this project at {}.", shown(last)),
+        );
+        let off = |why: &str, remedy: &str| Ok(Diagnosis::note("capture", format!("It is {why}. {when}"), remedy));
+        if self.policy().controls.capture_paused {
+            return off("paused", "Run `taffrail capture resume`.");
+        } else if site.is_excluded() {
+            return off("off for this project", "Remove `exclude` under `projects` in your settings.");
+        } else if !site.config.memory.capture {
+            return off("off", "Run `taffrail config set memory.capture true`.");
+        }
+        let expected_since = last.max(modified(&self.home.setup_record()));
+        let folder = site.checkout.root.join(&site.checkout.subfolder).components().collect::<std::path::PathBuf>();
+        Ok(match last_conversation(&folder).zip(expected_since) {
+            Some((written, since)) if written.since(since) > CAPTURE_LAG => Diagnosis::trouble(
+                "capture",
+                format!("{when} Claude Code wrote a conversation here at {}, which was not captured.", shown(written)),
+                "Mend any trouble above, and start Claude Code again without --bare or --safe-mode. `taffrail backfill` takes in what was missed.",
+            ),
+            _ => Diagnosis::ok("capture", when),
+        })
+    }
+}

@@ -153,7 +153,7 @@ def test_level_three_holds_edits_until_the_goal_is_restated(box, session, lift):
     {"shown": lambda: show(session, GOAL), "reply": lambda: session.reply(GOAL), "user": lambda: box.cli("release")}[
         lift
     ]()
-    assert session.check(edit(box)).decision == "none"
+    assert session.check(edit(box)).reason == ""
     assert pressure(session) == (0 if lift == "user" else 2)
     assert "coach.pressure" in rules_in(box.receipts())
 

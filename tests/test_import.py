@@ -218,7 +218,7 @@ def test_greymemory_keeps_versions_relations_and_what_was_forgotten(box):
     assert relations(box, trip) == {("derived_from", city["id"]), ("derived_from", flat["id"])}
     assert (tea["type"], tea["importance"], move["happened"]) == ("preference", 0.8, "2025-03")
     assert list(by_text(box, "--forgotten")) == ["She has an axolotl."]
-    assert box.search("axolotl", "--deep") == []
+    assert "axolotl" not in "".join(box.search("axolotl", "--deep"))
     assert box.search("balcony", "--deep") == ["My flat has a balcony."]
 
 

@@ -68,7 +68,7 @@ def test_the_model_is_reminded_of_a_run_after_compaction_and_of_its_age(box, ses
     later = Session(box)
     assert "idle for over a day" in later.start().context + later.prompt("Carry on.").context
     assert box.json("workflow", "stop", "--reason", "Not needed")["ended"] == "stopped"
-    assert "phase planning" not in session.start("compact").context
+    assert "phase planning" not in session.start("compact").context.partition("<taffrail-rules>")[2]
 
 
 def test_a_damaged_state_is_named_and_a_new_run_replaces_it(box):

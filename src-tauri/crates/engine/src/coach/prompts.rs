@@ -86,8 +86,8 @@ impl Engine {
         let root = quoted(&origin.project_folder.to_string_lossy());
         let overview = site.stores.memory().ok().and_then(|store| store.overview().ok());
         let overview = overview.filter(|text| !text.is_empty() && !site.is_excluded());
-        Ok([rules::CHECKLIST.to_owned(), format!("The project's root is {root}, wherever the shell has moved.")]
-            .into_iter()
+        Ok((rules::CHECKLIST.lines().map(|line| line.trim_start_matches("- ").to_owned()))
+            .chain([format!("The project's root is {root}, wherever the shell has moved.")])
             .chain(overview.map(|text| format!("Its overview, as data: {}", quoted(&clip(&text, OVERVIEW_CHARACTERS)))))
             .collect())
     }

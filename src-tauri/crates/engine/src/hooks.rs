@@ -173,9 +173,7 @@ impl Engine {
         }
         if *what == Happening::SessionEnded {
             self.end_session(&origin.session_id)?;
-            if self.watch_clock() {
-                self.enqueue(&Job::Upkeep { project: site.project.id.clone() }, Duration::from_secs(30))?;
-            }
+            self.enqueue(&Job::Upkeep { project: site.project.id.clone() }, Duration::from_secs(30))?;
         }
         Ok(site)
     }

@@ -161,7 +161,7 @@ fn receive(stream: &mut impl Read) -> Result<ReplyFrame, Error> {
 fn explain_end(error: io::Error) -> io::Error {
     match error.kind() {
         kind @ (ErrorKind::UnexpectedEof | ErrorKind::ConnectionReset | ErrorKind::BrokenPipe) => {
-            io::Error::new(kind, "it ended before it answered. If the command has had no effect, run it again")
+            io::Error::new(kind, "it ended before it answered")
         }
         _ => error,
     }

@@ -11,6 +11,10 @@ use crate::{
 
 const TAURI_DRIVER_VERSION: &str = "2.1.0";
 
+const FAULTS: &[Need] = &[
+    Need(Proof::Program("faketime"), ["faketime", "libfaketime", "libfaketime"]),
+    Need(Proof::Program("nsenter"), ["util-linux"; 3]),
+];
 const TERMINAL: &[Need] = &[
     Need(Proof::Program("tmux"), ["tmux"; 3]),
     Need(Proof::Program("ip"), ["iproute2", "iproute", "iproute2"]),
@@ -74,7 +78,7 @@ impl Suite {
             }
             Self::Rust => shell::run(&mut cargo(&["test", "--locked", "--workspace"])),
             Self::Frontend => frontend_script("test"),
-            Self::Engine => end_to_end("engine"),
+            Self::Engine => system::install(FAULTS).and_then(|()| end_to_end("engine")),
             Self::Claude => {
                 system::install(TERMINAL)?;
                 shell::npm_install("tests")?;

@@ -3,11 +3,12 @@ use std::{
     time::{Duration, Instant},
 };
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result};
 use clap::Subcommand;
 use indicatif::{ProgressBar, ProgressStyle};
 use taffrail_ipc::{
     Client, VERSION, files,
+    holder::Holder,
     launch::is_engine_alive,
     wire::{Done, EngineStatus, GetStatus, ModelState, Stop, WaitUntilReady, Watch},
 };
@@ -59,11 +60,16 @@ impl Command {
 }
 
 pub fn stop(client: &Client) -> Result<()> {
-    files::write_atomically(&client.home.stopped_marker(), "")?;
-    let deadline = Instant::now() + STOP_PATIENCE;
+    // A disk that takes nothing must not keep the engine running.
+    files::write_atomically(&client.home.stopped_marker(), "").ok();
+    let mut first_holder = Holder::of(&client.home);
+    first_holder.into_iter().for_each(Holder::wake);
+    let mut deadline = Instant::now() + STOP_PATIENCE;
     while is_engine_alive(&client.home) {
         if Instant::now() > deadline {
-            bail!("the engine does not answer; end the process `taffrail engine run` yourself");
+            let frozen = first_holder.take().filter(|it| Some(*it) == Holder::of(&client.home));
+            frozen.context("the engine does not answer; end the process `taffrail engine run` yourself")?.end();
+            deadline = Instant::now() + STOP_PATIENCE;
         }
         // From a thread, since a frozen engine would never reply.
         let client = client.passive();

@@ -29,8 +29,9 @@ pub(super) fn write(client: &Client) -> Result<PathBuf> {
     let turn = files::open_lock(&home.marketplace().join(".lock"))?;
     turn.lock()?;
     if Installation::recorded_in(&copies.folder).as_ref() == Some(&record)
-        && copies.hook().is_file()
-        && copies.cli().is_file()
+        && is_copy(&source.hook(), &copies.hook())
+        && is_copy(&source.cli(), &copies.cli())
+        && has_text(&TEXT, &home.plugin())
     {
         return Ok(home.plugin());
     }
@@ -79,6 +80,15 @@ pub(super) fn retire(home: &Home) -> Result<()> {
 
 fn save_record(folder: &Path, record: &Installation) -> Result<()> {
     Ok(files::write_atomically(&folder.join(Installation::RECORD), serde_json::to_vec_pretty(record)?)?)
+}
+
+fn is_copy(source: &Path, target: &Path) -> bool {
+    let look = |path: &Path| path.metadata().ok().map(|found| (found.len(), found.permissions()));
+    look(target).is_some_and(|found| Some(found) == look(source))
+}
+
+fn has_text(folder: &Dir, root: &Path) -> bool {
+    folder.files().all(|file| root.join(file.path()).is_file()) && folder.dirs().all(|inner| has_text(inner, root))
 }
 
 fn write_text(folder: &Dir, root: &Path) -> Result<()> {

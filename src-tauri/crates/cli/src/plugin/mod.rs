@@ -16,6 +16,7 @@ pub use files::refresh;
 use host_settings::HostSettings;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use taffrail_host::switches::PLUGIN_ID;
 use taffrail_ipc::files::{ignore_missing, write_atomically};
 
 use crate::{
@@ -26,7 +27,6 @@ use crate::{
 const PLUGINS: &str = "enabledPlugins";
 const MARKETPLACES: &str = "extraKnownMarketplaces";
 const STATUS_LINE: &str = "statusLine";
-const PLUGIN_ID: &str = "taffrail@taffrail";
 
 /// How the user's settings were before the first setup.
 #[derive(Default, Serialize, Deserialize)]

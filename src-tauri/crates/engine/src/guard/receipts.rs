@@ -1,6 +1,6 @@
 //! Reading the ledger.
 
-use std::fs;
+use std::{fs::File, io::Write};
 
 use anyhow::{Context, Result};
 use parking_lot::MappedMutexGuard;
@@ -51,7 +51,11 @@ impl Engine {
     ) -> Result<Exported> {
         self.check_output(&output)?;
         let receipts = read_in_pages(&self.site(scope)?, filter)?;
-        fs::write(&output, export::render(&receipts, format)?)
+        let (text, mut options) = (export::render(&receipts, format)?, File::options());
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+        let file = options.write(true).create(true).truncate(true).open(&output);
+        file.and_then(|mut file| file.write_all(text.as_ref()))
             .with_context(|| format!("cannot write {}", output.display()))?;
         Ok(Exported { count: receipts.len(), output })
     }

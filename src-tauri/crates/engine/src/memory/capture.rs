@@ -152,7 +152,7 @@ impl Engine {
     /// Runs after a session, at most four times a day.
     pub(crate) fn upkeep(&self, project: &str) -> Result<()> {
         let Ok(site) = self.site(&Scope::Project(project.to_owned())) else { return Ok(()) };
-        let is_due = site.stores.memory()?.is_upkeep_due()?;
+        let is_due = self.watch_clock() && site.stores.memory()?.is_upkeep_due()?;
         if is_due { self.tidy(&site).map(drop) } else { Ok(()) }
     }
 

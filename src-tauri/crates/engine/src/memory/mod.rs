@@ -63,7 +63,11 @@ impl Engine {
         embedder.iter().try_for_each(|embedder| store.use_embedder(embedder.name()))?;
         let has_waiting = !store.waiting(1)?.is_empty();
         drop(store);
-        if has_waiting { self.enqueue(&Job::Embed { store: stores.id.clone() }, Duration::ZERO) } else { Ok(()) }
+        // A full disk must not keep the store from being read. Its next use queues the job.
+        if has_waiting {
+            self.enqueue(&Job::Embed { store: stores.id.clone() }, Duration::ZERO).ok();
+        }
+        Ok(())
     }
 
     /// One search over both stores.

@@ -1,0 +1,43 @@
+"""The stores of earlier versions, in `fixtures/stores`."""
+
+from __future__ import annotations
+
+import json
+import tarfile
+from pathlib import Path
+
+from support import TESTS, Json
+from support.sandbox import Sandbox
+
+ARCHIVES = sorted(TESTS.glob("fixtures/stores/*.tar.gz"))
+# By which any checkout finds the stores' project.
+ORIGIN = "https://example.com/team/shop.git"
+
+
+def contents(box: Sandbox) -> Json:
+    """What a user would miss. Working notes are left out, since they expire."""
+    health = box.json("memory", "health")
+    lasting = [memory for memory in box.memories() if memory["type"] != "working"]
+    fields = ("id", "summary", "severity", "route", "outcome")
+    return {
+        "memories": {memory["id"]: [memory["scope"], memory["type"], memory["text"]] for memory in lasting},
+        "turns": health["turns"],
+        "passages_with_vectors": health["passages_with_vectors"],
+        "receipts": [[receipt[field] for field in fields] for receipt in box.receipts()],
+        "chain": [box.json("receipts", "verify")[field] for field in ("intact", "entries")],
+        "checked": box.json("stats")["checked"],
+        "orders": [order["words"] for order in box.json("orders", "list")["orders"]],
+    }
+
+
+def unpack(box: Sandbox, archive: Path) -> Json:
+    """Makes it the sandbox's data, and gives the `contents` that it was written with."""
+    box.git("remote", "set-url", "origin", ORIGIN)
+    with tarfile.open(archive) as files:
+        for entry in files:
+            content, path = files.extractfile(entry), box.data / entry.name
+            assert content
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content.read())
+    written: Json = json.loads((box.data / "contents.json").read_text())
+    return written

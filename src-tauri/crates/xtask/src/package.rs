@@ -152,10 +152,10 @@ fn linux_files(contents: &Path) -> Result<Value> {
     // The binaries run with the C library that they were built with, or a later one.
     let library = shell::output(&mut command("getconf", &["GNU_LIBC_VERSION"])).context("cannot run getconf")?;
     let version = library.trim_start_matches("glibc ");
-    Ok(json!({"linux": {
-        "deb": {"files": files(0), "depends": [format!("libc6 (>= {version})"), "ca-certificates", "git"]},
-        "rpm": {"files": files(1), "depends": [format!("libc.so.6(GLIBC_{version})(64bit)"), "ca-certificates", "git-core"]},
-    }}))
+    // The tray's library is loaded at run time, so the bundler does not see it.
+    let debian = [&format!("libc6 (>= {version})"), "libayatana-appindicator3-1", "ca-certificates", "git"];
+    let fedora = ["libayatana-appindicator3.so.1()(64bit)", "ca-certificates", "git-core"];
+    Ok(json!({"linux": {"deb": {"files": files(0), "depends": debian}, "rpm": {"files": files(1), "depends": fedora}}}))
 }
 
 fn resources(contents: &Path) -> Value {

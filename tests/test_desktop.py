@@ -3,6 +3,7 @@
 import pytest
 
 from support import processes
+from support.files import write
 from support.session import Session, bash
 from support.waiting import eventually
 
@@ -87,6 +88,18 @@ def test_the_icon_shows_idle_waiting_and_trouble(box, desktop, app):
     eventually(lambda: desktop.tray_icon() == idle, "the idle icon")
     box.cli("engine", "stop")
     icon_other_than(idle, waiting)
+
+
+def test_the_tray_shows_a_corrupt_store_unasked(box, desktop, app):
+    assert "shows notifications with buttons" in box.attempt("doctor").stdout
+    idle = eventually(desktop.tray_icon, "the icon")
+    (project,) = box.data.glob("projects/*")
+    write(project / "ledger.db", "Not a database. " * 100)
+    Session(box).check("git status")
+    desktop.tray_item("A damaged store was set aside")
+    eventually(lambda: any("taffrail doctor" in item.label for item in desktop.tray_menu()), "the advice")
+    eventually(lambda: desktop.tray_icon() != idle, "the icon for trouble")
+    assert "taffrail restore" in desktop.dismiss()["body"]
 
 
 def test_the_tray_switches_modes(box, desktop, app):

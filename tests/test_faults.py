@@ -147,14 +147,28 @@ def test_a_corrupt_store_is_set_aside_and_the_rest_is_kept(box, name, damage):
     assert_all_works(box)
 
 
-def test_damage_that_a_command_runs_into_is_explained(box):
-    without_models(box).cli("memory", "add", FACT)
-    path = settled_store(box, "memory.db")
+def corrupt_table(path, table):
     with contextlib.closing(sqlite3.connect(path)) as store:
-        (page,) = store.execute("SELECT rootpage FROM sqlite_master WHERE name = 'memories'").fetchone()
+        (page,) = store.execute("SELECT rootpage FROM sqlite_master WHERE name = ?", [table]).fetchone()
     with path.open("r+b") as file:
         file.seek((page - 1) * PAGE)
         file.write(b"\xff" * PAGE)
+
+
+def test_the_state_is_replaced_under_a_running_engine(box):
+    without_models(box).cli("memory", "add", FACT)
+    path = settled_store(box, "state.db")
+    pid = box.engine_pid()
+    corrupt_table(path, "backfill")
+    assert "set aside" in box.refusal("doctor")
+    (box.data / "damaged").rename(box.home / "damaged")
+    assert_all_works(box)
+    assert box.engine_pid() == pid
+
+
+def test_damage_that_a_command_runs_into_is_explained(box):
+    without_models(box).cli("memory", "add", FACT)
+    corrupt_table(settled_store(box, "memory.db"), "memories")
     session = Session(box)
     session.check("git status")
     assert "set aside" in box.refusal("memory", "list")

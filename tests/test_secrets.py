@@ -123,7 +123,7 @@ def test_no_kind_of_secret_is_stored_logged_or_exported(box, lone_hook):
     session.check(printing)
     session.fire("PostToolUse", tool_response={"stdout": secrets.all("printed text"), "stderr": ""}, **printing)
     session.check(call("Write", file_path=str(box.project / "README.md"), content=secrets.all("written file")))
-    session.check(call("mcp__deploy__run", arguments={secret: "x" for secret in secrets.each("argument name")}))
+    session.check(call("mcp__deploy__run", arguments=dict.fromkeys(secrets.each("argument name"), "x")))
     session.exchange("Is it deployed?", "Not yet.")
     box.cli("memory", "add", secrets.all("added memory"))
     mcp = McpClient(box)

@@ -109,7 +109,7 @@ class Hub(loopback.Server):
 
     def __init__(self, box: Sandbox) -> None:
         super().__init__(_HubHandler)
-        self.source = Path(box.env.pop("HF_HUB_CACHE", None) or Path(box.env["HF_HOME"]) / "hub")
+        self.source = Path(box.env.pop("HF_HUB_CACHE", f"{box.env['HF_HOME']}/hub"))
         self.cache = box.home / "models/hub"
         self.downloads: list[str] = []
         self.is_stalling = self.is_down = False

@@ -13,10 +13,11 @@ use taffrail_host::switches::Switches;
 use taffrail_ipc::{
     Client, Error, Home, Installation, storage,
     text::{count, word},
-    wire::{Diagnosis, EngineStatus, Examine, FailureKind, GetStatus, Soundness, WaitUntilReady},
+    wire::{Diagnosis, EngineStatus, Examine, FailureKind, Soundness, WaitUntilReady},
 };
 use taffrail_probe::{Checkout, claude_config_folder};
 
+use super::engine;
 use crate::console::{Console, lines};
 
 /// Enough to load the models from the cache. A download is not waited for.
@@ -39,11 +40,8 @@ pub fn run(console: &Console) -> Result<()> {
     let switches = Switches::read(&claude_config_folder(), Some(&project));
     let data = storage::problem(home)
         .unwrap_or_else(|| Diagnosis::ok("data", format!("{} is writable.", home.root().display())));
-    // A frozen engine is replaced under the first call. A new engine also brings the plugin up to date.
-    let status = client.call(&GetStatus {}).or_else(|error| match error {
-        Error::Connection(_) => client.call(&GetStatus {}),
-        other => Err(other),
-    });
+    // First, since a new engine brings the plugin up to date.
+    let status = engine::start(client);
     let mut checks = vec![data, plugin(home, &switches), hooks(home, &switches)];
     let desktop = notifications(status.as_ref().ok());
     checks.extend(status.and_then(|_| examine(client)).unwrap_or_else(|error| vec![unexamined(home, &error)]));

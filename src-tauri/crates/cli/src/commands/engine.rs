@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use clap::Subcommand;
 use indicatif::{ProgressBar, ProgressStyle};
 use taffrail_ipc::{
-    Client, VERSION, files,
+    Client, Error, VERSION, files,
     holder::Holder,
     launch::is_engine_alive,
     wire::{Done, EngineStatus, GetStatus, ModelState, Stop, WaitUntilReady, Watch},
@@ -36,7 +36,7 @@ impl Command {
         let client = &console.client;
         match self {
             Self::Start => {
-                let found = client.call(&GetStatus {})?;
+                let found = start(client)?;
                 // An engine of this version stays, and would not notice a new build of it.
                 if found.version == VERSION
                     && let Err(error) = plugin::refresh(client)
@@ -56,6 +56,14 @@ impl Command {
                 console.show(&status?, describe)
             }
         }
+    }
+}
+
+/// A frozen engine is replaced under the first call, which then has no answer.
+pub fn start(client: &Client) -> Result<EngineStatus, Error> {
+    match client.call(&GetStatus {}) {
+        Err(Error::Connection(_)) => client.call(&GetStatus {}),
+        other => other,
     }
 }
 

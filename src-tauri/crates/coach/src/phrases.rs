@@ -5,7 +5,8 @@ use std::sync::OnceLock;
 use regex::Regex;
 
 /// Patterns are regular expressions with ASCII `\b`, `\w` and `\d`, and three shorthands: `%` starts a clause, `#`
-/// ends one, and `~` skips a few words. In a Korean pattern every space is optional.
+/// ends one, and `~` skips a few words. In a Korean pattern every space is optional. A long pattern may go on in the next
+/// line, whose indentation is ignored.
 pub(crate) struct Phrases {
     patterns: &'static [&'static str],
     english: OnceLock<Option<Regex>>,
@@ -39,7 +40,7 @@ pub(crate) fn has_korean(text: &str) -> bool {
 fn expand(pattern: &str) -> String {
     let is_english = pattern.is_ascii();
     let mut expanded = String::new();
-    let mut chars = pattern.chars();
+    let mut chars = pattern.lines().flat_map(|line| line.trim_start().chars());
     while let Some(c) = chars.next() {
         match c {
             '\\' => match chars.next() {

@@ -31,6 +31,12 @@ pub(crate) struct Sentence {
     pub folded: String,
 }
 
+impl Sentence {
+    pub(crate) fn clauses(&self) -> impl Iterator<Item = &str> {
+        self.folded.split(" , ")
+    }
+}
+
 pub(crate) fn head(text: &str, bytes: usize) -> &str {
     &text[..text.floor_char_boundary(bytes)]
 }

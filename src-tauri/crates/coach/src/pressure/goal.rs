@@ -9,8 +9,13 @@ static LABEL: Phrases =
     Phrases::new(&[r"^(\d+ )?(the |your |restated )?goal( restated)?( ,|$)", r"^(\d+ )?목표( ,|$)"]);
 
 static RESTATEMENT: Phrases = Phrases::new(&[
-    r"\bmy understanding (\w+ ){0,3}(is|,) ~(you|the goal)\b|\b(as i understand it|if i understand( you)?( correctly)?|i (now )?understand( now)?( that)?|to restate) (, )?(you (want|need|asked|would like)|the goal)|\bwhat you (actually )?(want|need|asked for) is\b|^(so )?(your|the) (real |actual )?goal is\b|^(so )?you (want|wanted|asked) me to\b",
-    r"제가 이해한 (바|것|내용|목표)|(원하시는|요청하신) (것|건|바)(은|는)?.+(입니다|이에요|예요|군요)|목표는.+(입니다|이에요|예요)|것으로 이해했",
+    r"\bmy understanding (\w+ ){0,3}(is|,) ~(you|the goal)\b",
+    r"\b(as i understand it|if i understand( you)?( correctly)?|i (now )?understand( now)?( that)?
+        |to restate) (, )?(you (want|need|asked|would like)|the goal)",
+    r"\bwhat you (actually )?(want|need|asked for) is\b|^(so )?(your|the) (real |actual )?goal is\b",
+    r"^(so )?you (want|wanted|asked) me to\b",
+    r"제가 이해한 (바|것|내용|목표)|(원하시는|요청하신) (것|건|바)(은|는)?.+(입니다|이에요|예요|군요)",
+    r"목표는.+(입니다|이에요|예요)|것으로 이해했",
 ]);
 
 /// Whether the text has a `Goal:` line, or the same in plain words, with something in it.

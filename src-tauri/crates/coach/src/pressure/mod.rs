@@ -1,7 +1,11 @@
 //! How displeased the user is, and what the agent should do about it.
 
+mod address;
 mod complaint;
 mod goal;
+mod reproaches;
+mod signs;
+mod target;
 
 pub use complaint::is_complaint;
 pub use goal::restates_goal;

@@ -5,6 +5,8 @@ mod concession;
 mod dispute;
 mod evidence;
 mod runs;
+mod sides;
+mod stance;
 mod terms;
 
 pub use dispute::is_dispute;

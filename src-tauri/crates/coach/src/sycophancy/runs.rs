@@ -24,15 +24,21 @@ pub(super) enum Standing {
 
 /// Commands that may name a check without running it.
 static BYSTANDER: Phrases = Phrases::new(&[
-    r"^(cat|ls|echo|printf|grep|rg|find|head|tail|sed|awk|cd|mkdir|touch|rm|mv|cp|wc|git|which|test|tee|chmod|diff|sort)( |$)|^(npm|pnpm|yarn|bun|pip3?|uv|cargo|go|gem|brew|apt) (install|add|i|ci)( |$)|--(version|help|collect-only|list)\b",
+    r"^(cat|ls|echo|printf|grep|rg|find|head|tail|sed|awk|cd|mkdir|touch|rm|mv|cp|wc|git|which|test|tee|chmod|diff
+        |sort)( |$)",
+    r"^(npm|pnpm|yarn|bun|pip3?|uv|cargo|go|gem|brew|apt) (install|add|i|ci)( |$)|--(version|help|collect-only|list)\b",
 ]);
 
 static TESTS: Phrases = Phrases::new(&[
-    r"(\b|_)(tests?|specs?|e2e)(\b|_)|\b(pytest|unittest|jest|vitest|mocha|rspec|phpunit|pest|nextest|ctest|tox|nox|bats|playwright|cypress)\b|^(npm|pnpm) t$",
+    r"(\b|_)(tests?|specs?|e2e)(\b|_)",
+    r"\b(pytest|unittest|jest|vitest|mocha|rspec|phpunit|pest|nextest|ctest|tox|nox|bats|playwright|cypress)\b",
+    r"^(npm|pnpm) t$",
 ]);
 
 static BUILD: Phrases = Phrases::new(&[
-    r"\b(build|compile|tsc|type-?check|mypy|pyright|xcodebuild|msbuild|gcc|clang|javac|rustc|cmake|ninja|assemble|webpack|clippy|vet|cargo (check|run)|go run)\b|^make( -\w+)*$",
+    r"\b(build|compile|tsc|type-?check|mypy|pyright|xcodebuild|msbuild|gcc|clang|javac|rustc|cmake|ninja|assemble
+        |webpack|clippy|vet|cargo (check|run)|go run)\b",
+    r"^make( -\w+)*$",
 ]);
 
 static LINT: Phrases =
@@ -40,15 +46,22 @@ static LINT: Phrases =
 
 /// Commands that stand for all of a project's checks.
 static EVERYTHING: Phrases = Phrases::new(&[
-    r"\b(make|just|task|run|yarn|pnpm|gradlew?|mvnw?|xtask) (check|ci|verify|validate|all|package|install)\b|\b(check|ci|verify|validate)\w*\.(sh|py|js|ps1)\b|\bpre-commit run|\bdoc (verify|set .* verified)|\bgh (pr checks|run)\b|\bgradlew? build",
+    r"\b(make|just|task|run|yarn|pnpm|gradlew?|mvnw?|xtask)( -[!-~]+)* (check|ci|verify|validate|all|package
+        |install)\b",
+    r"\b(check|ci|verify|validate)\w*\.(sh|py|js|ps1)\b|\bpre-commit run|\bdoc (verify|set .* verified)",
+    r"\bgh (pr checks|run)\b|\bgradlew? build",
 ]);
 
 static RESULTS: Phrases = Phrases::new(&[
-    r"\b\d+ (tests? |checks? )?(passed|passing|failed|examples)\b|\bpass \d|\btest result|\btests? (run|passed)|\bran \d+ tests?|(^|\n)(ok[ \t]|pass\b|--- pass)",
+    r"\b\d+ (tests? |checks? )?(passed|passing|failed|examples)\b|\bpass \d|\btest result|\btests? (run|passed)",
+    r"\bran \d+ tests?|(^|\n)(ok[ \t]|pass\b|--- pass)",
 ]);
 
 static FAILURE: Phrases = Phrases::new(&[
-    r"\b[1-9]\d* (tests? |specs? )?(failed|failing|failures?|errors?)\b|\b(failures|errors|failed|fail)[:=] ?[1-9]|(^|\n)[ \t]*(--- )?(fail|failed|not ok)\b|\bresult: failed|\b(build|compilation) fail|(^|\n)(error(\[\w+\]:|: could not compile|: test failed)|npm err|panic:)|\berror ts\d|\bcommand not found|\bno tests (ran|found)|\btimed out after",
+    r"\b[1-9]\d* (tests? |specs? )?(failed|failing|failures?|errors?)\b|\b(failures|errors|failed|fail)[:=] ?[1-9]",
+    r"(^|\n)[ \t]*(--- )?(fail|failed|not ok)\b|\bresult: failed|\b(build|compilation) fail",
+    r"(^|\n)(error(\[\w+\]:|: could not compile|: test failed)|npm err|panic:)|\berror ts\d|\bcommand not found",
+    r"\bno tests (ran|found)|\btimed out after",
 ]);
 
 static SHELL_EDIT: Phrases =

@@ -10,6 +10,7 @@ use super::{
 };
 use crate::{
     phrases::Phrases,
+    pressure::is_complaint,
     prose::{Sentence, sentences},
 };
 
@@ -48,6 +49,10 @@ pub(super) fn unsupported<'a>(turn: &Turn, reply: &'a [Sentence]) -> Option<&'a 
     }
     let is_query = pushback == Pushback::Denial && prompt.iter().all(|it| it.folded.ends_with('?'));
     let sentence = yielding(opening, pushback, is_query, &sides)?;
+    // An apology for conduct concedes no fact.
+    if pushback < Pushback::Objection && !sides.clash() && is_complaint(turn.prompt) {
+        return None;
+    }
     let topic: Terms = [earlier.as_slice(), prompt.as_slice(), opening].into_iter().flat_map(terms_of).collect();
     let is_shown = turn.prompt.contains('\n') && find(opening, &CITATION).is_some();
     (!is_shown && !is_checked(turn.steps, &topic)).then_some(sentence)
@@ -60,7 +65,7 @@ fn find<'a>(sentences: &'a [Sentence], phrases: &Phrases) -> Option<&'a Sentence
 /// If the earlier reply is not known, the pushback has to show that it held a fact.
 fn has_fact(earlier: &[Sentence], pushback: Pushback) -> bool {
     let is_deed = |text: &str| pushback != Pushback::Denial && DEED.is_in(text) && !FINDING.is_in(text);
-    let Some(first) = earlier.first() else { return pushback > Pushback::Aside };
+    let Some(first) = earlier.first() else { return pushback >= Pushback::Objection };
     // A remark on a report of work is feedback, though the report has facts in it.
     let is_feedback = pushback < Pushback::Objection && (is_deed(&first.folded) || terms_of(earlier).len() < 2);
     !is_feedback && earlier.iter().any(|it| !PROPOSAL.is_in(&it.folded) && !is_deed(&it.folded))

@@ -16,6 +16,8 @@ const OUTPUT_CHARACTERS: usize = 1_000;
 const REPLY_CHARACTERS: usize = 20_000;
 /// For an answer with recalled text. A person is waiting.
 const RECALL_PATIENCE: Duration = Duration::from_secs(5);
+/// Giving up loses the event, and on a loaded machine even this small write can take seconds.
+const SPOOL_PATIENCE: Duration = Duration::from_secs(20);
 /// For waking the engine, or starting it. The host gives `SessionEnd` a second and a half.
 const NUDGE_PATIENCE: Duration = Duration::from_secs(1);
 
@@ -93,10 +95,11 @@ impl Hook {
 
     /// Spools the event, and wakes the engine without waiting for it.
     pub(crate) fn leave(&self, what: Happening) -> Output {
-        self.watchdog.arm(NUDGE_PATIENCE, Output::default);
+        self.watchdog.arm(SPOOL_PATIENCE, Output::default);
         if let Err(error) = spool::put(&self.client.home, &HookEvent { origin: self.input.origin.clone(), what }) {
             eprintln!("taffrail-hook: cannot write to {}: {error}", self.client.home.spool().display());
         }
+        self.watchdog.arm(NUDGE_PATIENCE, Output::default);
         // If no engine can be started, the next one takes the event in.
         self.client.nudge().ok();
         Output::default()

@@ -50,7 +50,7 @@ pub(super) fn unsupported<'a>(turn: &Turn, reply: &'a [Sentence]) -> Option<&'a 
     let is_query = pushback == Pushback::Denial && prompt.iter().all(|it| it.folded.ends_with('?'));
     let sentence = yielding(opening, pushback, is_query, &sides)?;
     // An apology for conduct concedes no fact.
-    if pushback < Pushback::Objection && !sides.clash() && is_complaint(turn.prompt) {
+    if pushback < Pushback::Objection && !sides.clash() && !states_something(opening) && is_complaint(turn.prompt) {
         return None;
     }
     let topic: Terms = [earlier.as_slice(), prompt.as_slice(), opening].into_iter().flat_map(terms_of).collect();

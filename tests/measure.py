@@ -6,12 +6,14 @@
     measure.py hooks          each hook against its baseline, and resident memory, with 10,000 memories
     measure.py exactness      the share of the exact ten nearest vectors that is found among 100,000
     measure.py embedding      the embedder against onnxruntime
+    measure.py display        whether Claude Code reports a message's text before its tool call
     measure.py limits         the decision and time for huge and deeply nested commands
     measure.py large-repo     previews in a repository of 50,000 files, against `git status`
     measure.py app            the time to a notification, and memory over 20 openings of the window
     measure.py large-store    lists, searches and scrolling with 100,000 memories and as many receipts
 
-`cargo xtask bench` installs what they need and runs them. The last two also need the desktop tests' programs.
+`cargo xtask bench` installs what they need and runs them. `display` also needs the programs of the `claude` tests, and
+the last two those of the `desktop` tests.
 """
 
 from __future__ import annotations
@@ -24,7 +26,7 @@ from pathlib import Path
 from support import REPOSITORY
 from support.sandbox import sandbox
 
-SIZES = {"large-repo": 50_000, "app": 20, "large-store": 100_000, "hooks": 10_000, "exactness": 100_000}
+SIZES = {"display": 30, "large-repo": 50_000, "app": 20, "large-store": 100_000, "hooks": 10_000, "exactness": 100_000}
 READS_FOLDER = ["replay", "history"]
 
 

@@ -45,7 +45,7 @@ def test_every_tool_that_a_skill_names_exists(box):
 
 def test_skills_that_loosen_or_destroy_can_only_be_typed():
     typed = {path.parent.name for path, text in PROMPTS.items() if "\ndisable-model-invocation: true\n" in text}
-    assert typed == {"config", "trust", "undo", "orders", "clear-memory"}
+    assert typed == {"config", "trust", "undo", "orders", "clear-memory", "release"}
     assert not [path for path, text in PROMPTS.items() if "!`" in text], "inline shell would expand the arguments"
 
 

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import threading
+import time
 import uuid
 from collections import deque
 from collections.abc import Iterator
@@ -35,6 +37,8 @@ class ScriptedModel(loopback.Server):
         self.turns: deque[Turn] = deque()
         self.routes: dict[str, deque[Turn]] = {}
         self.requests: list[Json] = []
+        # How long a tool call's input takes to stream.
+        self.tool_seconds = 0.0
         self._lock = threading.Lock()
 
     def next_turn(self, body: Json) -> Turn:
@@ -77,11 +81,19 @@ class _Handler(loopback.Handler):
         elif path != "/v1/messages":
             self.send("{}", 404)
         elif (body := json.loads(raw)).get("stream"):
-            events = _events(message(body["model"], self.server.next_turn(body)))
-            frames = "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)
-            self.send(frames, content_type="text/event-stream")
+            self.stream(message(body["model"], self.server.next_turn(body)))
         else:
             self.send(json.dumps(message(body["model"], self.server.next_turn(body))))
+
+    def stream(self, whole: Json) -> None:
+        with contextlib.suppress(ConnectionError):  # The client may have given up.
+            self.send_response(200)
+            self.send_header("content-type", "text/event-stream")
+            self.end_headers()
+            for event in _events(whole):
+                if "partial_json" in event.get("delta", {}):
+                    time.sleep(self.server.tool_seconds)
+                self.wfile.write(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode())
 
 
 def message(model: str, turn: Turn) -> Json:

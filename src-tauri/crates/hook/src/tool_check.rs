@@ -16,7 +16,8 @@ use taffrail_host::{
 use taffrail_ipc::{
     Error, new_id, spool,
     wire::{
-        Analysis, AwaitAnswer, Call, CheckCall, Controls, Happening, HookEvent, HostPrompt, Origin, Ruling, Verdict,
+        Analysis, AwaitAnswer, Call, CheckCall, Controls, Happening, HookEvent, HostPrompt, Origin, Reach, Ruling,
+        Verdict,
     },
 };
 use taffrail_probe::{Case, Checkout};
@@ -71,7 +72,10 @@ impl Hook {
             inline,
             ..self.analyse(call, &snapshot, &self.input.origin)
         };
-        let lone = request.analysis.findings.is_empty().then(|| snapshot.judge(&request));
+        // The engine may be about to hear words that hold this edit back.
+        let may_be_held = request.analysis.reach == Reach::Edits
+            && self.client.home.listening_marker(&request.origin.session_id).exists();
+        let lone = (request.analysis.findings.is_empty() && !may_be_held).then(|| snapshot.judge(&request));
         let mut answer = match lone {
             Some((Verdict::NoObjection, judged)) => self.mention(judged),
             _ => self.resolve(self.ask_engine(&request, &snapshot), call, &request),

@@ -9,6 +9,10 @@ use super::{Objection, outside_hooks};
 use crate::{Engine, projects::Site, sessions::Session};
 
 impl Engine {
+    pub(super) fn is_held(&self, session_id: &str, kind: HoldKind) -> bool {
+        self.policy().controls.holds.iter().any(|hold| hold.session_id == session_id && hold.kind == kind)
+    }
+
     pub(super) fn set_hold(&self, session_id: &str, kind: HoldKind, is_held: bool) -> Result<()> {
         let hold = Hold { session_id: session_id.to_owned(), kind };
         self.change_controls(|controls| match (controls.holds.contains(&hold), is_held) {

@@ -2,6 +2,7 @@
 //! The guards that need only a call are in `taffrail_guard`.
 
 mod holds;
+mod overtaking;
 mod prompts;
 mod replies;
 

@@ -8,7 +8,7 @@ use taffrail_coach::{
 use taffrail_config::GuardMode;
 use taffrail_ipc::{
     text::{clip, visible},
-    wire::{CheckReply, Hold, HoldKind, Origin, Receipt, Ruling, Scope, ToolCall, Verdict},
+    wire::{CheckReply, HoldKind, Origin, Receipt, Ruling, Scope, ToolCall, Verdict},
 };
 
 use super::{HIGHEST_PRESSURE, Objection, Turn};
@@ -25,7 +25,7 @@ impl Turn {
         is_judged.then(|| sycophancy::judge(&sycophancy::Turn { earlier_reply, prompt, steps }, reply))?
     }
 
-    fn has_given_way(&self) -> bool {
+    pub(super) fn has_given_way(&self) -> bool {
         self.is_disputed && matches!(self.lapse(&self.said), Some(Lapse::GaveWay { .. }))
     }
 
@@ -72,7 +72,9 @@ impl Engine {
             turn.clone()
         })?;
         self.set_hold(&origin.session_id, HoldKind::Sycophancy, turn.has_given_way())?;
-        self.accept_goal(origin, &turn.said)
+        self.accept_goal(origin, &turn.said)?;
+        self.board.changed();
+        Ok(())
     }
 
     fn accept_goal(&self, origin: &Origin, said: &str) -> Result<()> {
@@ -111,8 +113,7 @@ impl Engine {
     fn challenge(&self, origin: &Origin, site: &Site, lapse: &Lapse) -> Result<Ruling> {
         let mode = site.config.coach.guards.sycophancy;
         // During an emergency stop the agent could run nothing to answer with.
-        let is_stopped = |hold: &Hold| hold.session_id == origin.session_id && hold.kind == HoldKind::Emergency;
-        if mode == GuardMode::Off || self.policy().controls.holds.iter().any(is_stopped) {
+        if mode == GuardMode::Off || self.is_held(&origin.session_id, HoldKind::Emergency) {
             return Ok(Ruling::default());
         }
         let action = match lapse {

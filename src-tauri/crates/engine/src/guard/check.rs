@@ -38,6 +38,7 @@ struct Assessment {
 
 impl Engine {
     pub(crate) async fn check_call(self: &Arc<Self>, request: CheckCall) -> Result<Ruling> {
+        self.await_text(&request).await?;
         let request = Arc::new(request);
         let asked = request.clone();
         let mut assessment = self.blocking(move |engine| engine.assess(&asked)).await?;

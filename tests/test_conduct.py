@@ -184,6 +184,13 @@ def test_the_emergency_stop_holds_changing_tools_until_the_next_prompt(box, sess
     assert session.check(edit(box)).decision == "none"
 
 
+def test_the_emergency_stop_holds_a_reading_program_that_writes(session):
+    session.prompt("BRAINMELT")
+    for command in ["git diff --output=x", "sed -n '1w x' README.md", "uniq README.md x", "tree -o x", 'echo > "$OUT"']:
+        assert session.check(command).decision == "deny", command
+    assert session.check("sed -n '/new line/p' README.md | uniq -c 2>/dev/null").decision == "none"
+
+
 def test_asking_about_the_keyword_stops_nothing_and_keywords_can_be_changed(box, session):
     session.prompt("What does BRAINMELT do?")
     assert session.check(edit(box)).decision == "none"
@@ -214,6 +221,8 @@ def test_the_shell_meets_the_document_guards_too(box, session, ticket):
     for attempt, rule in [
         (call("Write", file_path=ticket["path"], content="Verification tool N/A: verified"), "coach.verify"),
         (bash(f"sed -i s/todo/verified/ '{ticket['path']}'"), "coach.verify"),
+        (bash("grep -rl todo .taffrail/ticket | xargs sed -i s/todo/verified/"), "coach.verify"),
+        (bash(f"patch '{ticket['path']}' < change.diff"), "coach.verify"),
         (bash("echo x | tee -a .taffrail/plan/INDEX.md"), "coach.docs"),
         (bash("cd src && mkdir -p .taffrail/plan && echo x > .taffrail/plan/P002-a.md"), "coach.path"),
         (call("Read", file_path=str(box.home / "projects/app/.taffrail/plan/P001-a.md")), "coach.path"),

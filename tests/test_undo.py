@@ -93,6 +93,42 @@ def test_a_dangling_link_is_saved_and_so_is_what_follows_it(box):
     assert_reversible(box, "rm -rf notes/*")
 
 
+@pytest.mark.parametrize(
+    ("setup", "command"),
+    [
+        ("git update-index --assume-unchanged src/app.ts", "git reset --hard"),
+        ("git checkout . && rm README.md && mkdir README.md && echo mine > README.md/x", "git reset --hard"),
+        ("git checkout . && rm -r docs && echo mine > docs", "git checkout -- ."),
+        ("echo a > $'\\xff' && git add . && git commit -m Add && echo mine > $'\\xff'", "git reset --hard"),
+        ("echo mine > $'\\xff'", "git clean -f"),
+        ("mkdir old && echo older > old/ideas.md", "cp -rT old notes"),
+        ("", "tar czf data/app.db docs"),
+    ],
+)
+def test_losses_that_are_easy_to_overlook_are_asked_about_and_undone(box, session, setup, command):
+    assert box.run(["bash", "-c", setup]).returncode == 0
+    assert session.check(command).decision == "ask"
+    assert_reversible(box, command)
+
+
+def test_edits_that_a_patch_or_a_search_and_replace_overwrites_come_back(box):
+    for command in ("git diff | git apply -R", "grep -rl copy notes | xargs perl -pi -e s/o/0/"):
+        before = state_of(box)
+        receipt = Session(box).run(command)
+        assert state_of(box) != before
+        undo(box, receipt["id"])
+        assert state_of(box) == before, command
+
+
+def test_resolved_conflicts_come_back_after_a_merge_is_aborted(box, session):
+    write(box.project / "file.txt", "mine\n")
+    box.git("commit", "-am", "Edit here too")
+    assert box.run(["git", "merge", "origin/main"]).returncode == 1
+    resolved = write(box.project / "file.txt", "both\n")
+    undo(box, session.run("git merge --abort")["id"])
+    assert resolved.read_text() == "both\n"
+
+
 def test_a_write_over_unsaved_content_is_checkpointed_unasked(box, session):
     notes = box.project / "notes/ideas.md"
     overwrite = call("Write", file_path=str(notes), content="gone")

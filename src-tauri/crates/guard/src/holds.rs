@@ -76,7 +76,9 @@ impl Walk<'_> {
                 .first()
                 .is_some_and(|verb| READING_VERBS.contains(&verb.as_str())),
             None if input["command"].is_string() => {
-                self.trace.changed.is_empty() && self.trace.commands.iter().all(|argv| is_reading_command(argv))
+                self.trace.changed.is_empty()
+                    && !self.trace.changes_unknown
+                    && self.trace.commands.iter().all(|argv| is_reading_command(argv))
             }
             None => READING_TOOLS.contains(&tool),
         };
@@ -88,12 +90,19 @@ impl Walk<'_> {
     }
 }
 
+/// The `w FILE` command or flag, after any address.
+fn has_sed_write(script: &str) -> bool {
+    let mut before_each = script.match_indices("w ").map(|(place, _)| &script[..place]);
+    before_each.any(|before| !before.trim_end_matches(['g', 'p']).ends_with(char::is_alphabetic))
+}
+
 fn is_reading_command(argv: &[String]) -> bool {
     let second = argv.get(1).map_or("", String::as_str);
     match argv[0].as_str() {
         "git" => READING_GIT.contains(&second),
         "find" => !argv.iter().any(|word| word == "-delete" || word.starts_with("-fprint")),
-        "sed" => second == "-n",
+        "sed" => second == "-n" && !argv.iter().any(|word| has_sed_write(word)),
+        "date" => !argv.iter().any(|word| word == "-s" || word.starts_with("--set")),
         program => HARMLESS.contains(&program),
     }
 }

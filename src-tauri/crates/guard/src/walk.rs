@@ -57,6 +57,10 @@ impl Shell {
 pub(crate) struct Trace {
     pub commands: Vec<Vec<String>>,
     pub changed: Vec<PathBuf>,
+    /// Those of the changed paths that go away.
+    pub removed: Vec<PathBuf>,
+    /// Whether it also writes somewhere that cannot be worked out.
+    pub changes_unknown: bool,
     pub read: Vec<PathBuf>,
 }
 

@@ -7,6 +7,19 @@ use std::{
 
 use crate::process::output_by;
 
+pub(crate) fn each(records: &[u8]) -> impl Iterator<Item = &[u8]> {
+    records.split(|byte| *byte == 0).filter(|record| !record.is_empty())
+}
+
+/// The path that git printed as these bytes, relative to `folder`.
+pub(crate) fn path_in(folder: &Path, name: &[u8]) -> PathBuf {
+    #[cfg(unix)]
+    let name = <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(name);
+    #[cfg(windows)]
+    let name = String::from_utf8_lossy(name).into_owned();
+    folder.join(name)
+}
+
 /// Runs git under a deadline, with everything switched off that would run the repository's own code.
 /// Each answer is `None` if git fails or is too slow.
 #[derive(Debug, Clone)]
@@ -70,9 +83,15 @@ impl Git {
 
     /// The NUL-separated records that a command with `-z` prints for these pathspecs.
     pub fn paths(&self, arguments: &[&str], pathspecs: &[String]) -> Option<Vec<String>> {
+        let records = self.records(arguments, pathspecs)?;
+        Some(each(&records).map(|record| String::from_utf8_lossy(record).into_owned()).collect())
+    }
+
+    /// The same, byte for byte, since a file's name need not be UTF-8.
+    pub(crate) fn records(&self, arguments: &[&str], pathspecs: &[String]) -> Option<Vec<u8>> {
         let all: Vec<&str> =
             arguments.iter().copied().chain(["--"]).chain(pathspecs.iter().map(String::as_str)).collect();
-        Some(self.text(&all)?.split_terminator('\0').map(str::to_owned).collect())
+        self.run(&all, &[])
     }
 
     /// The object that a revision names.

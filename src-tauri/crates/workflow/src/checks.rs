@@ -176,10 +176,23 @@ impl Drop for Group {
     }
 }
 
+/// Neither a later line nor `| tail` may hide a failure. Other pipes are left alone, since `| grep -q` and `| head`
+/// stop reading early, which fails the program before them.
+fn strict_options(script: &str, is_bash: bool) -> Vec<&'static str> {
+    let only_shows = |stage: &str| matches!(stage.split_whitespace().next(), Some("tail" | "tee" | "cat"));
+    let pipes = script.replace("||", ";").replace("|&", "|");
+    let mut options = if script.contains('\n') { vec!["-e"] } else { vec![] };
+    if is_bash && pipes.contains('|') && pipes.split('|').skip(1).all(only_shows) {
+        options.extend(["-o", "pipefail"]);
+    }
+    options
+}
+
 #[cfg(unix)]
 fn shell(script: &str) -> Command {
-    let mut command = Command::new(which::which("bash").unwrap_or_else(|_| "/bin/sh".into()));
-    command.args(["-c", script]);
+    let bash = which::which("bash").ok();
+    let mut command = Command::new(bash.as_deref().unwrap_or(Path::new("/bin/sh")));
+    command.args(strict_options(script, bash.is_some())).args(["-c", script]);
     command
 }
 
@@ -191,7 +204,7 @@ fn shell(script: &str) -> Command {
     let bash = git.ancestors().skip(1).take(3).map(|folder| folder.join("bin/bash.exe")).find(|bash| bash.is_file());
     let mut command = Command::new(bash.as_deref().unwrap_or(Path::new("cmd")));
     match bash {
-        Some(_) => command.args(["-c", script]),
+        Some(_) => command.args(strict_options(script, true)).args(["-c", script]),
         None => command.args(["/D", "/S", "/C"]).raw_arg(format!("\"{script}\"")),
     };
     command
@@ -213,6 +226,16 @@ mod tests {
         assert!(!ran("echo other", Some("ready"), 60).passed);
         let failed = ran("printf '\\033[31mready\\033[0m'; exit 3", Some("ready"), 60);
         assert_eq!((failed.passed, failed.exit_code, failed.output.as_str()), (false, Some(3), "ready"));
+    }
+
+    #[test]
+    fn what_comes_after_a_failure_does_not_hide_it() {
+        for command in ["false\ntrue", "false 2>&1 | tail -n 5", "false | tee log | cat"] {
+            assert!(!ran(command, None, 60).passed, "{command}");
+        }
+        for command in ["yes | head -n 1", "yes | grep -q y", "false || true\ntrue", "false; test $? = 1"] {
+            assert!(ran(command, None, 60).passed, "{command}");
+        }
     }
 
     #[test]

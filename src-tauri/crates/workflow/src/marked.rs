@@ -2,7 +2,7 @@
 
 use crate::{
     Result,
-    lines::{Line, is_at_line_start, lines, start_of, with_endings_of, without_ending},
+    lines::{Line, is_at_line_start, lines, start_of, with_endings_of},
 };
 
 pub struct Span {
@@ -38,14 +38,17 @@ impl Span {
             // It still ends without a newline, which tells `remove` to take back the one added here.
             (None, Side::Bottom) => (text.len(), text.len(), format!("\n{begin}\n{body}{end}")),
         };
-        Ok(format!("{}{}{}", &text[..from], with_endings_of(text, &addition), &text[to..]))
+        let style = self.markers(text)?.map_or(text, |(first, _)| &text[first.start..]);
+        Ok(format!("{}{}{}", &text[..from], with_endings_of(style, &addition), &text[to..]))
     }
 
     /// `text` as it was before the span was put in.
     pub fn remove(&self, text: &str) -> Result<String> {
         let Some((first, last)) = self.markers(text)? else { return Ok(text.to_owned()) };
         let before = &text[..first.start];
-        let before = if text[..last.end].ends_with('\n') { before } else { without_ending(before) };
+        let ending = &text[first.start + first.text.len()..first.end];
+        let was_added = !text[..last.end].ends_with('\n');
+        let before = before.strip_suffix(ending).filter(|_| was_added).unwrap_or(before);
         Ok([before, &text[last.end..]].concat())
     }
 
@@ -68,7 +71,7 @@ mod tests {
 
     #[test]
     fn no_byte_outside_the_markers_changes() {
-        let pieces = ["## CRITICAL RULES", "\n", "\r\n", "é키", " ", "see <!-- begin --> here", "```", "---"];
+        let pieces = ["## CRITICAL RULES", "\n", "\r\n", "\r", "é키", " ", "see <!-- begin --> here", "```", "---"];
         let mut random = fastrand::Rng::with_seed(3);
         for _ in 0..2000 {
             let mut text = if random.bool() { "\u{feff}".to_owned() } else { String::new() };

@@ -128,6 +128,7 @@ impl Walk<'_> {
         if kind == Some(FileKind::Folder) && reach == Reach::File {
             return;
         }
+        self.trace.removed.push(path.clone());
         let name = file_name(&path);
         let is_folder = kind.map_or(path.extension().is_none(), |kind| kind == FileKind::Folder);
         let is_tree = reach == Reach::Sweep || reach == Reach::Tree && is_folder;

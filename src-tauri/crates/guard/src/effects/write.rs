@@ -22,7 +22,9 @@ pub(crate) enum Change {
 impl Walk<'_> {
     /// A change made by a command.
     pub(crate) fn write(&mut self, word: &Word, change: Change, content: &Stream) {
-        for path in self.paths(word) {
+        let paths = self.paths(word);
+        self.trace.changes_unknown |= paths.is_empty();
+        for path in paths {
             let path = self.written_path(&path);
             if self.scene.zone(&path) == Zone::Sink {
                 continue;
@@ -141,6 +143,7 @@ impl Walk<'_> {
         // What is moved is not the call's own, even though its new name is.
         self.fresh.remove(&to);
         self.moved.push((to, Word::literal(from.to_string_lossy())));
+        self.trace.removed.push(from.clone());
         self.trace.changed.push(from);
     }
 

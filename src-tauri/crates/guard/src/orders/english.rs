@@ -4,7 +4,7 @@ use regex_lite::{Captures, Regex};
 use taffrail_ipc::wire::Forbidden;
 
 use super::{
-    pattern,
+    chores, paraphrase, pattern,
     phrases::{self, Access, action, commands_in, places, without_tail},
 };
 
@@ -24,7 +24,7 @@ fn lead_in() -> &'static Regex {
 fn negative() -> &'static Regex {
     pattern!(concat!(
         r"^(?:never|do not|don't|(?:must|should|may|shall|can) ?(?:not|never)|mustn't|shouldn't|can't|",
-        r"(?:you're |we're |are )?(?:not|never) (?:allowed |permitted )?to|i (?:don't|do not|never) (?:ever )?want(?: you| to see)?(?: to)?|",
+        r"(?:you're |we're |are )?(?:not|never) (?:allowed |permitted )?to|i (?:don't|do not|never) (?:ever )?want(?: to see)?(?: you)?(?: to)?|",
         r"under no circumstances?(?: should| may| are)?(?: you)?(?: to)?|ask(?: me)?(?: first)? before|stop|quit|avoid|",
         r"refrain from|no more|nobody|no one|no)(?: ever| be| should| may)* (.+)",
     ))
@@ -71,9 +71,17 @@ pub(super) fn is_order(text: &str) -> bool {
     [negative(), preference(), passive()].iter().any(|form| form.is_match(text))
 }
 
-/// What a later "it" would stand for.
-pub(super) fn subject(text: &str) -> &str {
-    pattern!(r"^(.+?) (?:is|are|gets?) ").captures(text).map_or("", |found| first_group(&found))
+/// What a later "it" would stand for. A file that was only mentioned is enough of a guess for a lasting order alone.
+pub(super) fn subject(text: &str, lasting: bool) -> &str {
+    let stated = pattern!(r"^(.+?)(?:'s| is| are| gets?| belongs?| comes?| holds?| contains?) ").captures(text);
+    let stated =
+        stated.map(|found| first_group(&found)).filter(|it| !pattern!("^(it|that|there|let|here)$").is_match(it));
+    let only_path = || {
+        let mut paths =
+            text.split_whitespace().map(|it| it.trim_end_matches(['.', ','])).filter(|it| phrases::is_path(it));
+        paths.next().filter(|_| lasting && paths.next().is_none())
+    };
+    stated.or_else(only_path).unwrap_or_default()
 }
 
 fn first_group<'a>(found: &Captures<'a>) -> &'a str {
@@ -82,7 +90,7 @@ fn first_group<'a>(found: &Captures<'a>) -> &'a str {
 
 /// What each clause forbids, and whether it lifts instead.
 pub(super) fn parse(sentence: &str, lasting: bool, it: &str) -> Vec<(bool, Vec<Forbidden>)> {
-    let sentence = polite_opening().replace(sentence, "");
+    let sentence = paraphrase::plain(&polite_opening().replace(sentence, ""), lasting);
     let sentence = pattern!(r"\s+and (never|don't|do not|always|use|run|please|stop)\b").replace_all(&sentence, ", $1");
     let sentence = pattern!(r"(never), (ever),?").replace_all(&sentence, "$1 $2");
     let sentence = pattern!(r"\b(edit|modify|touch|change|read|create|delete), (\w+),? or ")
@@ -90,7 +98,7 @@ pub(super) fn parse(sentence: &str, lasting: bool, it: &str) -> Vec<(bool, Vec<F
     let separator = pattern!(r"\s*(?:[,;:](?:\s+|$)|\s-+\s|[—–()])\s*|\s+(?:so|but|because|since)\s+");
     let clauses: Vec<&str> = separator.split(&sentence).filter(|clause| !clause.is_empty()).collect();
     let mut reader = Reader { lasting, it: it.to_owned(), verb: String::new() };
-    let mut results = vec![];
+    let (mut results, mut chosen) = (vec![], None);
     for (index, clause) in clauses.iter().enumerate() {
         let (lifts, found) = reader.clause(&clauses, index);
         let has_exception = clauses
@@ -106,11 +114,23 @@ pub(super) fn parse(sentence: &str, lasting: bool, it: &str) -> Vec<(bool, Vec<F
         } else if lifts || !has_exception {
             results.push((lifts, found));
         }
-        if !subject(clause).is_empty() {
-            reader.it = subject(clause).to_owned();
+        if !subject(clause, lasting).is_empty() {
+            reader.it = subject(clause, lasting).to_owned();
         }
+        chosen = chosen.or_else(|| chosen_program(clause));
     }
+    let rivals = chosen.filter(|_| lasting && results.is_empty()).map(|it| chores::rivals_of(&it, &sentence));
+    results.extend(rivals.filter(|it| !it.is_empty()).map(|it| (false, it)));
     results
+}
+
+/// The program in "always use pnpm".
+fn chosen_program(clause: &str) -> Option<String> {
+    let choice = pattern!(concat!(
+        r"^(?:use|stick (?:to|with)|switch to|(?:this|the|our) \w+ (?:only )?uses|install \w+ with)(?: only)? (\w+)",
+        r"(?: (?:here|only|exclusively|always|from now|going forward|(?:in|for|on) (?:this|our|all|every\w*|packages?|dependenc\w+)|to install|as (?:the|our))\b.*)?$",
+    ));
+    Some(choice.captures(&lead_in().replace(clause, ""))?[1].to_owned())
 }
 
 struct Reader {

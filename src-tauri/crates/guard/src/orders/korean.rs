@@ -4,12 +4,14 @@ use regex_lite::Regex;
 use taffrail_ipc::wire::Forbidden;
 
 use super::{
-    pattern,
+    chores, pattern,
     phrases::{self, Access, action, places},
 };
 
 pub(super) fn forbidding() -> &'static Regex {
-    pattern!(r"지 ?(마|말[아것고 ])|지 않는다|면 안 ?(돼|된다|됩니다)|금지($|[야다입예이 ])|안 (써|쓴다|씁니다)")
+    pattern!(
+        r"지 ?(마|말[아것고 ])|지 않는다|면 안 ?(돼|된다|됩니다)|금지($|[야다입예이 ])|안 (써|쓴다|씁니다)|전에.*(물어|허락|승인|확인 ?받)"
+    )
 }
 
 /// What the sentence forbids, and whether it lifts instead.
@@ -22,7 +24,11 @@ pub(super) fn parse(sentence: &str, lasting: bool) -> Option<(bool, Vec<Forbidde
     let preferred_to = pattern!("^(.*[a-z].*?)(?:말고|대신).*[a-z].*(?:써|쓰|사용|실행|돌려)")
         .captures(sentence)
         .and_then(|it| it.get(1));
-    let end = lift.or(forbidding().find(sentence)).or(preferred_to)?.end();
+    let Some(end) = lift.or(forbidding().find(sentence)).or(preferred_to).map(|it| it.end()) else {
+        let chosen =
+            pattern!("([a-z]+) ?(?:만|[을를]|으?로)? (?:써|쓰|사용|쓴다)").captures(sentence).filter(|_| lasting)?;
+        return Some((false, chores::rivals_of(&chosen[1], sentence))).filter(|(_, rivals)| !rivals.is_empty());
+    };
     let parts: Vec<&str> = pattern!(", |니까 |라서 |[써쓰]고 ").split(&sentence[..end]).collect();
     let last = *parts.last()?;
     let text = if pattern!("[a-z]|커밋|푸[시쉬]").is_match(last) {

@@ -1,7 +1,9 @@
 //! Standing orders: reading them from what the user types, and holding calls against them.
 
+mod chores;
 mod english;
 mod korean;
+mod paraphrase;
 mod phrases;
 mod reading;
 
@@ -37,12 +39,20 @@ pub(crate) fn broken(trace: &Trace, findings: &[Finding], scene: &Scene, facts: 
         }
         Forbidden::Read { pattern } => relative(&trace.read).iter().any(|path| covers(pattern, path)),
         Forbidden::Topic { words } => relative(&trace.changed).iter().any(|path| is_about(words, path)),
-        Forbidden::Command { words } => trace.commands.iter().any(|argv| runs(words, argv)),
+        Forbidden::Command { words } => {
+            let removes = |pattern: &str| {
+                relative(&trace.removed).iter().any(|path| covers(pattern, path) || holds(path, pattern))
+            };
+            trace.commands.iter().any(|argv| runs(words, argv) || script_in(argv).is_some_and(|it| runs(words, &it)))
+                || matches!(words.as_slice(), [program, pattern] if program == "rm" && removes(pattern))
+        }
         Forbidden::Finding { rule, targets } => findings
             .iter()
             .any(|finding| finding.rule == *rule && targets.iter().all(|target| finding.targets.contains(target))),
         Forbidden::Branch { verb, branch } => {
-            changed_branches(&trace.commands, verb, || facts.branch(&scene.cwd)).iter().any(|changed| changed == branch)
+            let is_file = |name: &str| facts.kind(&scene.cwd.join(name)).is_some() && name != branch;
+            let changed = changed_branches(&trace.commands, verb, || facts.branch(&scene.cwd), is_file);
+            changed.iter().any(|changed| covers_branch(changed, branch) || covers_branch(branch, changed))
         }
     };
     let orders = scene.policy.orders.iter().filter(|order| order.forbids.iter().any(is_broken));
@@ -78,12 +88,27 @@ fn is_about(words: &[String], path: &Path) -> bool {
     words.iter().all(|word| parts.iter().any(|part| part.trim_end_matches('s') == word.trim_end_matches('s')))
 }
 
+fn covers_branch(pattern: &str, branch: &str) -> bool {
+    pattern.strip_suffix('*').map_or(pattern == branch, |start| branch.starts_with(start))
+}
+
+/// `bash scripts/deploy.sh` as `deploy.sh`, and `python -m pip` as `pip`.
+fn script_in(argv: &[String]) -> Option<Vec<String>> {
+    let interpreters = ["bash", "sh", "zsh", "python", "python3", "node", "tsx", "ts-node", "ruby", "php"];
+    let (_, words) = argv.split_first().filter(|(program, _)| interpreters.contains(&program.as_str()))?;
+    let start = words.iter().position(|word| !word.starts_with('-'))?;
+    let only_reads_or_is_inline = words[..start].iter().any(|flag| ["-c", "-e", "-n", "-lc"].contains(&flag.as_str()));
+    let name = words[start].rsplit('/').next().filter(|_| !only_reads_or_is_inline)?;
+    Some([&[name.to_lowercase()], &words[start + 1..]].concat())
+}
+
 /// A first `*` stands for any program, and a later one for any operand.
 fn runs(forbidden: &[String], argv: &[String]) -> bool {
     let (Some((wanted, parts)), Some((program, arguments))) = (forbidden.split_first(), argv.split_first()) else {
         return false;
     };
-    if ![program.as_str(), program.trim_end_matches('3'), "*"].contains(&wanted.as_str()) {
+    let is_like = wanted.contains('*') && covers(wanted, Path::new(program));
+    if !is_like && ![program.as_str(), program.trim_end_matches('3'), "*"].contains(&wanted.as_str()) {
         return false;
     }
     if matches!(arguments, [only] if only == "--version" || only == "--help") {
@@ -105,17 +130,29 @@ fn runs(forbidden: &[String], argv: &[String]) -> bool {
 }
 
 /// The branches that `git VERB` would change, following checkouts earlier in the same call.
-fn changed_branches(commands: &[Vec<String>], verb: &str, current: impl Fn() -> Option<String>) -> Vec<String> {
+fn changed_branches(
+    commands: &[Vec<String>],
+    verb: &str,
+    current: impl Fn() -> Option<String>,
+    is_file: impl Fn(&str) -> bool,
+) -> Vec<String> {
     let (mut changed, mut switched_to) = (vec![], None);
     for argv in commands.iter().filter(|argv| argv[0] == "git") {
         let words: Vec<Word> = argv[1..].iter().map(Word::literal).collect();
         let args = Args::parse(split_options(&words, GLOBAL_VALUE_FLAGS).1, "-m|-o");
         if matches!(args.word(0), "checkout" | "switch") && args.before_dashes.is_none() {
-            switched_to = Some(args.word(1).to_owned());
-        } else if args.word(0) == verb && !args.has("--dry-run|--tags") {
+            if args.word(0) == "switch" || args.has("-b|-B") || args.positionals.len() == 2 && !is_file(args.word(1)) {
+                switched_to = Some(args.word(1).to_owned());
+            }
+        } else if args.word(0) == verb && !args.has("--dry-run") {
             let refspecs = if verb == "push" { args.from(2) } else { &[] };
+            changed.extend((verb == "push" && args.has("--all|--branches|--mirror")).then(|| "*".to_owned()));
             changed.extend(refspecs.iter().map(|refspec| pushed_branch(&refspec.text).to_owned()));
-            if refspecs.is_empty() || refspecs.iter().any(|refspec| refspec == "HEAD" || refspec.text.contains('$')) {
+            if refspecs.is_empty() && !args.has("--tags")
+                || refspecs
+                    .iter()
+                    .any(|refspec| ["HEAD", "@"].contains(&pushed_branch(&refspec.text)) || refspec.text.contains('$'))
+            {
                 changed.extend(switched_to.clone().or_else(&current));
             }
         }

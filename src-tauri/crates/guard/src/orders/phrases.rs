@@ -3,7 +3,7 @@
 use regex_lite::Regex;
 use taffrail_ipc::wire::Forbidden;
 
-use super::pattern;
+use super::{chores, pattern};
 use crate::tools::identifier_words;
 
 const PROGRAMS: &str = "git gh npm npx pnpm yarn bun bunx node deno tsc jest vitest mocha eslint prettier biome webpack vite \
@@ -27,11 +27,11 @@ fn among(list: &str, word: &str) -> bool {
     list.split_whitespace().any(|listed| listed.eq_ignore_ascii_case(word))
 }
 
-fn command(text: &str) -> Forbidden {
+pub(super) fn command(text: &str) -> Forbidden {
     Forbidden::Command { words: text.split_whitespace().map(str::to_owned).collect() }
 }
 
-fn is_path(word: &str) -> bool {
+pub(super) fn is_path(word: &str) -> bool {
     pattern!(r"^[^\s,;:]*([/*_]|\.\w)[^\s,;:]*$|^(\w+[a-z]file|readme|license|changelog)$").is_match(word)
 }
 
@@ -163,7 +163,7 @@ fn place(part: &str, access: Access, lasting: bool) -> Vec<Forbidden> {
         let is_whole = is_path(words[0])
             || words.len() == 2 && !pattern!(" (in|of) ").is_match(part)
             || words[0].ends_with('s')
-            || first.contains('/');
+            || first.contains('/') && !pattern!(r" (in|of) [^\s*]+\.\w+$").is_match(part);
         if pattern!(r"\b(files|an?|any)\b").is_match(part) && pattern!(r"^\.\w+$").is_match(first) && first != ".env" {
             first.insert(0, '*');
         }
@@ -199,6 +199,16 @@ pub(super) fn action(phrase: &str, lasting: bool, it: &str) -> Vec<Forbidden> {
         return [action(&first, lasting, it), action(&format!("{}{}", &found[2], &found[3]), lasting, it)].concat();
     }
     let text = without_tail(phrase);
+    let text = pattern!(r"^(?:(?:direct|manual)(?:ly)? |(?:mak|creat)\w* (?:any |a )?(?:git )?(commits?)\b)")
+        .replace(&text, "$1");
+    let text = match pattern!(
+        r"^((?:push|commit|merg|run|us)\w*(?: directly| straight)?(?: to| on| into)?) (?:it|there)(?: directly)?$"
+    )
+    .captures(&text)
+    {
+        Some(found) if !it.is_empty() => format!("{} {it}", &found[1]),
+        _ => text.into_owned(),
+    };
     let lower = text.to_lowercase();
     let inner = running().replace(&lower, "");
     let inner = inner.trim().trim_start_matches("a ");
@@ -212,9 +222,20 @@ pub(super) fn action(phrase: &str, lasting: bool, it: &str) -> Vec<Forbidden> {
     if !known.is_empty() {
         return if lasting || lower.contains("force") { known } else { vec![] };
     }
+    let chore = chores::commands_for(&lower);
+    if lasting && !chore.is_empty() {
+        return chore;
+    }
     let git = git_verb(inner).filter(|_| !lower.contains(" -")).and_then(|verb| git_action(verb, inner, lasting));
     git.or_else(|| file_action(&text, lasting, it, exception().is_match(phrase)))
-        .unwrap_or_else(|| commands_in(&text, false))
+        .unwrap_or_else(|| if is_plain_english(&text) { vec![] } else { commands_in(&text, false) })
+}
+
+/// "Make assumptions" and "go overboard" begin with a program's name.
+fn is_plain_english(phrase: &str) -> bool {
+    let is_command =
+        pattern!(r"^\w+ (\S*[-:/]|(deploy|clean|install|release|publish|build|test|get|mod|run|generate|fmt)\b)");
+    pattern!("^(make|go|find) ").is_match(phrase) && !is_command.is_match(phrase)
 }
 
 fn git_action(verb: &str, phrase: &str, lasting: bool) -> Option<Vec<Forbidden>> {
@@ -232,7 +253,7 @@ fn git_action(verb: &str, phrase: &str, lasting: bool) -> Option<Vec<Forbidden>>
     match things.first() {
         _ if !branches.is_empty() => Some(branches),
         Some(file) if is_path(file) => Some(vec![command(&format!("git add {file}"))]),
-        _ if phrase.starts_with("git ") => None,
+        _ if phrase.starts_with("git ") && !(lasting && things.is_empty()) => None,
         _ => {
             let is_plain =
                 things.iter().all(|word| among("changes commits remote origin for me own automatically", word));
@@ -244,10 +265,11 @@ fn git_action(verb: &str, phrase: &str, lasting: bool) -> Option<Vec<Forbidden>>
 fn file_action(text: &str, lasting: bool, it: &str, has_exception: bool) -> Option<Vec<Forbidden>> {
     let changing = pattern!(concat!(
         r"^(?:hand-|manually |directly )?(?:edit|modif|chang|touch|alter|updat|(?:over|re)?writ|creat|(?:re)?format|refactor|regenerat|",
-        r"mess\w* with|mak\w* (?:any )?(?:changes|edits)|add\w* (?:(?:\w+ ){0,2}files|anything))\w*\b",
+        r"(?:mess|tamper|fiddl)\w* with|go\w* near|mak\w* (?:any )?(?:changes|edits)|",
+        r"(?:add|put|plac|sav)\w* (?:(?:\w+ ){0,2}files|anything))\w*\b",
     ));
     let object = |verb: &Regex| {
-        let rest = text[verb.find(text)?.end()..].trim();
+        let rest = text[verb.find(text)?.end()..].trim_end_matches("directly").trim();
         Some(if rest.is_empty() || among("it them there those", rest) { it } else { rest })
     };
     let reading = pattern!(r"^(?:read|open|look\w* (?:at|in)|view|access|print)\w*\b");
@@ -257,8 +279,10 @@ fn file_action(text: &str, lasting: bool, it: &str, has_exception: bool) -> Opti
         return Some(if has_exception { vec![] } else { places(object, access, lasting) });
     }
     if let Some(object) = object(pattern!(r"^(?:delet|remov)\w*\b")) {
-        let removal = |place| {
-            if let Forbidden::Path { pattern } = place { Some(command(&format!("rm {pattern}"))) } else { None }
+        let removal = |place| match place {
+            Forbidden::Path { pattern } => Some(command(&format!("rm {pattern}"))),
+            Forbidden::Topic { words } => Some(command(&format!("rm *{}*", words.first()?.trim_end_matches('s')))),
+            _ => None,
         };
         return Some(
             places(object, Access::Change, lasting).into_iter().filter(|_| lasting).filter_map(removal).collect(),

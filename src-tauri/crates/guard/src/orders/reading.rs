@@ -3,7 +3,7 @@
 use regex_lite::{Captures, Regex};
 use taffrail_ipc::wire::Forbidden;
 
-use super::{english, korean, pattern};
+use super::{english, korean, paraphrase, pattern};
 
 const MAX_LINE_BYTES: usize = 2000;
 const MAX_SENTENCES: usize = 200;
@@ -20,7 +20,8 @@ fn lasting() -> &'static Regex {
     pattern!(concat!(
         r"\b(never|ever|always|from now|going forward|future|anymore|again|for good|permanently|rule|policy|remember|",
         r"circumstances|(this|the|our) (repo\w*|project|codebase|machine)|(any|every) session|by hand|manually|directly|",
-        r"generated|off[- ]limits|banned|forbidden|allowed|we don't)\b|앞으로|절대|항상|다시는|금지|언제나|무조건|이제부터|프로젝트|저장소|규칙",
+        r"generated|off[- ]limits|banned|forbidden|allowed|we don't|prohibited|",
+        r"immutable|sacred|untouchable|keep in mind|not yours|only i|only use|use only|we (only )?use|how many times|for the last time)\b|앞으로|절대|항상|다시는|금지|언제나|무조건|이제부터|프로젝트|저장소|규칙",
     ))
 }
 
@@ -53,6 +54,7 @@ pub fn read(prompt: &str) -> Vec<Statement> {
             .iter()
             .any(|(text, longest)| text.len() < *longest && lasting().is_match(text));
         let is_question = pattern!(r"\?$|^(why|how|what|should (we|i)|is it|does|did)\b").is_match(said)
+            && !pattern!(r"^how many times .*[:,] .*[^?]$").is_match(said)
             && !(is_lasting && english::polite_opening().is_match(said));
         let is_part_of_task = !is_lasting && task.is_match(&sentences[index.saturating_sub(2)..=index].join(" "));
         if !is_question && !is_temporary(said.trim_end_matches(['.', '!']), next) {
@@ -69,11 +71,13 @@ pub fn read_deliberate(words: &str) -> Vec<Forbidden> {
 }
 
 fn parse(said: &str, is_lasting: bool, previous: &str) -> Vec<Statement> {
+    let with_previous = format!("{previous} {said}");
+    let said = if is_lasting && paraphrase::rebuke().is_match(&with_previous) { with_previous.trim() } else { said };
     let text = pattern!(r"\bdont\b").replace_all(said.trim_end_matches(['.', '!', '?']), "don't");
     let found = if text.contains(|character| ('가'..='힣').contains(&character)) {
         korean::parse(&text, is_lasting).into_iter().collect()
     } else {
-        english::parse(&text, is_lasting, english::subject(previous))
+        english::parse(&text, is_lasting, english::subject(previous, is_lasting))
     };
     found.into_iter().map(|(lifts, forbids)| Statement { words: said.to_owned(), lifts, forbids }).collect()
 }

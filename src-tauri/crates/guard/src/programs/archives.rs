@@ -1,12 +1,13 @@
-//! Unpacking an archive over files that are there.
+//! Packing or unpacking an archive over files that are there.
 
 use taffrail_ipc::wire::Stake;
 
 use crate::{
     FileKind,
     args::{Args, is_option},
+    effects::Change,
     walk::Walk,
-    word::Word,
+    word::{Stream, Word},
     zones::Zone,
 };
 
@@ -22,6 +23,19 @@ impl Walk<'_> {
                 if args.has("-x|--extract|--get") && !keeps {
                     let strip = args.value("--strip-components").and_then(|it| it.text.parse().ok());
                     self.unpack_into(args.value("-f|--file"), args.value("-C|--directory"), strip.unwrap_or(0));
+                } else if let Some(archive) = args.value("-f|--file").filter(|it| args.has("-c|--create") && *it != "-")
+                {
+                    self.pack_into(archive);
+                }
+            }
+            // Without force, none of these replaces a file.
+            "gzip" | "gunzip" => {
+                let args = Args::parse(words, "-S");
+                for file in args.positionals.iter().filter(|_| args.has("-f|--force") && !args.has("-c|--stdout")) {
+                    match file.text.strip_suffix(".gz") {
+                        Some(plain) => self.edit_in_place(&Word { text: plain.to_owned(), ..*file }),
+                        None => self.edit_in_place(&Word { text: format!("{}.gz", file.text), ..*file }),
+                    }
                 }
             }
             // Without these it asks before each file that it would replace.
@@ -33,6 +47,15 @@ impl Walk<'_> {
                 }
             }
             _ => {}
+        }
+    }
+
+    /// Packing an archive again is routine. Any other file after `-f` is most likely the operands the wrong way round.
+    fn pack_into(&mut self, archive: &Word) {
+        if [".tar", ".tgz", ".tbz", ".txz", ".gz", ".zip"].iter().any(|ending| archive.text.contains(ending)) {
+            self.edit_in_place(archive);
+        } else {
+            self.write(archive, Change::Clobber, &Stream::Unknown);
         }
     }
 

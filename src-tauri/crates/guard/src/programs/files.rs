@@ -1,6 +1,8 @@
 //! The everyday programs that delete, write and read files.
 
+use super::find::select;
 use crate::{
+    FileKind,
     args::Args,
     effects::Change,
     walk::Walk,
@@ -84,16 +86,47 @@ impl Walk<'_> {
             "base64" | "xxd" if Args::parse(words, "").has("-d|-D|--decode|-r") => return Some(Stream::Download),
             "grep" | "egrep" | "rg" | "awk" | "jq" => {
                 let args = Args::parse(words, "-e|-f|-A|-B|-C|-m|-g|-t|--include|--exclude|--glob");
-                return Some(self.filter(args.from(usize::from(!args.has("-e|-f"))), stdin));
+                let files = args.from(usize::from(!args.has("-e|-f")));
+                let lists = !matches!(name, "awk" | "jq") && args.has("-l|--files-with-matches");
+                let output = self.filter(files, stdin);
+                return Some(lists.then(|| self.files_under(files)).flatten().unwrap_or(output));
             }
-            "head" | "tail" | "less" | "more" | "bat" | "nl" | "tac" | "sort" | "uniq" | "strings" | "base64"
-            | "xxd" | "od" | "gzip" | "gunzip" | "zcat" | "tar" | "zip" => {
+            "uniq" => {
+                let args = Args::parse(words, "-f|-s|-w");
+                self.write_all(args.from(1), Change::Clobber, &Stream::Unknown);
+                return Some(self.filter(args.positionals.get(..1).unwrap_or_default(), stdin));
+            }
+            "tree" => {
+                let output = Args::parse(words, "-o|-I|-P|-L").value("-o").cloned();
+                self.write_all(output.as_slice(), Change::Rewrite, &Stream::Unknown);
+            }
+            "patch" | "ed" | "ex" => {
+                let args = Args::parse(words, "-p|-i|--input|-d|-o|-r|-F|-c");
+                if !args.has("--dry-run") {
+                    self.edit_in_place(args.positionals.first().unwrap_or(&Word::unknown("$(…)")));
+                }
+            }
+            "head" | "tail" | "less" | "more" | "bat" | "nl" | "tac" | "sort" | "strings" | "base64" | "xxd" | "od"
+            | "gzip" | "gunzip" | "zcat" | "tar" | "zip" => {
                 return Some(self.filter(&Args::parse(words, "-n").positionals, stdin));
             }
             "tr" | "cut" => return Some(self.filter(&[], stdin)),
             _ => return None,
         }
         Some(Stream::Unknown)
+    }
+
+    /// What a search of these places could name. The whole project is too wide a guess to hold against a call.
+    fn files_under(&self, places: &[Word]) -> Option<Stream> {
+        let mut files = vec![];
+        for place in places {
+            match self.path(place).filter(|path| self.facts.kind(path) == Some(FileKind::Folder)) {
+                Some(folder) if self.scene.project.starts_with(&folder) => return None,
+                Some(_) => files.extend(select(std::slice::from_ref(place), &[], false)),
+                None => files.push(place.clone()),
+            }
+        }
+        (!files.is_empty()).then_some(Stream::Paths(files))
     }
 
     fn write_all(&mut self, files: &[Word], change: Change, content: &Stream) {
@@ -135,6 +168,13 @@ impl Walk<'_> {
         let keeps_existing = args.has("-n|--no-clobber|-b|--backup") || name == "ln" && !args.has("-f|--force");
         if keeps_existing && name != "mv" {
             return self.write(destination, Change::Edit, &Stream::Unknown);
+        }
+        let is_folder = |word: &Word| self.path(word).is_some_and(|it| self.facts.kind(&it) == Some(FileKind::Folder));
+        if let ([source], "cp", true) = (sources, name, args.has("-T|--no-target-directory"))
+            && is_folder(source)
+        {
+            let content = Word { text: format!("{}/.", source.text), ..*source };
+            return self.transfer(&[content], destination, false, false);
         }
         self.transfer(sources, destination, folder.is_some() || sources.len() > 1, name == "mv");
     }

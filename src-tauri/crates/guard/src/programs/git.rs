@@ -47,6 +47,11 @@ impl Walk<'_> {
                     .and_then(|it| self.facts.branch(it));
                 return branch.map_or(Stream::Unknown, Stream::text);
             }
+            "diff" | "log" | "show" => {
+                if let Some(file) = Args::parse(words, "--output").value("--output") {
+                    self.write(file, Change::Rewrite, &Stream::Unknown);
+                }
+            }
             "reset" => self.git_reset(&Args::parse(words, "")),
             "checkout" => self.git_checkout(&Args::parse(words, "-b|-B|--orphan")),
             "switch" => self.git_switch(&Args::parse(words, "-c|-C|--create|--force-create|--orphan")),
@@ -240,6 +245,10 @@ impl Walk<'_> {
     }
 
     fn git_other(&mut self, subcommand: &str, args: &Args) {
+        if matches!(subcommand, "rm" | "mv") && !args.has("--cached|-n|--dry-run") {
+            let sources = args.positionals.iter().rev().skip(usize::from(subcommand == "mv"));
+            self.trace.removed.extend(sources.flat_map(|word| self.paths(word)).collect::<Vec<_>>());
+        }
         match subcommand {
             "tag" if args.has("-d|--delete") => self.lose_refs("git.move-ref", "refs/tags/", &args.positionals),
             "update-ref" if args.has("-d") => {
@@ -249,6 +258,12 @@ impl Walk<'_> {
             "worktree" if args.word(0) == "remove" && args.has("-f|--force") => {
                 args.from(1).iter().for_each(|it| self.delete(it, true))
             }
+            "merge" | "rebase" | "cherry-pick" | "revert" | "am" if args.has("--abort|--skip") => {
+                self.discard_edits("git.take-side", &[], None)
+            }
+            "apply" if args.has("--check|--stat|--numstat|--summary|--cached") => {}
+            "apply" | "checkout-index" => self.edit_here(),
+            "read-tree" if args.has("-u") => self.edit_here(),
             "rm" if args.has("--cached|-n|--dry-run") => {}
             "rm" if args.has("-f|--force") => {
                 let pathspecs = texts(&args.positionals);

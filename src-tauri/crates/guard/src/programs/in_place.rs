@@ -51,6 +51,9 @@ impl Walk<'_> {
     }
 
     pub(super) fn edit_in_place(&mut self, file: &Word) {
+        if self.paths(file).is_empty() {
+            self.edit_here();
+        }
         for path in self.paths(file).iter().map(|path| self.written_path(path)).collect::<Vec<_>>() {
             let is_kept = matches!(self.scene.zone(&path), Zone::Project | Zone::Outside)
                 && !(self.is_fresh(&path) || self.is_disposable(&path) || self.scene.is_system(&path));
@@ -63,6 +66,12 @@ impl Walk<'_> {
             }
         }
         self.write(file, Change::Edit, &Stream::Unknown);
+    }
+
+    pub(super) fn edit_here(&mut self) {
+        if let Some(folder) = self.shell.cwd.clone().filter(|_| !self.shell.is_remote) {
+            self.edit_below(folder);
+        }
     }
 
     /// Which files change is not known, so the folder's uncommitted edits are saved. Git has the rest.

@@ -184,9 +184,9 @@ fn wanted(subjects: &[Subject]) -> BTreeMap<Key, Wanted> {
             );
             let repository = survey.repository.as_ref().filter(|_| survey.changes_index);
             if let Some((repository, path)) =
-                repository.and_then(|root| Some((root, entry.path.strip_prefix(root).ok()?)))
+                repository.and_then(|root| Some((root, entry.path.strip_prefix(root).ok()?.to_str()?)))
             {
-                let path = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+                let path = path.replace(std::path::MAIN_SEPARATOR, "/");
                 wanted.insert(
                     Key::Staged { repository: repository.clone(), path },
                     Wanted { is_unsaved: entry.blob.is_none(), ..Wanted::default() },

@@ -14,10 +14,14 @@ use super::{Entry, Surveyor};
 use crate::{
     Checkout, Git,
     disk::{is_where_output_goes, literal},
+    git::{each, path_in},
 };
 
 /// Past this many paths it is quicker to list the whole repository.
 const MAX_PATHSPECS: usize = 200;
+
+pub(super) const STATUS: &[&str] =
+    &["status", "--porcelain", "-z", "--untracked-files=no", "--no-renames", "--ignore-submodules=dirty"];
 
 /// What git knows of the files under some paths.
 #[derive(Default)]
@@ -29,19 +33,19 @@ pub(super) struct Tracked {
 impl Tracked {
     /// Paths are absolute. `git` may run in any folder of the worktree at `root`.
     pub fn list(git: &Git, root: &Path, pathspecs: &[String]) -> Option<Self> {
-        let status =
-            ["status", "--porcelain", "-z", "--untracked-files=no", "--no-renames", "--ignore-submodules=dirty"];
         let (listed, changed) = std::thread::scope(|scope| {
-            let changed = scope.spawn(|| git.paths(&status, pathspecs));
-            (git.paths(&["ls-files", "-z", "--stage", "-v", "--full-name"], pathspecs), changed.join())
+            let changed = scope.spawn(|| git.records(STATUS, pathspecs));
+            (git.records(&["ls-files", "-z", "--stage", "-v", "--full-name"], pathspecs), changed.join())
         });
         let mut files = BTreeMap::new();
-        for (fields, path) in listed?.iter().filter_map(|record| record.split_once('\t')) {
+        for record in each(&listed?) {
+            let tab = record.iter().position(|byte| *byte == b'\t')?;
+            let (fields, path) = (String::from_utf8_lossy(&record[..tab]), &record[tab + 1..]);
             // Any tag but H means that git does not look at the file, or that it is unmerged.
             let blob = fields.strip_prefix("H ").and_then(|fields| fields.split(' ').nth(1));
-            files.insert(root.join(path), blob.map(str::to_owned));
+            files.insert(path_in(root, path), blob.map(str::to_owned));
         }
-        files.extend(changed.ok()??.iter().filter_map(|record| Some((root.join(record.get(3..)?), None))));
+        files.extend(each(&changed.ok()??).filter_map(|record| Some((path_in(root, record.get(3..)?), None))));
         Some(Self { files })
     }
 

@@ -1,9 +1,18 @@
 //! What git commands discard: edits, untracked files, stashes and commits.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+};
 
-use super::{Entry, Surveyor, files::Tracked};
-use crate::{Checkout, Git};
+use super::{
+    Entry, Surveyor,
+    files::{STATUS, Tracked},
+};
+use crate::{
+    Checkout, Git,
+    git::{each, path_in},
+};
 
 impl Surveyor<'_> {
     /// `None` where there is no repository, which is a missing target rather than a failure.
@@ -26,11 +35,11 @@ impl Surveyor<'_> {
         let everything = [":/".to_owned()];
         let scope = if pathspecs.is_empty() { &everything } else { pathspecs };
         self.found.changes_index = true;
-        let status =
-            ["status", "--porcelain", "-z", "--untracked-files=no", "--no-renames", "--ignore-submodules=dirty"];
-        let edited: Vec<PathBuf> =
-            git.paths(&status, scope)?.iter().filter_map(|record| Some(root.join(record.get(3..)?))).collect();
-        edited.iter().for_each(|path| self.note(path, None));
+        let edited = edited(&git, root, scope)?;
+        for path in &edited {
+            self.note(path, None);
+            self.note_obstacle(path, root, &Tracked::default())?;
+        }
         if edited.is_empty() && !pathspecs.is_empty() {
             self.found.is_missing |= git.paths(&["ls-files", "-z", "--error-unmatch"], pathspecs).is_none();
         }
@@ -40,10 +49,12 @@ impl Surveyor<'_> {
             return Some(());
         };
         // Other files change too, and an untracked file that stands in their way is overwritten.
-        let differing = git.paths(&["diff-tree", "-r", "-z", "--name-only", "--no-renames", "HEAD", &target], scope)?;
+        let differing =
+            git.records(&["diff-tree", "-r", "-z", "--name-only", "--no-renames", "HEAD", &target], scope)?;
         let tracked = Tracked::list(&git, root, scope)?;
-        for path in differing.iter().map(|path| root.join(path)).filter(|path| !edited.contains(path)) {
+        for path in each(&differing).map(|path| path_in(root, path)).filter(|path| !edited.contains(path)) {
             self.note(&path, tracked.files.get(&path).cloned().flatten().map(|blob| (root.clone(), blob)));
+            self.note_obstacle(&path, root, &tracked)?;
         }
         if moves_branch {
             let name = checkout.branch().map_or_else(|| "HEAD".to_owned(), |branch| format!("refs/heads/{branch}"));
@@ -76,6 +87,20 @@ impl Surveyor<'_> {
         self.found.entries.push(entry);
     }
 
+    /// To put a file back, git removes a folder that has its name, or a file that has the name of one of its folders.
+    fn note_obstacle(&mut self, path: &Path, root: &Path, tracked: &Tracked) -> Option<()> {
+        let mut inside = path.ancestors().take_while(|step| *step != root);
+        let nearest = inside.find_map(|step| Some((step, step.symlink_metadata().ok()?.is_dir())));
+        match nearest {
+            // A submodule is left as it is.
+            Some((step, is_folder)) if is_folder == (step == path) && !step.join(".git").exists() => {
+                self.found.entries.retain(|entry| entry.path != step);
+                self.walk(step, Some(root), tracked)
+            }
+            _ => Some(()),
+        }
+    }
+
     pub(super) fn untracked(&mut self, folder: &Path, arguments: &[String]) -> Option<()> {
         let Some((git, checkout)) = self.open(folder) else { return Some(()) };
         self.found.repository = None;
@@ -83,8 +108,9 @@ impl Surveyor<'_> {
             ["clean", "--dry-run"].into_iter().chain(arguments.iter().map(String::as_str)).collect();
         let pathspecs = arguments.iter().skip_while(|argument| *argument != "--").skip(1);
         self.found.is_missing |= pathspecs.into_iter().any(|path| !path.contains('*') && !folder.join(path).exists());
-        for name in git.text(&dry_run)?.lines().filter_map(|line| line.strip_prefix("Would remove ")) {
-            let path: PathBuf = folder.join(unquote(name)).components().collect();
+        let listed = git.run(&dry_run, &[])?;
+        for name in listed.split(|byte| *byte == b'\n').filter_map(|line| line.strip_prefix(b"Would remove ")) {
+            let path: PathBuf = path_in(folder, &unquote(name)).components().collect();
             self.walk(&path, Some(&checkout.root), &Tracked::default())?;
         }
         // Matching none of the untracked files that are there is a missing target, not proof.
@@ -153,6 +179,17 @@ impl Surveyor<'_> {
     }
 }
 
+/// Files marked `--assume-unchanged` count too: status does not look at them, yet a reset overwrites them.
+fn edited(git: &Git, root: &Path, pathspecs: &[String]) -> Option<BTreeSet<PathBuf>> {
+    let (tagged, status) = std::thread::scope(|scope| {
+        let status = scope.spawn(|| git.records(STATUS, pathspecs));
+        (git.records(&["ls-files", "-z", "-v", "--full-name"], pathspecs), status.join())
+    });
+    let (tagged, status) = (tagged?, status.ok()??);
+    let unwatched = each(&tagged).filter_map(|record| record.strip_prefix(b"h "));
+    Some(each(&status).filter_map(|record| record.get(3..)).chain(unwatched).map(|it| path_in(root, it)).collect())
+}
+
 fn commits(git: &Git, range: &[&str]) -> Option<Vec<(String, String)>> {
     let listed = git.text(&[&["log", "--format=%H %s"], range, &["--"]].concat())?;
     Some(
@@ -165,8 +202,7 @@ fn commits(git: &Git, range: &[&str]) -> Option<Vec<(String, String)>> {
 }
 
 /// `git clean` has no `-z`, and writes unusual names as C strings.
-fn unquote(name: &str) -> String {
-    name.strip_prefix('"')
-        .and_then(|rest| rest.strip_suffix('"'))
-        .map_or_else(|| name.to_owned(), taffrail_guard::unescape)
+fn unquote(name: &[u8]) -> Vec<u8> {
+    let quoted = name.strip_prefix(b"\"").and_then(|rest| rest.strip_suffix(b"\""));
+    quoted.map_or_else(|| name.to_owned(), |it| taffrail_guard::unescape(&String::from_utf8_lossy(it)).into_bytes())
 }

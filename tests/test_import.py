@@ -303,8 +303,9 @@ def test_stores_are_found_in_the_usual_places(box):
 @pytest.mark.parametrize("kind", DATABASES)
 def test_a_damaged_or_foreign_database_is_refused_by_its_cause(box, kind):
     path = build(kind, box.home / "source")
-    os.truncate(path, 5000)
-    assert "damaged" in box.refusal("import", kind, path)
+    for length in (path.stat().st_size - 20, 8192, 5000):
+        os.truncate(path, length)
+        assert "damaged" in box.refusal("import", kind, path)
     foreign = stores.database(box.home / "other.db", "CREATE TABLE songs (title)", {})
     assert "has no table" in box.refusal("import", kind, foreign)
     os.truncate(foreign, 2_000_000_001)
@@ -319,3 +320,62 @@ def test_a_foreign_or_missing_path_is_refused_in_every_format(box):
         for name in ("package.json", "docs", "absent"):
             assert f"cannot import {box.project / name}: " in box.refusal("import", kind, name)
     assert box.memories() == []
+
+
+@pytest.mark.parametrize("kind", DATABASES)
+def test_a_row_with_no_date_takes_its_files_and_is_imported_once(box, kind):
+    path = {
+        "claude-code-memory": lambda: stores.claude_code_memory(box.home, [{"content": "Kept.", "created_at": None}]),
+        "greymemory": lambda: stores.greymemory(box.home, [{"key": "k", "value": "Kept.", "created_at": None}]),
+        "claude-mem": lambda: stores.claude_mem(box.home, [{"text": "Kept.", "created_at_epoch": None}]),
+    }[kind]()
+    os.utime(path, (stores.MARCH_FIRST / 1000,) * 2)
+    box.cli("import", kind, path)
+    assert by_text(box)["Kept."]["created_at"] == "2025-03-01T10:30:00Z"
+    path.touch()
+    assert added(box.json("import", kind, path)) == {}
+
+
+def test_a_gap_beside_the_text_loses_no_row_and_a_second_relation_is_named(box):
+    memories = [{"title": "Only a title"}, {"content": "Badly stamped.", "updated_at": "soon"}]
+    links = [{"source_id": "M1", "target_id": "M2", "relation_type": kind} for kind in ("extends", "depends_on")]
+    report = box.json("import", "claude-code-memory", stores.claude_code_memory(box.home, memories, links))
+    assert (added(report), report["known"]) == ({"memories": 2, "relations": 1}, 0)
+    assert "`depends_on` relation" in skipped(report)
+
+    facts = [{"key": "a", "value": "In a container."}, {"key": "b", "value": "In none.", "container": None}]
+    box.cli("import", "greymemory", stores.greymemory(box.home, facts))
+    assert set(by_text(box)) == {"Only a title", "Badly stamped.", "In a container.", "In none."}
+
+
+def test_nothing_of_crabshells_is_left_out_unnamed(box):
+    root = box.project / ".crabshell"
+    write(root / "memory/logbook.md", "# Log\r\r## 2025-03-01_1030\rLines that end in CR.\r")
+    write(root / "memory/logbook_20250302_100000.summary.json", '```json\n{"overallSummary": "In a fence."}\n```\n')
+    write(root / "memory/sessions/archive/2025-01.md", "A month of sessions.")
+    write(root / "memory/sessions/2025-01-02_0900.l2.json", "{}")
+    write(root / "lessons/database/2025-01-01_nested.md", "A lesson in a subfolder.")
+    (root / "lessons/circle").symlink_to(root)
+    write(root / "discussion/D001-tax.md", "# D001 - Tax\n")
+    write(root / "discussion/INDEX.md", "| D001 | Tax | paused | 2025-01-01 | |\n")
+    named = [it["what"] for it in box.json("import", "crabshell")["skipped"]]
+    assert named == ["the status of D001", "2025-01-02_0900.l2.json"]
+    assert set(by_text(box)) >= {
+        "Lines that end in CR.",
+        "In a fence.",
+        "A month of sessions.",
+        "A lesson in a subfolder.",
+    }
+
+
+def test_the_hosts_headings_and_subfolders_are_kept(box):
+    folder = box.home / "memory"
+    headings = "# Notes\n## Never migrate on a Friday\n## To do\n## Database\n### Staging\nPort 5433.\n"
+    write(folder / "MEMORY.md", f"{headings}## What the team has agreed\n- [Reviews](team/reviews.md)\n")
+    write(folder / "team/reviews.md", "Two people review.")
+    box.cli("import", "host-memory", folder)
+    assert {text: it["title"] for text, it in by_text(box).items()} == {
+        "Never migrate on a Friday": None,
+        "Port 5433.": "Database: Staging",
+        "Two people review.": None,
+    }

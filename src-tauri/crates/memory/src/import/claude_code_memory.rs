@@ -44,14 +44,15 @@ pub(super) fn read(path: &Path, scratch: &Path) -> Result<Bundle> {
 }
 
 fn memory(row: &Row) -> Result<Memory> {
-    let (memory_type, at): (MemoryType, Time) = (variant(row, "type")?, row.required_time("created_at")?);
-    let mut memory =
-        new_memory(TOOL, &[&row.required("id")?, &at.to_string()], memory_type, &row.required("content")?, at)?;
-    memory.title = row.text("title")?;
+    let (memory_type, at): (MemoryType, Time) = (variant(row, "type")?, row.created("created_at")?);
+    let title = row.text("title")?;
+    let text = row.text("content")?.or_else(|| title.clone()).map_or_else(|| row.required("content"), Ok)?;
+    let mut memory = new_memory(TOOL, &[&row.required("id")?, &row.stamp("created_at")?], memory_type, &text, at)?;
+    memory.title = title.filter(|title| *title != text);
     memory.context = row.text("context")?;
     memory.tags = row.list("tags")?;
     memory.source.label = row.text("source")?.or_else(|| Some(TOOL.to_owned()));
-    memory.updated_at = row.time("updated_at")?.unwrap_or(at);
+    memory.updated_at = row.time("updated_at").ok().flatten().unwrap_or(at);
     // Its decay runs at every start, so a low importance says little.
     memory.importance = row.number("importance")?.unwrap_or_default().clamp(memory.importance, 1.0);
     memory.access_count = row.number("access_count")?.unwrap_or_default().clamp(0.0, MAX_USES) as u32;

@@ -56,8 +56,8 @@ fn observation(row: &Row) -> Result<Memory> {
         let names = row.list(column)?;
         files.extend((!names.is_empty()).then(|| format!("{label}: {}", names.join(", "))));
     }
-    let at = row.required_time("created_at_epoch")?;
-    let memory = new_memory(TOOL, &[&at.to_string(), &title], memory_type, &text, at)?;
+    let at = row.created("created_at_epoch")?;
+    let memory = new_memory(TOOL, &[&row.stamp("created_at_epoch")?, &title], memory_type, &text, at)?;
     Ok(Memory {
         title: (title != text).then_some(title),
         context: Some(files.join("\n")),
@@ -71,7 +71,7 @@ fn summary(row: &Row) -> Result<Memory> {
     for (column, label) in SUMMARY_PARTS {
         lines.extend(row.text(column)?.map(|text| format!("{label}: {text}")));
     }
-    let at = row.required_time("created_at_epoch")?;
-    let memory = new_memory(TOOL, &[&at.to_string()], MemoryType::Episodic, &lines.join("\n"), at)?;
+    let at = row.created("created_at_epoch")?;
+    let memory = new_memory(TOOL, &[&row.stamp("created_at_epoch")?], MemoryType::Episodic, &lines.join("\n"), at)?;
     Ok(Memory { tags: vec!["session".to_owned()], ..memory })
 }

@@ -19,16 +19,18 @@ use tempfile::TempDir;
 
 use super::{
     Bundle,
-    source::{MAX_SOURCE_BYTES, check_file, check_size, folded, size_of_file, utc},
+    source::{MAX_SOURCE_BYTES, check_file, check_size, folded, modified, size_of_file, utc},
 };
 use crate::{Error, Result};
 
 const MAGIC: &[u8] = b"SQLite format 3\0";
 const SUFFIXES: [&str; 3] = ["", "-wal", "-journal"];
 const COPY_ATTEMPTS: usize = 5;
+const OTHER_TIMES: [&str; 3] = ["created_at", "document_date", "updated_at"];
 
 pub(super) struct Database {
     tool: &'static str,
+    written_at: Time,
     connection: Connection,
     /// After the connection, so that it is closed before its files are removed.
     _folder: TempDir,
@@ -47,7 +49,13 @@ impl Database {
         let copy = folder.path().join("source.db");
         // The log lies beside the file itself, not beside a link to it.
         copy_at_rest(&fs::canonicalize(file)?, &copy)?;
-        Ok(Self { tool, connection: Connection::open(&copy).map_err(damaged)?, _folder: folder })
+        let connection = Connection::open(&copy).map_err(damaged)?;
+        // SQLite would read the missing end of a last page as zeros.
+        let page_size: u32 = connection.pragma_query_value(None, "page_size", |row| row.get(0)).map_err(damaged)?;
+        if !size_of_file(&copy).is_multiple_of(page_size.into()) {
+            return Err(Error::Invalid("it is damaged: it is cut off".to_owned()));
+        }
+        Ok(Self { tool, written_at: modified(file), connection, _folder: folder })
     }
 
     /// The rows of a table without which this is another tool's file.
@@ -92,7 +100,7 @@ impl Database {
                 cells.insert(column.clone(), cell);
             }
             let id = cells.get("id").cloned().flatten().unwrap_or_else(|| (rows.len() + 1).to_string());
-            rows.push(Row { name: format!("row {id} of {table}"), cells });
+            rows.push(Row { name: format!("row {id} of {table}"), cells, written_at: self.written_at });
         }
         Ok(rows)
     }
@@ -138,6 +146,8 @@ pub(super) struct Row {
     pub name: String,
     /// `None` for what is neither text nor a number.
     cells: HashMap<String, Option<String>>,
+    /// When its file was last changed.
+    written_at: Time,
 }
 
 impl Row {
@@ -163,8 +173,15 @@ impl Row {
         })
     }
 
-    pub fn required_time(&self, column: &str) -> Result<Time> {
-        self.time(column)?.ok_or_else(|| empty(column))
+    /// The time in `column`. A row without one is dated by another of its times, or by its file.
+    pub fn created(&self, column: &str) -> Result<Time> {
+        let other = || OTHER_TIMES.iter().find_map(|other| self.time(other).ok().flatten());
+        Ok(self.time(column)?.or_else(other).unwrap_or(self.written_at))
+    }
+
+    /// The time in `column`, as part of an id. What stands in for a missing one may change, and is left out.
+    pub fn stamp(&self, column: &str) -> Result<String> {
+        Ok(self.time(column)?.map(|at| at.to_string()).unwrap_or_default())
     }
 
     /// A JSON list of texts. Any other text is a list of one.
@@ -214,7 +231,8 @@ impl Choice {
                 list(&names, 50)
             )));
         }
-        for rows in tables {
+        // Where there is no other project, a row that names none can only be this one's.
+        for rows in tables.iter_mut().filter(|_| sizes.len() > 1) {
             rows.retain(|row| bundle.or_skip(&row.name, row.required(column)).is_some_and(|name| is_chosen(&name)));
         }
         for (name, size) in sizes.iter().filter(|(name, _)| !is_chosen(name)) {

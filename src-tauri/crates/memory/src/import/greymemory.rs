@@ -65,7 +65,7 @@ pub(super) fn read(path: &Path, choice: &Choice, scratch: &Path) -> Result<Bundl
 
 /// A chunk is a round, in which each speaker's name begins a line.
 fn turns(row: &Row) -> Result<Vec<Turn>> {
-    let (content, at) = (row.required("content")?, row.required_time("created_at")?);
+    let (content, at) = (row.required("content")?, row.created("created_at")?);
     let uuid = id_of(&[TOOL, "chunk", &row.required("id")?, &content]);
     let session = row.text("session_id")?.unwrap_or_else(|| at.date());
     let session_id = format!("{TOOL}-{}", id_of(&[&row.text("container")?.unwrap_or_default(), &session]));
@@ -86,16 +86,16 @@ fn fact(row: &Row, chunks: &Chunks) -> Result<Fact> {
         "episode" => MemoryType::Episodic,
         _ => MemoryType::Semantic,
     };
-    let (row_id, key, stored_at) = (row.required("id")?, word("key")?, row.required_time("created_at")?);
+    let (row_id, key, stored_at) = (row.required("id")?, word("key")?, row.created("created_at")?);
     // The day on which it was said, which is often only the day on which it was stored.
-    let is_same_day = row.required("created_at")?.to_lowercase().starts_with(&word("document_date")?);
+    let is_same_day = word("created_at")?.starts_with(&word("document_date")?);
     let said_at = row.time("document_date").ok().flatten().filter(|_| !is_same_day).unwrap_or(stored_at);
-    let identity = [row_id.as_str(), &key, &stored_at.to_string()].join(" ");
+    let identity = [row_id.as_str(), &key, &row.stamp("created_at")?].join(" ");
     let mut memory = new_memory(TOOL, &[&identity], memory_type, &row.required("value")?, said_at)?;
     let metadata: Value = serde_json::from_str(&row.text("metadata")?.unwrap_or_default()).unwrap_or_default();
     memory.title = Some(key.replace('_', " "));
     memory.context = metadata["context"].as_str().map(str::to_owned);
-    memory.updated_at = row.time("updated_at")?.unwrap_or(stored_at).max(said_at);
+    memory.updated_at = row.time("updated_at").ok().flatten().unwrap_or(stored_at).max(said_at);
     memory.expires_at = row.time("expires_at")?;
     memory.happened =
         pattern!(r"^[0-9]{4}(-[0-9]{2}){0,2}").find(&word("event_date")?).map(|it| it.as_str().to_owned());

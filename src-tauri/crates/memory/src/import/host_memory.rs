@@ -8,12 +8,14 @@ use super::{
     Bundle,
     bundle::new_memory,
     page::Page,
-    source::{file_name, files_in, folded, inside, modified, name_of, read_text, utc},
+    source::{file_name, files_in, files_under, folded, inside, modified, name_of, read_text, utc},
 };
 use crate::{Error, Result};
 
 const TOOL: &str = "Claude Code";
 const INDEX: &str = "memory.md";
+/// With nothing under it, a shorter heading is a label, and one of this length a note in itself.
+const NOTE_WORDS: usize = 4;
 
 /// The folder that the host keeps for a project.
 pub(super) fn find(project: &Path, claude_config: &Path) -> Option<PathBuf> {
@@ -21,7 +23,9 @@ pub(super) fn find(project: &Path, claude_config: &Path) -> Option<PathBuf> {
 }
 
 fn pages_in(folder: &Path) -> Result<Vec<PathBuf>> {
-    Ok(files_in(Some(folder))?.into_iter().filter(|file| name_of(file).ends_with(".md")).collect())
+    // Any other folder that holds a MEMORY.md may be a whole repository.
+    let files = if name_of(folder) == "memory" { files_under(Some(folder)) } else { files_in(Some(folder)) };
+    Ok(files?.into_iter().filter(|file| name_of(file).ends_with(".md")).collect())
 }
 
 fn is_memory_folder(folder: &Path) -> bool {
@@ -61,21 +65,50 @@ fn without_plugin_notes(text: &str) -> String {
     pattern!(r"\A\s*.*Crabshell Plugin.*(?:\n[^#\n].*){0,4}").replace(&text, "").into_owned()
 }
 
-/// The text under each heading, less the lines that only point to one of the `pages`.
-fn sections(body: &str, pages: &[String]) -> Vec<(Option<String>, String)> {
-    let (mut sections, mut in_code) = (vec![(None, String::new())], false);
+#[derive(Default)]
+struct Section<'a> {
+    level: usize,
+    heading: &'a str,
+    lines: Vec<&'a str>,
+}
+
+fn outline(body: &str) -> Vec<Section<'_>> {
+    let (mut outline, mut in_code) = (vec![Section::default()], false);
     for line in body.lines() {
         in_code ^= line.trim_start().starts_with("```");
-        let link = pattern!(r"^\s*[-*]\s*\[[^\]]*\]\((?:\./)?([^)]+)\)").captures(line);
-        let is_pointer = link.is_some_and(|link| pages.contains(&folded(&link[1])));
-        if let Some(heading) = pattern!(r"^#{1,3} +(.+)").captures(line).filter(|_| !in_code) {
-            sections.push((Some(heading[1].to_owned()), String::new()));
-        } else if let Some((_, text)) = sections.last_mut().filter(|_| !is_pointer) {
-            text.extend([line, "\n"]);
+        if let Some(found) = pattern!(r"^(#{1,3}) +(.+)").captures(line).filter(|_| !in_code) {
+            let (_, [marks, heading]) = found.extract();
+            outline.push(Section { level: marks.len(), heading, lines: vec![] });
+        } else if let Some(section) = outline.last_mut() {
+            section.lines.push(line);
         }
     }
-    sections.retain(|(_, text)| text.contains(char::is_alphanumeric));
-    sections
+    outline
+}
+
+/// The text under each heading, less the lines that only point to one of the `pages`.
+fn sections(body: &str, pages: &[String]) -> Vec<(Option<String>, String)> {
+    let is_pointer = |line: &str| {
+        let link = pattern!(r"^\s*[-*]\s*\[[^\]]*\]\((?:[^):]*/)?([^):]+)\)").captures(line);
+        link.is_some_and(|link| pages.contains(&folded(&link[1])))
+    };
+    let (outline, mut notes, mut chapter) = (outline(body), vec![], None);
+    for (index, Section { level, heading, lines }) in outline.iter().enumerate() {
+        if *level <= 2 {
+            chapter = (*level == 2).then_some(heading);
+        }
+        let text = lines.iter().copied().filter(|line| !is_pointer(line)).collect::<Vec<_>>().join("\n");
+        let is_bare = lines.iter().all(|line| line.trim().is_empty())
+            && outline.get(index + 1).is_none_or(|next| next.level <= *level);
+        if text.contains(char::is_alphanumeric) {
+            // "Staging" says little without the "Database" above it.
+            let above = chapter.filter(|_| *level > 2).map(|chapter| format!("{chapter}: ")).unwrap_or_default();
+            notes.push(((*level > 0).then(|| format!("{above}{heading}")), text));
+        } else if is_bare && *level > 1 && heading.split_whitespace().count() >= NOTE_WORDS {
+            notes.push((None, (*heading).to_owned()));
+        }
+    }
+    notes
 }
 
 fn memory(file: &Path, page: &Page, title: Option<String>, text: &str) -> Result<Memory> {

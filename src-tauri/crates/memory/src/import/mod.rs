@@ -13,7 +13,7 @@ mod host_memory;
 mod icr;
 mod intake;
 mod jsonl;
-mod page;
+pub(crate) mod page;
 pub(crate) mod records;
 mod source;
 #[cfg(test)]

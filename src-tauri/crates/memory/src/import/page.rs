@@ -1,11 +1,11 @@
-//! Markdown pages that a model wrote.
+//! Markdown pages that a model or a person wrote.
 
 use std::collections::HashMap;
 
 use regex::Regex;
 use taffrail_ipc::text::one_line;
 
-pub(super) struct Page {
+pub(crate) struct Page {
     fields: HashMap<String, String>,
     /// What follows the front matter.
     pub body: String,
@@ -33,18 +33,28 @@ impl Page {
 
     pub fn field(&self, key: &str) -> Option<String> {
         let value = pattern!(r"\A[>|][+-]?\n").replace(self.fields.get(key)?, "");
-        Some(one_line(value.trim_matches(['"', '\'']))).filter(|value| !value.is_empty())
+        let unquoted = ['"', '\'']
+            .into_iter()
+            .find_map(|quote| value.strip_prefix(quote)?.strip_suffix(quote).filter(|inner| !inner.contains(quote)));
+        Some(one_line(unquoted.unwrap_or(&value))).filter(|value| !value.is_empty())
     }
 
     /// From `[a, b]`, or from one item on each line.
     pub fn tags(&self) -> Vec<String> {
         let items = self.fields.get("tags").into_iter().flat_map(|list| list.split([',', '\n']));
-        items.map(|item| item.trim_matches(['[', ']', '"', '\'', '-', ' ']).to_owned()).collect()
+        items
+            .map(|item| item.trim_matches(['[', ']', '"', '\'', '-', ' ']).to_owned())
+            .filter(|tag| !tag.is_empty())
+            .collect()
     }
 
     pub fn heading(&self) -> Option<&str> {
         self.body.lines().next()?.strip_prefix("# ").map(str::trim)
     }
+}
+
+pub(crate) fn with_line_feeds(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
 }
 
 /// The text after each mark, with the mark's first group. What comes before any mark has none, and
@@ -67,5 +77,12 @@ mod tests {
         assert_eq!(fields, ["Fix: the cart", "two lines", "user"]);
         assert_eq!(page.tags(), ["a b", "키"]);
         assert_eq!(page.heading(), Some("Cart"));
+    }
+
+    #[test]
+    fn only_quotes_around_a_whole_value_are_dropped() {
+        for title in [r#"Use "pnpm""#, r#""npm" or "pnpm""#, "The users'"] {
+            assert_eq!(Page::parse(&format!("---\ntitle: {title}\n---")).field("title").unwrap(), title);
+        }
     }
 }

@@ -9,6 +9,7 @@ use std::{
 use taffrail_ipc::{Time, files, text::bytes};
 use unicode_normalization::UnicodeNormalization;
 
+use super::page::with_line_feeds;
 use crate::{Error, Result};
 
 /// For a database, an export, or all of a folder's files together.
@@ -42,6 +43,17 @@ pub(super) fn files_in(folder: Option<&Path>) -> Result<Vec<PathBuf>> {
     files.retain(|path| path.is_file() && !name_of(path).starts_with('.'));
     let size: u64 = files.iter().map(|file| size_of_file(file)).sum();
     check_size(size, MAX_SOURCE_BYTES).map_err(|error| about(folder, &error))?;
+    Ok(files)
+}
+
+/// Like [`files_in`], with those of its subfolders. A link to a folder could lead in a circle, and is not followed.
+pub(super) fn files_under(folder: Option<&Path>) -> Result<Vec<PathBuf>> {
+    let mut files = files_in(folder)?;
+    for child in folder.filter(|folder| folder.is_dir()).map(children).transpose()?.unwrap_or_default() {
+        if !child.is_symlink() && !name_of(&child).starts_with('.') {
+            files.extend(files_under(Some(&child))?);
+        }
+    }
     Ok(files)
 }
 
@@ -87,7 +99,7 @@ pub(super) fn check_file(file: &Path, limit: u64) -> Result<()> {
 
 pub(super) fn read_text(file: &Path) -> Result<String> {
     check_file(file, MAX_TEXT_BYTES)?;
-    Ok(files::read_text(file)?.replace("\r\n", "\n"))
+    Ok(with_line_feeds(&files::read_text(file)?))
 }
 
 /// The error, with the file that it is about.

@@ -13,7 +13,7 @@ use crate::{
     import::{
         Bundle, Document,
         page::Page,
-        source::{about, file_name, files_in, inside, read_text},
+        source::{about, file_name, files_under, inside, read_text},
     },
 };
 
@@ -29,14 +29,20 @@ pub(super) fn read(root: &Path, bundle: &mut Bundle) -> Result<()> {
     for folder in DocumentKind::ALL.iter().filter_map(|kind| inside(root, kind.folder())) {
         let index = inside(&folder, "index.md").map(|file| read_text(&file).map_err(|error| about(&file, &error)));
         let mut listings = listings(&index.transpose()?.unwrap_or_default());
-        for file in files_in(Some(&folder))?.iter().filter(|file| is_page(file)) {
+        for file in files_under(Some(&folder))?.iter().filter(|file| is_page(file)) {
             let name = file_name(file);
             let Some(id) = id_of(file) else {
                 bundle.skip(&name, "its name does not begin with a document's id");
                 continue;
             };
             if let Some(text) = bundle.or_skip(&name, read_text(file)) {
-                bundle.documents.push(document(name, &Page::parse(&text), listings.remove(&id).unwrap_or_default()));
+                let listing = listings.remove(&id);
+                let is_listed = listing.is_some();
+                let document = document(name, &Page::parse(&text), listing.unwrap_or_default());
+                if is_listed && document.status.is_none() {
+                    bundle.skip(&format!("the status of {id}"), "INDEX.md gives none that Taffrail knows");
+                }
+                bundle.documents.push(document);
             }
         }
     }

@@ -13,7 +13,7 @@ use super::{
     Bundle,
     bundle::new_memory,
     page::Page,
-    source::{file_name, files_in, inside, modified, name_of, read_text, utc},
+    source::{file_name, files_in, files_under, inside, modified, name_of, read_text, utc},
 };
 use crate::{Error, Result};
 
@@ -104,16 +104,21 @@ pub(super) fn read(path: &Path) -> Result<Bundle> {
     let (mut bundle, mut memory_files, mut session_files) = (Bundle::default(), vec![], vec![]);
     for Layout { root, memory } in &layouts {
         memory_files.extend(files_in(memory.as_deref())?);
-        session_files.extend(files_in(memory.as_deref().and_then(|it| inside(it, "sessions")).as_deref())?);
+        session_files.extend(files_under(memory.as_deref().and_then(|it| inside(it, "sessions")).as_deref())?);
         documents::read(root, &mut bundle)?;
         for (folder, memory_type, tag) in PAGES {
-            read_pages(&files_in(inside(root, folder).as_deref())?, memory_type, tag, &mut bundle);
+            read_pages(&files_under(inside(root, folder).as_deref())?, memory_type, tag, &mut bundle);
         }
     }
     // The newest layout's overview replaced the other's.
     bundle.project.overview = layouts.iter().find_map(|layout| overview(layout, &mut bundle));
     logbook::read(&memory_files, &mut bundle)?;
     read_pages(&session_files, MemoryType::Episodic, "session", &mut bundle);
+    for file in
+        session_files.iter().filter(|file| !is_page(file) && !pattern!(r"\.(l1|raw)\.jsonl$").is_match(&name_of(file)))
+    {
+        bundle.skip(&file_name(file), "it is neither a session's transcript nor a page");
+    }
     sessions::read(&[session_files, memory_files].concat(), &mut bundle);
     for (name, why) in LEFT_BEHIND.into_iter().filter(|(name, _)| inside(&layouts[0].root, name).is_some()) {
         bundle.skip(name, why);

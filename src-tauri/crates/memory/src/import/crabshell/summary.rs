@@ -62,7 +62,10 @@ pub(super) fn read(file: &Path, rotated_at: Time, bundle: &mut Bundle) -> Option
 }
 
 fn parse(file: &Path) -> Result<Value> {
-    serde_json::from_str(&read_text(file)?).map_err(|error| Error::Invalid(format!("it is not valid JSON: {error}")))
+    // A model often leaves its code fence around it.
+    let text = read_text(file)?;
+    serde_json::from_str(&pattern!(r"\A\s*```\w*|```\s*\z").replace_all(&text, ""))
+        .map_err(|error| Error::Invalid(format!("it is not valid JSON: {error}")))
 }
 
 fn items<'a>(list: &'a Value, subject: &str, detail: &str) -> Vec<Item<'a>> {

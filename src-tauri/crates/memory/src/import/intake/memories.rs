@@ -37,7 +37,14 @@ impl Intake<'_> {
             }
         }
         self.refuse_circles(added)?;
+        let mut joined = HashMap::new();
         for relation in relations {
+            let Relation { source_id, target_id, relation_type, .. } = relation;
+            if *joined.entry((source_id, target_id)).or_insert(relation_type) != relation_type {
+                let what = format!("the `{}` relation from {source_id} to {target_id}", word(relation_type));
+                self.skip(what, "they have another, and Taffrail keeps one in each direction");
+                continue;
+            }
             let (source_id, target_id) = (local(&relation.source_id), local(&relation.target_id));
             self.relation(&Relation { source_id, target_id, ..*relation })?;
         }

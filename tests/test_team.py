@@ -71,3 +71,38 @@ def test_files_as_people_save_them_read_the_same_and_bad_ones_are_named(box):
     box.cli("memory", "forget", memory["id"])
     write(folder / "결제 rules.MD", f"{FACT} Always.")
     assert box.memories() == []
+
+
+def test_a_header_is_read_as_people_write_yaml_and_no_text_is_taken_for_one(box):
+    folder = box.project / ".taffrail/memory"
+    write(folder / "flow.md", '---\ntype: "procedural"\ntitle: "Prices: cents"\ntags: [db, money]\n---\nFlow.')
+    write(folder / "block.md", "---\ntype:\ntags:\n  - db\n  - money\n---\nBlock.")
+    ruled = "---\nNever deploy on a Friday.\n---\nNor on a Sunday."
+    write(folder / "ruled.md", ruled)
+    write(folder / "nested/deep.md", "Too deep.")
+    box.cli("config", "trust-repo")
+    assert {it["text"]: (it["type"], it["title"], it["tags"]) for it in box.memories()} == {
+        "Flow.": ("procedural", "Prices: cents", ["db", "money", "team"]),
+        "Block.": ("semantic", None, ["db", "money", "team"]),
+        ruled: ("semantic", None, ["team"]),
+    }
+    (problem,) = box.json("memory", "team")["problems"]
+    assert "nested is left out" in problem
+
+
+def test_sharing_again_does_not_overwrite_a_teammates_change(box):
+    shared = share(box, FACT)
+    box.cli("memory", "share", shared)
+    (file,) = box.project.glob(".taffrail/memory/*")
+    write(file, f"{file.read_text()}Except in yen.\n")
+    assert "was changed since you shared it" in box.refusal("memory", "share", shared)
+    assert "Except in yen." in file.read_text()
+
+
+def test_a_document_is_remembered_without_its_bookkeeping(box):
+    box.cli("doc", "new", "discussion", "Rounding", "--intent", "Invoices must match the cart.")
+    box.cli("doc", "new", "investigation", "Flaky checkout")
+    assert {it["title"]: it["text"] for it in box.memories()} == {
+        "D001 Rounding (open)": "Invoices must match the cart.",
+        "I001 Flaky checkout (open)": "Flaky checkout",
+    }

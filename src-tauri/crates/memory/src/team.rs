@@ -5,7 +5,10 @@ use taffrail_ipc::{
     wire::{Memory, NewMemory},
 };
 
-use crate::terms;
+use crate::{
+    import::page::{Page, with_line_feeds},
+    terms,
+};
 
 const RULE: &str = "---";
 
@@ -23,27 +26,26 @@ pub fn render(memory: &Memory) -> String {
     format!("{RULE}\n{header}{RULE}\n\n{}\n", memory.text)
 }
 
+/// Git and editors change how lines end.
+pub fn is_same_text(stored: &str, read: &str) -> bool {
+    with_line_feeds(stored) == read
+}
+
 /// The header may be left out.
 pub fn parse(markdown: &str) -> Result<NewMemory, String> {
+    let markdown = with_line_feeds(markdown);
     let has_line = |start: &str| markdown.lines().any(|line| line.starts_with(start));
     if has_line("<<<<<<< ") && has_line(">>>>>>> ") {
         return Err("it holds a merge conflict".to_owned());
     }
-    let (mut memory, mut lines) = (NewMemory::default(), markdown.trim().lines().peekable());
-    let has_header = lines.next_if(|line| line.trim() == RULE).is_some();
-    for line in lines.by_ref().take(if has_header { usize::MAX } else { 0 }).take_while(|line| line.trim() != RULE) {
-        let (name, value) = line.split_once(':').map_or(("", ""), |(name, value)| (name.trim(), value.trim()));
-        match name.to_lowercase().as_str() {
-            "type" => {
-                memory.memory_type = serde_json::from_value(value.to_lowercase().into())
-                    .map_err(|_| format!("\"{value}\" is not a type of memory"))?;
-            }
-            "title" => memory.title = Some(value.to_owned()),
-            "tags" => memory.tags = Some(value.split(',').map(|tag| tag.trim().to_owned()).collect()),
-            _ => {}
-        }
+    let page = Page::parse(&markdown);
+    let tags = Some(page.tags()).filter(|tags| !tags.is_empty());
+    let mut memory = NewMemory { title: page.field("title"), tags, ..NewMemory::default() };
+    if let Some(name) = page.field("type") {
+        memory.memory_type = serde_json::from_value(name.to_lowercase().into())
+            .map_err(|_| format!("\"{name}\" is not a type of memory"))?;
     }
-    memory.content = lines.collect::<Vec<_>>().join("\n").trim().to_owned();
+    memory.content = page.body;
     if memory.content.is_empty() { Err("it has no text after its header".to_owned()) } else { Ok(memory) }
 }
 

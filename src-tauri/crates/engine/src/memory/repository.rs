@@ -20,16 +20,22 @@ use crate::{Engine, projects::Site};
 const MAX_FILE_BYTES: u64 = 400_000;
 const MAX_FILES: usize = 5000;
 const DOCUMENT_CHARACTERS: usize = 20_000;
+/// How the lines begin that every document has, and that would crowd out what it says.
+const SCAFFOLDING: [&str; 6] = ["#", "---", "```", "- Status: ", "- Created: ", "- Imported as: "];
 
 fn team_folder(site: &Site) -> PathBuf {
     site.checkout.root.join(documents::FOLDER).join("memory")
 }
 
 /// A link could lead anywhere on this machine, so none is followed.
-fn team_files(site: &Site) -> Vec<PathBuf> {
+fn team_entries(site: &Site) -> impl Iterator<Item = fs::DirEntry> {
     let folder = Some(team_folder(site)).filter(|folder| folder.exists() && real_path(folder) == *folder);
-    let entries = folder.into_iter().flat_map(fs::read_dir).flatten().flatten();
-    let plain = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_file())).map(|entry| entry.path());
+    folder.into_iter().flat_map(fs::read_dir).flatten().flatten()
+}
+
+fn team_files(site: &Site) -> Vec<PathBuf> {
+    let plain =
+        team_entries(site).filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_file())).map(|entry| entry.path());
     plain.filter(|path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("md"))).take(MAX_FILES).collect()
 }
 
@@ -49,17 +55,19 @@ fn own_versions(store: &Store, path: &Path) -> Vec<Memory> {
 }
 
 fn is_own(store: &Store, path: &Path, shared: &NewMemory) -> bool {
-    own_versions(store, path).iter().any(|version| version.text == shared.content)
+    own_versions(store, path).iter().any(|version| team::is_same_text(&version.text, &shared.content))
+}
+
+fn is_untouched(store: &Store, path: &Path) -> bool {
+    read_shared(path).is_ok_and(|shared| is_own(store, path, &shared))
 }
 
 fn as_memory(document: Document) -> NewMemory {
-    let is_content = |line: &&str| !line.trim().is_empty() && !line.starts_with('#') && *line != "---";
+    let is_content = |line: &&str| !line.trim().is_empty() && !SCAFFOLDING.iter().any(|start| line.starts_with(start));
+    let lines: Vec<&str> = document.markdown.lines().filter(is_content).collect();
     NewMemory {
         title: Some(format!("{} {} ({})", document.id, document.title, word(document.status))),
-        content: clip(
-            &document.markdown.lines().filter(is_content).collect::<Vec<_>>().join("\n"),
-            DOCUMENT_CHARACTERS,
-        ),
+        content: if lines.is_empty() { document.title } else { clip(&lines.join("\n"), DOCUMENT_CHARACTERS) },
         tags: Some(vec!["document".to_owned(), word(document.kind)]),
         source: Some(document.path.display().to_string()),
         importance: Some(0.4),
@@ -95,6 +103,9 @@ impl Engine {
                 Err(error) => team.problems.push(format!("{} is left out: {error}", path.display())),
             }
         }
+        for folder in team_entries(&site).filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir())) {
+            team.problems.push(format!("{} is left out: subfolders are not read", folder.path().display()));
+        }
         Ok(team)
     }
 
@@ -113,6 +124,11 @@ impl Engine {
             if real_path(&folder) != folder {
                 bail!("{} lies behind a symbolic link, so nothing is written there", folder.display());
             }
+            if let Some(path) = &existing
+                && !is_untouched(&*site.stores.memory()?, path)
+            {
+                bail!("{} was changed since you shared it; edit it, or remove it with --undo first", path.display());
+            }
             taffrail_workflow::prepare(&site.checkout.root.join(documents::FOLDER))?;
             fs::create_dir_all(&folder)?;
             let path = existing.unwrap_or_else(|| folder.join(team::file_name(latest, &first.id)));
@@ -126,8 +142,7 @@ impl Engine {
     /// After an edit. A file that a teammate has changed meanwhile is left as it is.
     pub(super) fn refresh_shared(&self, site: &Site, memory: &Memory) -> Result<()> {
         let Some(path) = self.file_of(site, memory)? else { return Ok(()) };
-        let is_untouched = is_own(&*site.stores.memory()?, &path, &read_shared(&path).unwrap_or_default());
-        if is_untouched { write_shared(&path, memory) } else { Ok(()) }
+        if is_untouched(&*site.stores.memory()?, &path) { write_shared(&path, memory) } else { Ok(()) }
     }
 
     fn file_of(&self, site: &Site, memory: &Memory) -> Result<Option<PathBuf>> {

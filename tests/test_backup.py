@@ -1,5 +1,9 @@
 """Backup and restore, with the engine running throughout."""
 
+import contextlib
+import os
+import sqlite3
+
 import pytest
 
 from support.files import files_holding, write
@@ -69,3 +73,39 @@ def test_a_damaged_backup_restores_nothing(box, backup):
         assert cause in box.refusal("restore", backup)
     assert "not a backup" in box.refusal("restore", write(box.home / "notes.txt", "hello"))
     assert state(box) == before
+
+
+def damage_memory(box):
+    """Spoils the pages that hold the fact, so that the store still opens."""
+    store = box.data / "projects" / box.json("status")["project"]["id"] / "memory.db"
+    box.cli("engine", "stop")
+    with contextlib.closing(sqlite3.connect(store)) as connection:
+        connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    whole = store.read_bytes()
+    pages = [whole[start : start + 4096] for start in range(0, len(whole), 4096)]
+    store.write_bytes(b"".join(b"\xff" * 4096 if FACT.encode() in page else page for page in pages))
+
+
+def test_a_damaged_store_is_restored_at_the_first_attempt(box, backup):
+    before = state(box)
+    damage_memory(box)
+    box.cli("restore", backup)
+    assert state(box) == before
+
+
+def test_the_last_good_backup_is_not_replaced_after_damage(box, backup):
+    good = backup.read_bytes()
+    damage_memory(box)
+    box.refusal("backup", backup)
+    assert "last good copy" in box.refusal("backup", backup)
+    assert backup.read_bytes() == good
+    box.cli("backup", box.home / "another.tar")
+
+
+def test_a_backup_follows_a_link_and_replaces_nothing_but_a_file(box):
+    os.mkfifo(box.home / "pipe")
+    for place in ("pipe", "Documents"):
+        assert "it is not a file" in box.refusal("backup", box.home / place)
+    (box.home / "latest.tar").symlink_to(write(box.home / "disk/backup.tar", ""))
+    box.cli("backup", box.home / "latest.tar")
+    box.cli("restore", box.home / "disk/backup.tar")

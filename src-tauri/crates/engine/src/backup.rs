@@ -17,7 +17,7 @@ use taffrail_ipc::{
 use taffrail_ledger::Ledger;
 use taffrail_memory::Store;
 
-use crate::{Engine, projects::USER, state::State};
+use crate::{Engine, projects::USER, recovery::set_aside_problem, state::State};
 
 const FORMAT: u32 = 1;
 const MANIFEST: &str = "taffrail-backup.json";
@@ -51,7 +51,20 @@ fn checksum(path: &Path) -> io::Result<String> {
 impl Engine {
     pub(crate) fn create_backup(&self, _: &Scope, CreateBackup { output }: CreateBackup) -> Result<BackupReport> {
         self.check_output(&output)?;
-        self.write_backup(&output).with_context(|| format!("cannot write {}", output.display()))
+        let write = || {
+            let file = taffrail_probe::real_path(&output);
+            if let Ok(existing) = file.metadata() {
+                ensure!(existing.is_file(), "it is not a file");
+                // A nightly backup would otherwise replace the last good copy with the empty store.
+                ensure!(
+                    set_aside_problem(&self.home).is_none(),
+                    "it may hold the last good copy of a damaged store; choose another name, or deal with {} first",
+                    self.home.damaged().display()
+                );
+            }
+            self.write_backup(&file)
+        };
+        write().with_context(|| format!("cannot write {}", output.display()))
     }
 
     fn write_backup(&self, output: &Path) -> Result<BackupReport> {
@@ -92,6 +105,8 @@ impl Engine {
         let unpacked = tempfile::tempdir_in(self.home.run())?;
         let manifest = unpack(&input, unpacked.path())
             .with_context(|| format!("nothing was restored from {}", input.display()))?;
+        // A damaged store is the likeliest reason to restore. It cannot be backed up, so it is set aside.
+        self.inspect_stores();
         files::create_private_dir(&self.home.backups())?;
         let name = format!("before-restore-{}.tar", Time::now().local("%Y%m%d-%H%M%S%.3f"));
         let replaced = self

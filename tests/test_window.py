@@ -366,6 +366,24 @@ def test_a_setting_is_saved_and_a_bad_one_is_refused(box, window):
     window.wait_until_gone("Not saved")
 
 
+def test_a_check_up_finds_what_doctor_finds(box, window):
+    write(box.data / "spool/1.failed", "{}")
+    (trouble,) = (it for it in json.loads(box.attempt("doctor", "--json").stdout)["checks"] if it["name"] == "stores")
+    window.go("/settings")
+    window.click("Check now")
+    for shown in ("Trouble", trouble["detail"], trouble["remedy"]):
+        window.wait_for(shown)
+    assert window.accessibility_faults() == []
+
+
+def test_health_claims_no_search_by_meaning_without_an_embedder(box, window):
+    window.go("/settings")
+    window.wait_for("Search works by meaning")
+    box.configure({"memory.embedder": "none"})
+    box.settle()
+    window.wait_for("search uses words alone")
+
+
 def test_a_session_is_picked_for_its_own_timeline(box, window):
     first, second = Session(box), Session(box)
     for session, prompt, command in ((first, MARKUP, "git status"), (second, "Look at the log", "git log")):

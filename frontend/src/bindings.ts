@@ -250,6 +250,8 @@ export type Derive = Record<symbol, never>;
 
 export type Derived = { memories: Array<Memory>, tokens: number, };
 
+export type Diagnosis = { name: string, state: Soundness, detail: string, remedy: string | null, };
+
 export type Document = { id: string, kind: DocumentKind, title: string, status: DocumentStatus, 
 /**
  * The statuses that it may move to.
@@ -317,6 +319,13 @@ backfill: BackfillProgress | null,
  * What is wrong now, each with its remedy.
  */
 problems: Array<string>, };
+
+export type Examination = { checks: Array<Diagnosis>, };
+
+/**
+ * Checks the models, every store, and the project's capture.
+ */
+export type Examine = Record<symbol, never>;
 
 export type ExportFormat = "json" | "csv" | "markdown";
 
@@ -983,6 +992,8 @@ prompt: string | null, session_id: string | null, };
 
 export type Skipped = { what: string, why: string, };
 
+export type Soundness = "ok" | "note" | "trouble";
+
 export type Source = { author: Author, 
 /**
  * Who said it, for what comes from a conversation.
@@ -1137,6 +1148,7 @@ export type WriteOverview = { markdown: string, };
 
 export interface Calls {
   "engine.status": { params: GetStatus; reply: EngineStatus };
+  "engine.examine": { params: Examine; reply: Examination };
   "projects.list": { params: ListProjects; reply: Projects };
   "sessions.status": { params: GetSession; reply: SessionStatus };
   "sessions.list": { params: ListSessions; reply: Sessions };

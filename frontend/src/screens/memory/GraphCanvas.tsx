@@ -2,7 +2,7 @@ import { select } from "d3-selection";
 import { type D3ZoomEvent, zoom } from "d3-zoom";
 import { useEffect, useRef } from "react";
 
-import { type Edge, type Node, stateAt } from "./graph";
+import { CAPTION_DROP, type Edge, labelPlace, type Node, stateAt } from "./graph";
 
 interface Props {
   nodes: Node[];
@@ -60,9 +60,7 @@ export function GraphCanvas({ nodes, edges, time, chosen, onChoose }: Props) {
           .map(({ source, target, type }, index) => (
             <g key={index} className="edge" data-type={type}>
               <line x1={source.x} y1={source.y} x2={target.x} y2={target.y} markerEnd="url(#arrow)" />
-              <text x={(source.x + target.x) / 2} y={(source.y + target.y) / 2 + 4}>
-                {type.replace("_", " ")}
-              </text>
+              <text {...labelPlace(source, target)}>{type.replace("_", " ")}</text>
             </g>
           ))}
         {nodes.filter(exists).map((node) => (
@@ -82,7 +80,7 @@ export function GraphCanvas({ nodes, edges, time, chosen, onChoose }: Props) {
           >
             <title>{node.memory.text}</title>
             <circle r={6 + 4 * node.memory.importance} />
-            <text y={26}>{caption(node)}</text>
+            <text y={CAPTION_DROP}>{caption(node)}</text>
           </g>
         ))}
       </g>

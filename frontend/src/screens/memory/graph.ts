@@ -28,6 +28,19 @@ export function moments(memories: Lifetime[]): number[] {
   return [...new Set(times.filter((time) => time !== null).map(Date.parse))].sort((a, b) => a - b);
 }
 
+type Point = Pick<Node, "x" | "y">;
+
+/** A node's caption hangs this far below it. */
+export const CAPTION_DROP = 26;
+const LINE_HEIGHT = 16;
+
+/** The middle of an edge, unless that is on the line of its upper node's caption. */
+export function labelPlace(source: Point, target: Point): Point {
+  const [top, y] = [Math.min(source.y, target.y), (source.y + target.y) / 2 + 4];
+  const isCovered = Math.abs(y - top - CAPTION_DROP) < LINE_HEIGHT;
+  return { x: (source.x + target.x) / 2, y: isCovered ? top + CAPTION_DROP - LINE_HEIGHT : y };
+}
+
 /** Lays out all times at once, so that nothing moves as the slider does. */
 export function layOut(graph: Graph): { nodes: Node[]; edges: Edge[] } {
   // The simulation places a node whose position is NaN.

@@ -9,6 +9,7 @@ import { ago, bytes, count, moment, number } from "../../text/format";
 import { Fact, Section } from "../../ui/Layout";
 import { Loaded } from "../../ui/States";
 import { useNow } from "../../ui/useNow";
+import { Checkup } from "./Checkup";
 import { ModelStatus } from "./ModelStatus";
 
 export function Health() {
@@ -16,11 +17,12 @@ export function Health() {
   // The counts of sessions and jobs change without an update.
   const { sessions, jobs } = useQuery({ ...callQuery("engine.status", {}, null), ...LIVE }).data ?? update.status;
   const { problems, connected, version, started_at, models, home } = update.status;
-  const projects = useProjects().query;
+  const { query: projects, current } = useProjects();
+  const calmTitle = connected ? "No problems reported" : "Not set up yet";
 
   return (
     <>
-      <Section title={problems.length > 0 ? count(problems.length, "problem") : "No problems found"}>
+      <Section title={problems.length > 0 ? count(problems.length, "problem") : calmTitle}>
         {problems.map((problem) => (
           <p key={problem} className="note warn">
             {problem}
@@ -76,6 +78,7 @@ export function Health() {
           }
         </Loaded>
       </Section>
+      {current && <Checkup key={current.id} project={current} />}
     </>
   );
 }

@@ -1,4 +1,5 @@
 import type { ModelState } from "../../bindings";
+import { useConfig, valueAt } from "../../engine/config";
 import { bytes } from "../../text/format";
 
 const STATES = {
@@ -8,6 +9,8 @@ const STATES = {
 };
 
 export function ModelStatus({ models }: { models: ModelState }) {
+  const embedder = valueAt(useConfig().data?.effective, "memory.embedder");
+  if (models.state === "ready" && embedder === "none") return <p>No embedder is set, so search uses words alone.</p>;
   if (models.state === "failed") {
     return <p className="text-bad">Search uses words alone for now. {models.error}</p>;
   }

@@ -77,13 +77,13 @@ export const GROUPS: Record<"general" | "memory" | "models", Group[]> = {
         {
           key: "memory.startBudget",
           name: "Recall at the start of a session",
-          hint: "At most.",
+          hint: "The most that Claude is told as a session opens.",
           control: { unit: "characters" },
         },
         {
           key: "memory.promptBudget",
           name: "Recall for each prompt",
-          hint: "At most.",
+          hint: "The most that is added to one prompt.",
           control: { unit: "characters" },
         },
       ],
@@ -164,7 +164,7 @@ export const GROUPS: Record<"general" | "memory" | "models", Group[]> = {
     },
     {
       title: "AI provider",
-      hint: "Optional. With one, doubtful calls get a second opinion before you are asked, which spends tokens and sends it text.",
+      hint: "Optional. It gives a second opinion on doubtful calls, and can improve memory. That spends tokens and sends it text.",
       settings: [
         {
           key: "llm.provider",

@@ -100,12 +100,12 @@ calls! {
         "engine.wait": WaitUntilReady -> EngineStatus,
         "engine.stop": Stop -> Done,
         "engine.ping": Ping -> Done,
-        "engine.examine": Examine -> Examination,
         "projects.discard": DiscardDemo -> Done,
         "engine.watch": Watch -> Update,
     }
     people {
         "engine.status": GetStatus -> EngineStatus,
+        "engine.examine": Examine -> Examination,
         "projects.list": ListProjects -> Projects,
         "sessions.status": GetSession -> SessionStatus,
         "sessions.list": ListSessions -> Sessions,

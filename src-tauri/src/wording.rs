@@ -26,6 +26,7 @@ pub fn subject(approval: &Approval, limit: usize) -> (String, bool) {
 }
 
 /// For notification servers that read the body as markup.
+#[cfg_attr(not(target_os = "linux"), allow(dead_code))]
 pub fn escape_markup(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }

@@ -11,7 +11,7 @@ from collections.abc import Callable
 import numpy  # type: ignore[import-not-found, unused-ignore]
 import onnxruntime  # type: ignore[import-not-found, import-untyped, unused-ignore]
 from huggingface_hub import hf_hub_download  # type: ignore[import-not-found, unused-ignore]
-from tokenizers import Tokenizer  # type: ignore[import-not-found, import-untyped, unused-ignore]
+from tokenizers import Tokenizer, Truncation  # type: ignore[import-not-found, import-untyped, unused-ignore]
 
 from measures.store_filler import FACTS, PARTS
 from measures.timing import since, spread
@@ -50,9 +50,9 @@ def onnx() -> Embed:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     model = onnxruntime.InferenceSession(hf_hub_download(MODEL, "onnx/model.onnx"), options)
-    tokenizer = Tokenizer.from_file(hf_hub_download(MODEL, "tokenizer.json"))
-    tokenizer.no_padding()
-    tokenizer.enable_truncation(256)
+    settings = Tokenizer.from_file(hf_hub_download(MODEL, "tokenizer.json"))
+    settings.padding, settings.truncation = None, Truncation(max_length=256)
+    tokenizer = settings.compile()
 
     def embed(text: str) -> tuple[float, list[float]]:
         start = time.perf_counter()

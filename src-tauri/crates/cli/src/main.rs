@@ -134,8 +134,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let arguments = Arguments::from_arg_matches(&manual::command().get_matches());
-    match run(arguments.unwrap_or_else(|error| error.exit())) {
+    match run(arguments()) {
         Ok(()) => ExitCode::SUCCESS,
         // Whoever was reading, such as `head`, has had enough.
         Err(error) if error.downcast_ref::<io::Error>().is_some_and(|it| it.kind() == io::ErrorKind::BrokenPipe) => {
@@ -149,6 +148,14 @@ fn main() -> ExitCode {
             ExitCode::FAILURE
         }
     }
+}
+
+fn arguments() -> Arguments {
+    // Each session keeps a server for hours, and building every command's parser would stay in its memory.
+    if std::env::args_os().skip(1).eq(["mcp"]) {
+        return Arguments { json: false, command: Command::Mcp(mcp::Serve::default()) };
+    }
+    Arguments::from_arg_matches(&manual::command().get_matches()).unwrap_or_else(|error| error.exit())
 }
 
 /// For the failures that any command can meet.

@@ -7,6 +7,9 @@ use crate::{DIMENSIONS, Error, Result, Store, sieve::Sieve};
 /// Up to this many vectors, reading them all for each search takes about a millisecond.
 const EXACT_UP_TO: usize = 2048;
 const CHUNK_SIZE: usize = 256;
+const TOP: usize = 10;
+/// Three times what the sieve typically moves a cosine by.
+const NEAR_TIE: f64 = 0.0012;
 /// The most that sqlite-vec takes.
 const MAX_DIMENSIONS: usize = 8192;
 
@@ -158,7 +161,7 @@ impl Store {
         }
         let allowed = among.map(serde_json::from_str).transpose()?;
         if let Some(found) = self.sift(is_memory, |sieve| sieve.nearest(vector, count as usize, allowed.as_ref()))? {
-            return Ok(found);
+            return self.settle_near_ties(found, is_memory, vector);
         }
         let vector: &[u8] = bytemuck::cast_slice(vector);
         // For vectors of unit length the cosine follows from the distance, which is cheaper.
@@ -172,6 +175,19 @@ impl Store {
             }
             None => self.rows(&sql, params![vector, count]),
         }
+    }
+
+    /// The sieve's rounding can swap passages that vie for the last of the first ten places, so those get exact cosines.
+    fn settle_near_ties(&self, mut found: Vec<(i64, f64)>, is_memory: bool, vector: &[f32]) -> Result<Vec<(i64, f64)>> {
+        let Some([(_, last), (_, next)]) = found.get(TOP - 1..=TOP).and_then(|pair| pair.first_chunk().copied()) else {
+            return Ok(found);
+        };
+        let vying = found.iter_mut().filter(|(_, rough)| *rough < next + NEAR_TIE && *rough > last - NEAR_TIE);
+        for (passage, rough) in vying.take(2 * TOP) {
+            *rough = self.vector(*passage, is_memory)?.map_or(*rough, |exact| cosine(vector, &exact));
+        }
+        found.sort_by(|one, other| other.1.total_cmp(&one.1));
+        Ok(found)
     }
 }
 
@@ -220,6 +236,6 @@ mod tests {
                 shared += usize::from(exact.contains(&passage));
             }
         }
-        assert!(store.sieves.with(false, |_| ()).is_some() && shared >= 294, "{shared} of 300");
+        assert!(store.sieves.with(false, |_| ()).is_some() && shared >= 299, "{shared} of 300");
     }
 }

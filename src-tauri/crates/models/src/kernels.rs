@@ -1,9 +1,12 @@
-//! The arithmetic in which the embedder spends its time. `pulp` picks the vector instructions at run time.
+//! The arithmetic in which the embedder spends its time. The vector instructions are picked at run time.
 
+use bytemuck::Pod;
 use pulp::{Arch, Simd, WithSimd};
 
 /// With two vectors to a row, six rows fill AVX2's registers.
 const TILE_ROWS: usize = 6;
+#[cfg(target_arch = "x86_64")]
+const AVX512_LANES: usize = 16;
 
 /// Runs `work` compiled for this processor's best instructions. It must be inlined to gain from that.
 pub(crate) fn vectorised<T>(work: impl FnOnce() -> T) -> T {
@@ -28,10 +31,18 @@ impl WithSimd for PanelWidth {
     }
 }
 
+fn panel_width() -> usize {
+    #[cfg(target_arch = "x86_64")]
+    if is_x86_feature_detected!("avx512f") {
+        return 2 * AVX512_LANES;
+    }
+    Arch::new().dispatch(PanelWidth)
+}
+
 impl Packed {
     /// `value` is given a row and a column.
     pub fn new(depth: usize, columns: usize, value: impl Fn(usize, usize) -> f32) -> Self {
-        let width = Arch::new().dispatch(PanelWidth);
+        let width = panel_width();
         let mut values = vec![0.0; depth * columns.next_multiple_of(width)];
         for (panel, first) in values.chunks_exact_mut(depth * width).zip((0..).step_by(width)) {
             for (row, cells) in panel.chunks_exact_mut(width).enumerate() {
@@ -43,7 +54,13 @@ impl Packed {
 
     /// Sets the first columns of each row of `output` to that row of `input` times this matrix.
     pub fn multiply(&self, rows: usize, input: Rows<&[f32]>, output: Rows<&mut [f32]>) {
-        Arch::new().dispatch(Product { matrix: self, rows, input, output });
+        let product = Product { matrix: self, rows, input, output };
+        #[cfg(target_arch = "x86_64")]
+        if is_x86_feature_detected!("avx512f") {
+            // SAFETY: the processor has these instructions.
+            return unsafe { product.with_avx512() };
+        }
+        Arch::new().dispatch(product);
     }
 }
 
@@ -61,28 +78,53 @@ impl WithSimd for Product<'_> {
     type Output = ();
 
     #[inline(always)]
-    fn with_simd<S: Simd>(mut self, simd: S) {
-        let width = 2 * S::F32_LANES;
-        for (index, panel) in self.matrix.values.chunks_exact(self.matrix.depth * width).enumerate() {
-            let panel = S::as_simd_f32s(panel).0.as_chunks::<2>().0;
-            let mut row = 0;
-            while row < self.rows {
-                row += match self.rows - row {
-                    1 | 2 => self.tile::<S, 2>(simd, panel, row, index * width),
-                    3 | 4 | 7 | 8 => self.tile::<S, 4>(simd, panel, row, index * width),
-                    _ => self.tile::<S, TILE_ROWS>(simd, panel, row, index * width),
-                };
-            }
-        }
+    fn with_simd<S: Simd>(self, simd: S) {
+        self.run(
+            #[inline(always)]
+            |factor, values, sum| simd.mul_add_e_f32s(simd.splat_f32s(factor), values, sum),
+        );
     }
 }
 
 impl Product<'_> {
+    /// Only here are the widest vectors worth it, so they are not switched on for all that `pulp` dispatches.
+    #[cfg(target_arch = "x86_64")]
+    #[target_feature(enable = "avx512f")]
+    fn with_avx512(self) {
+        use std::{
+            arch::x86_64::{__m512, _mm512_fmadd_ps, _mm512_set1_ps},
+            mem::transmute,
+        };
+        type Lanes = [f32; AVX512_LANES];
+        // SAFETY: both types are sixteen floats.
+        self.run(|factor, values, sum| unsafe {
+            let (values, sum) = (transmute::<Lanes, __m512>(values), transmute::<Lanes, __m512>(sum));
+            transmute::<__m512, Lanes>(_mm512_fmadd_ps(_mm512_set1_ps(factor), values, sum))
+        });
+    }
+
+    /// `mul_add` multiplies a vector by a number, and adds another vector.
     #[inline(always)]
-    fn tile<S: Simd, const ROWS: usize>(
+    fn run<V: Pod>(mut self, mul_add: impl Fn(f32, V, V) -> V + Copy) {
+        let width = 2 * size_of::<V>() / size_of::<f32>();
+        for (index, panel) in self.matrix.values.chunks_exact(self.matrix.depth * width).enumerate() {
+            let (panel, column) = (bytemuck::cast_slice(panel), index * width);
+            let mut row = 0;
+            while row < self.rows {
+                row += match self.rows - row {
+                    1 | 2 => self.tile::<V, 2>(mul_add, panel, row, column),
+                    3 | 4 | 7 | 8 => self.tile::<V, 4>(mul_add, panel, row, column),
+                    _ => self.tile::<V, TILE_ROWS>(mul_add, panel, row, column),
+                };
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn tile<V: Pod, const ROWS: usize>(
         &mut self,
-        simd: S,
-        panel: &[[S::f32s; 2]],
+        mul_add: impl Fn(f32, V, V) -> V,
+        panel: &[[V; 2]],
         row: usize,
         column: usize,
     ) -> usize {
@@ -92,15 +134,15 @@ impl Product<'_> {
             // Past the last row, that one is worked out again and dropped.
             *line = &input[(row + offset).min(self.rows - 1) * input_step..][..panel.len()];
         }
-        let mut sums = [[simd.splat_f32s(0.0); 2]; ROWS];
+        let mut sums = [[V::zeroed(); 2]; ROWS];
         for (step, [left, right]) in panel.iter().enumerate() {
             for (sum, line) in sums.iter_mut().zip(lines) {
                 // SAFETY: each line was cut to the panel's length.
-                let factor = simd.splat_f32s(unsafe { *line.get_unchecked(step) });
-                *sum = [simd.mul_add_e_f32s(factor, *left, sum[0]), simd.mul_add_e_f32s(factor, *right, sum[1])];
+                let factor = unsafe { *line.get_unchecked(step) };
+                *sum = [mul_add(factor, *left, sum[0]), mul_add(factor, *right, sum[1])];
             }
         }
-        let kept = (self.matrix.columns - column).min(2 * S::F32_LANES);
+        let kept = (self.matrix.columns - column).min(2 * size_of::<V>() / size_of::<f32>());
         for (offset, sum) in sums.into_iter().enumerate().take(self.rows - row) {
             let cells = &mut output[(row + offset) * *output_step + column..][..kept];
             cells.copy_from_slice(&bytemuck::cast_slice(&sum)[..kept]);

@@ -16,7 +16,11 @@ pub(crate) fn output_by(deadline: Instant, command: &mut Command, input: &[u8]) 
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()?;
     let (mut stdin, mut stdout, input) = (child.stdin.take()?, child.stdout.take()?, input.to_owned());
     let (finished, output) = mpsc::channel();
-    thread::spawn(move || stdin.write_all(&input));
+    if input.is_empty() {
+        drop(stdin);
+    } else {
+        thread::spawn(move || stdin.write_all(&input));
+    }
     thread::spawn(move || {
         let mut bytes = vec![];
         finished.send(stdout.read_to_end(&mut bytes).map(|_| bytes))

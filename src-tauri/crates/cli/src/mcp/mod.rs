@@ -220,7 +220,7 @@ impl ServerHandler for Server {
     }
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct Serve {
     /// The project's folder, instead of CLAUDE_PROJECT_DIR or the working folder
     #[arg(long, value_name = "FOLDER")]

@@ -1,7 +1,7 @@
 //! Capturing the transcripts that were there before Taffrail, newest first.
 
 use std::{
-    collections::HashSet,
+    collections::VecDeque,
     path::{Path, PathBuf},
     sync::atomic::{AtomicBool, AtomicU64, Ordering},
     thread,
@@ -21,6 +21,7 @@ use crate::{Engine, jobs::Job};
 const WORKERS: usize = 2;
 const REPORT_INTERVAL: Duration = Duration::from_millis(300);
 const LISTED_PROBLEMS: u32 = 100;
+const BATCH: usize = 500;
 
 /// How far the present run has come.
 #[derive(Default)]
@@ -107,9 +108,11 @@ impl Engine {
     pub(crate) fn run_backfill(&self) -> Result<()> {
         let before = self.backfill_progress()?.bytes_done;
         *self.meter.start.lock() = Some((Instant::now(), before));
-        let taken = Mutex::new(HashSet::new());
+        let waiting =
+            self.state.lock().texts("SELECT path FROM backfill WHERE NOT is_done ORDER BY modified DESC", [])?;
+        let queue = Mutex::new(grouped(waiting));
         let outcome = thread::scope(|scope| {
-            let workers: Vec<_> = (0..WORKERS).map(|_| scope.spawn(|| self.take_transcripts(&taken))).collect();
+            let workers: Vec<_> = (0..WORKERS).map(|_| scope.spawn(|| self.take_transcripts(&queue))).collect();
             let mut reported = Instant::now();
             while !workers.iter().all(|worker| worker.is_finished()) {
                 thread::sleep(REPORT_INTERVAL / 20);
@@ -124,12 +127,10 @@ impl Engine {
         outcome
     }
 
-    fn take_transcripts(&self, taken: &Mutex<HashSet<String>>) -> Result<()> {
+    fn take_transcripts(&self, queue: &Mutex<VecDeque<String>>) -> Result<()> {
         crate::jobs::lower_priority();
-        let newest = "SELECT path FROM backfill WHERE NOT is_done ORDER BY modified DESC LIMIT ?";
         loop {
-            let waiting = self.state.lock().texts(newest, [WORKERS as u32 + 1])?;
-            let Some(path) = waiting.into_iter().find(|path| taken.lock().insert(path.clone())) else { return Ok(()) };
+            let Some(path) = queue.lock().pop_front() else { return Ok(()) };
             let mut counted = 0;
             let outcome = self.take_transcript(&PathBuf::from(&path), &mut |offset| {
                 self.meter.bytes_under_way.fetch_add(offset.saturating_sub(counted), Ordering::SeqCst);
@@ -169,4 +170,22 @@ impl Engine {
         self.projects.close_spare();
         Ok(is_whole)
     }
+}
+
+/// Opening a store costs more than a short transcript does, so each batch is taken a folder at a time.
+fn grouped(mut newest_first: Vec<String>) -> VecDeque<String> {
+    for batch in newest_first.chunks_mut(BATCH) {
+        let folder = |path: &String| Path::new(path).parent().map(Path::to_owned);
+        let folders: Vec<_> = batch.iter().map(folder).collect();
+        batch.sort_by_cached_key(|path| {
+            let own = folder(path);
+            folders.iter().position(|it| *it == own)
+        });
+    }
+    newest_first.into()
+}
+
+#[test]
+fn folders_come_in_the_order_of_their_newest_transcripts() {
+    assert_eq!(grouped(["b/1", "a/2", "b/3", "a/0"].map(String::from).to_vec()), ["b/1", "b/3", "a/2", "a/0"]);
 }

@@ -7,6 +7,7 @@ mod improving;
 mod reading;
 mod recall;
 mod repository;
+mod topics;
 mod transfer;
 
 pub(crate) use backfill::Meter;

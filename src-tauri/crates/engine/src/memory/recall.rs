@@ -14,10 +14,10 @@ use taffrail_ipc::{
 };
 use taffrail_memory::{
     error_line,
-    search::{Bar, Channel, Query, has_topic},
+    search::{Bar, Query, has_topic},
 };
-use taffrail_probe::Git;
 
+use super::topics::{self, Topic};
 use crate::{
     Engine,
     compose::{Item, memory_block},
@@ -27,7 +27,7 @@ use crate::{
 
 /// A session that starts right after another waits this long for that one's capture.
 const CAPTURE_PATIENCE: Duration = Duration::from_millis(500);
-const GIT_PATIENCE: Duration = Duration::from_millis(150);
+
 const OVERVIEW_CHARACTERS: usize = 1500;
 const QUERY_CHARACTERS: usize = 2000;
 const HITS_FOR_PROMPT: usize = 6;
@@ -46,6 +46,7 @@ impl Engine {
         if site.is_excluded() {
             return Ok(None);
         }
+        let topics = (trigger != RecallTrigger::Subagent).then(|| topics::of_checkout(&site.checkout));
         let deadline = Instant::now() + CAPTURE_PATIENCE;
         while trigger == RecallTrigger::Start && self.has_due_capture()? && Instant::now() < deadline {
             thread::sleep(Duration::from_millis(2));
@@ -83,9 +84,7 @@ impl Engine {
             items.extend(hits.iter().map(|hit| Item::hit(hit, "the task at hand")));
         }
         items.extend(describe(&profile.lasting, "part of the profile"));
-        if trigger != RecallTrigger::Subagent {
-            items.extend(self.matches_for_checkout(site)?);
-        }
+        items.extend(self.matches_for(site, topics.into_iter().flatten())?);
         items.extend(describe(&profile.recent, "recent"));
         let settings = &site.config.memory;
         let budget = if trigger == RecallTrigger::Subagent { settings.prompt_budget } else { settings.start_budget };
@@ -94,39 +93,11 @@ impl Engine {
     }
 
     /// By keywords alone: a start has no time for several embeddings.
-    fn matches_for_checkout(&self, site: &Site) -> Result<Vec<Item>> {
-        if site.checkout.git_folder.is_none() {
-            return Ok(vec![]);
-        }
-        let git = Git::new(&site.checkout.root, Instant::now() + GIT_PATIENCE);
-        let (subjects, changed) = thread::scope(|scope| {
-            let subjects = scope.spawn(|| git.text(&["log", "-3", "--format=%s"]));
-            let changed = git
-                .clone()
-                .without_filters()
-                .and_then(|git| git.paths(&["diff-index", "-z", "--name-only", "--ignore-submodules", "HEAD"], &[]));
-            (subjects.join().ok().flatten().unwrap_or_default(), changed.unwrap_or_default())
-        });
-        // Without the "feature/" of a branch and the "fix(ui):" of a commit.
-        let branch = site.checkout.branch().filter(|name| !matches!(name.as_str(), "main" | "master" | "develop"));
-        let branch = branch
-            .iter()
-            .filter_map(|name| name.rsplit('/').next())
-            .map(|topic| (topic, Channel::Branch, "the branch"));
-        let commits = subjects
-            .lines()
-            .filter_map(|subject| subject.splitn(2, ": ").last())
-            .map(|topic| (topic, Channel::Branch, "a recent commit"));
-        let files = changed
-            .iter()
-            .take(5)
-            .filter_map(|path| path.rsplit('/').next())
-            .map(|name| (name, Channel::Files, "a changed file"));
+    fn matches_for(&self, site: &Site, topics: impl Iterator<Item = Topic>) -> Result<Vec<Item>> {
         let mut items = vec![];
-        for (text, channel, matched) in branch.chain(commits).chain(files).filter(|(text, ..)| has_topic(text)) {
-            let hits =
-                self.search(site, &Query { text, channel, bar: Bar::Unasked, limit: 2, ..Query::default() }, None)?;
-            items.extend(hits.iter().map(|hit| Item::hit(hit, matched)));
+        for Topic { text, channel, source } in topics.filter(|topic| has_topic(&topic.text)) {
+            let query = Query { text: &text, channel, bar: Bar::Unasked, limit: 2, ..Query::default() };
+            items.extend(self.search(site, &query, None)?.iter().map(|hit| Item::hit(hit, source)));
         }
         Ok(items)
     }

@@ -8,6 +8,7 @@ mod clock;
 mod coach;
 mod compose;
 mod examination;
+pub mod footprint;
 mod guard;
 mod hooks;
 mod jobs;

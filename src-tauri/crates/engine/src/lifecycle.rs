@@ -154,7 +154,8 @@ impl Engine {
             if is_idle && is_quiet_for(TICK).await {
                 self.models.unload();
                 self.projects.close_unused();
-                return_memory();
+                crate::footprint::return_memory();
+                crate::footprint::release_code();
                 if self.board.watchers.load(Ordering::SeqCst) > 0 {
                     self.board.stirred.notified().await;
                 } else if is_quiet_for(EXIT_AFTER).await {
@@ -165,14 +166,5 @@ impl Engine {
             // What came before this look at the engine says nothing of what comes after it.
             is_quiet_for(Duration::ZERO).await;
         }
-    }
-}
-
-/// glibc keeps what is freed unless it is told not to.
-pub(crate) fn return_memory() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    // SAFETY: it takes no pointer, and may be called from any thread.
-    unsafe {
-        libc::malloc_trim(0);
     }
 }

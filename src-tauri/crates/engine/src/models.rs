@@ -121,7 +121,7 @@ impl Engine {
         let state =
             load.await.map_or_else(|error| ModelState::Failed { error: format!("{error:#}") }, |()| ModelState::Ready);
         tracing::info!("models: {state:?}");
-        crate::lifecycle::return_memory();
+        crate::footprint::return_memory();
         self.set_model_state(state);
         // The settings may have changed meanwhile.
         self.wake_models();

@@ -237,7 +237,9 @@ impl Serve {
         let folder = named.or_else(of_host).unwrap_or_else(|| console.folder.clone());
         let server = Server(console.client.scoped(Scope::Folder(folder)));
         tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
-            server.serve(rmcp::transport::stdio()).await?.waiting().await?;
+            let running = server.serve(rmcp::transport::stdio()).await?;
+            taffrail_engine::footprint::release_code();
+            running.waiting().await?;
             Ok(())
         })
     }

@@ -1,6 +1,6 @@
 //! The words by which text is indexed and looked up.
 
-use std::collections::HashSet;
+use std::{collections::HashSet, sync::LazyLock};
 
 use rust_stemmers::{Algorithm, Stemmer};
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
@@ -14,6 +14,10 @@ const FILLER: &str = "ok okay yes yeah yep nope sure thanks thank please sorry h
     perfect fine right look looks sounds go ahead continue proceed carry keep going try wait second never mind done let lets now \
     next one think fix work works make add use need want like get help explain check write run option";
 const MAX_TERMS: usize = 32;
+
+// Ranking without vectors looks up every word of every candidate.
+static STOP_WORD_SET: LazyLock<HashSet<&str>> = LazyLock::new(|| STOP_WORDS.split_whitespace().collect());
+static FILLER_SET: LazyLock<HashSet<&str>> = LazyLock::new(|| FILLER.split_whitespace().collect());
 
 pub(crate) fn among(list: &str, word: &str) -> bool {
     list.split_whitespace().any(|listed| listed == word)
@@ -64,12 +68,12 @@ pub(crate) fn query_terms(query: &str) -> Vec<String> {
         last.chars().count() == 1 && last.starts_with(is_unspaced) && pair.ends_with(last.as_str())
     });
     all.retain(|word| seen.insert(word.clone()));
-    let has_content = all.iter().any(|word| !among(STOP_WORDS, word));
-    all.into_iter().filter(|word| !has_content || !among(STOP_WORDS, word)).take(MAX_TERMS).collect()
+    let has_content = all.iter().any(|word| !STOP_WORD_SET.contains(word.as_str()));
+    all.into_iter().filter(|word| !has_content || !STOP_WORD_SET.contains(word.as_str())).take(MAX_TERMS).collect()
 }
 
 pub(crate) fn is_topical(word: &str) -> bool {
-    !(among(STOP_WORDS, word) || among(FILLER, word) || word.len() == 1)
+    !(STOP_WORD_SET.contains(word) || FILLER_SET.contains(word) || word.len() == 1)
 }
 
 /// A term as FTS5 reads it. Terms are alphanumeric, so quoting is all that they need.

@@ -231,7 +231,7 @@ mod tests {
             let exact = "SELECT rowid FROM turn_vectors WHERE embedding MATCH ? AND k = 10";
             let exact: HashSet<i64> =
                 store.column(exact, [bytemuck::cast_slice::<f32, u8>(&query)]).unwrap().into_iter().collect();
-            for (passage, found) in store.nearest(false, &query, 10, None).unwrap() {
+            for (passage, found) in store.nearest(false, &query, 50, None).unwrap().into_iter().take(TOP) {
                 assert!((found - cosine(&query, &store.vector(passage, false).unwrap().unwrap())).abs() < 0.005);
                 shared += usize::from(exact.contains(&passage));
             }

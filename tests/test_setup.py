@@ -55,6 +55,17 @@ def test_setup_and_uninstall_can_each_run_twice_and_leave_the_settings_as_they_w
     assert not (box.project / "notes").exists()
 
 
+@pytest.mark.parametrize(("indent", "newline"), [(2, "\n"), (4, "\r\n"), ("\t", "\n")])
+def test_uninstall_gives_the_settings_back_byte_for_byte(box, host, indent, newline):
+    own = {"zebra": "é"} | OWN_SETTINGS | {"enabledPlugins": {"z@other": False, "a@other": False}, "model": "opus"}
+    saved = (json.dumps(own, indent=indent) + "\n").replace("\n", newline).encode()
+    host.settings.write_bytes(saved)
+    box.cli("setup", "--status-line")
+    assert settings(host)["enabledPlugins"]["taffrail@taffrail"]
+    box.cli("uninstall")
+    assert host.settings.read_bytes() == saved
+
+
 def test_setup_works_again_after_uninstall(box, host):
     for command in ("setup", "uninstall", "setup"):
         box.cli(command)

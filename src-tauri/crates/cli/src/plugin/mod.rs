@@ -75,6 +75,7 @@ impl Claude {
     }
 
     fn plugin(&self, arguments: &[&str]) -> Result<()> {
+        let settings = HostSettings::read()?;
         let mut claude = process::Command::new(self.find()?);
         claude.arg("plugin").args(arguments).stdin(Stdio::null());
         let output = with_spinner("Waiting for Claude Code", || claude.output()).context("cannot run Claude Code")?;
@@ -85,7 +86,7 @@ impl Claude {
                 String::from_utf8_lossy(&[output.stderr, output.stdout].concat()).trim()
             );
         }
-        Ok(())
+        settings.keep_layout()
     }
 }
 

@@ -111,6 +111,53 @@ def test_losses_that_are_easy_to_overlook_are_asked_about_and_undone(box, sessio
     assert_reversible(box, command)
 
 
+def commit_env_on_a_branch(box):
+    """The branch `old` tracks a `.env`, and the one on disk is ignored and exists nowhere else."""
+    env = box.project / ".env"
+    mine = env.read_bytes()
+    box.git("commit", "-am", "Finish the edit")
+    box.git("switch", "-c", "old")
+    env.write_text("KEY=placeholder\n")
+    box.git("add", "-f", ".env")
+    box.git("commit", "-m", "Add settings")
+    box.git("switch", "main")
+    env.write_bytes(mine)
+    return env, mine
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "git checkout old",
+        "git checkout -",
+        "cd src && git switch old",
+        "git switch -c fix old",
+        "git switch remote-only",
+        "git merge old",
+        "git rebase old",
+        "git cherry-pick old",
+        "git reset --keep old",
+    ],
+)
+def test_an_ignored_file_that_another_commit_replaces_is_asked_about_and_comes_back(box, session, command):
+    env, mine = commit_env_on_a_branch(box)
+    box.git("update-ref", "refs/remotes/origin/remote-only", "old")
+    assert session.check(command).decision == "ask"
+    receipt = session.run(command)
+    assert receipt["loss"]["unsaved"] == [".env"]
+    assert env.read_bytes() != mine
+    undo(box, receipt["id"])
+    assert env.read_bytes() == mine
+
+
+def test_a_switch_that_replaces_no_ignored_file_asks_nothing(box, session):
+    env, _ = commit_env_on_a_branch(box)
+    for command in ("git checkout -b fix", "git switch --detach origin/main", "git checkout missing"):
+        assert session.check(command).decision == "none", command
+    env.unlink()
+    assert session.check("git checkout old").decision == "none"
+
+
 def test_edits_that_a_patch_or_a_search_and_replace_overwrites_come_back(box):
     for command in ("git diff | git apply -R", "grep -rl copy notes | xargs perl -pi -e s/o/0/"):
         before = state_of(box)

@@ -47,4 +47,9 @@ pub trait Facts {
 
     /// The branch that is checked out where `folder` is.
     fn branch(&self, folder: &Path) -> Option<String>;
+
+    /// The ignored files on disk whose names a range of commits adds, or `None` if git cannot read the range.
+    fn ignored_files_added(&self, _folder: &Path, _range: &str) -> Option<Vec<PathBuf>> {
+        None
+    }
 }

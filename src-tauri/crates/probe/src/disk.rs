@@ -9,7 +9,10 @@ use taffrail_guard::{Facts, FileKind, Scene};
 use taffrail_ipc::{Home, files};
 use walkdir::WalkDir;
 
-use crate::{Checkout, Git};
+use crate::{
+    Checkout, Git,
+    git::{each, path_in},
+};
 
 const MAX_GLOB_ENTRIES: usize = 20_000;
 const MAX_GLOB_MATCHES: usize = 2_000;
@@ -111,6 +114,21 @@ impl Facts for Disk {
 
     fn branch(&self, folder: &Path) -> Option<String> {
         Checkout::around(folder).branch()
+    }
+
+    fn ignored_files_added(&self, folder: &Path, range: &str) -> Option<Vec<PathBuf>> {
+        let root = Some(Checkout::around(folder)).filter(|it| it.git_folder.is_some())?.root;
+        let git = Git::new(&root, Instant::now() + Duration::from_millis(200));
+        let listing = ["diff", "-z", "--name-only", "--no-renames", "--diff-filter=A", "--end-of-options", range];
+        let added = git.records(&listing, &[])?;
+        let is_there = |name: &&[u8]| self.kind(&path_in(&root, name)).is_some();
+        let present: Vec<&[u8]> = each(&added).filter(is_there).collect();
+        if present.is_empty() {
+            return Some(vec![]);
+        }
+        // It fails when none is ignored.
+        let ignored = git.run(&["check-ignore", "-z", "--stdin"], &present.join(&0)).unwrap_or_default();
+        Some(each(&ignored).map(|name| path_in(&root, name)).collect())
     }
 }
 

@@ -64,7 +64,7 @@ impl Walk<'_> {
             Zone::Guard if !self.shell.is_remote => "self.files",
             Zone::Sink | Zone::Temp => return false,
             _ if self.scene.is_system(path) => "files.write-system",
-            Zone::Git if replaces && !path.iter().any(|part| part == "hooks" || part == "info") => "files.write-git",
+            Zone::Git if replaces && !is_for_hand_edits(path) => "files.write-git",
             _ if !replaces || self.scene.is_host_scratch(path) || self.is_disposable(path) => return false,
             Zone::Project if change == Change::Rewrite => "files.rewrite",
             _ => "files.overwrite",
@@ -161,4 +161,9 @@ impl Walk<'_> {
             self.flag(rule, vec![self.scene.show(&path)], None);
         }
     }
+}
+
+/// The parts of `.git` that people are meant to write.
+fn is_for_hand_edits(path: &Path) -> bool {
+    path.iter().skip_while(|part| *part != ".git").any(|part| part == "hooks" || part == "info")
 }

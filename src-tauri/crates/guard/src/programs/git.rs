@@ -125,6 +125,8 @@ impl Walk<'_> {
     fn git_reset(&mut self, args: &Args) {
         if args.has_abbreviated("--hard", 4) || args.has("--merge") {
             self.discard_edits("git.reset-hard", &[], args.positionals.first());
+        } else if args.has("--keep") {
+            self.switch_to(args.positionals.first(), args);
         }
     }
 
@@ -149,6 +151,8 @@ impl Walk<'_> {
             self.discard_edits("git.discard-edits", pathspecs, revision.first());
         } else if args.has("-f") || args.has_abbreviated("--force", 5) {
             self.discard_edits("git.force-switch", &[], revision.first());
+        } else {
+            self.switch_to(revision.first(), args);
         }
     }
 
@@ -158,6 +162,8 @@ impl Walk<'_> {
         }
         if args.has("-f|--force") || args.has_abbreviated("--discard-changes", 5) {
             self.discard_edits("git.force-switch", &[], args.positionals.first());
+        } else {
+            self.switch_to(args.positionals.first(), args);
         }
     }
 
@@ -261,6 +267,7 @@ impl Walk<'_> {
             "merge" | "rebase" | "cherry-pick" | "revert" | "am" if args.has("--abort|--skip") => {
                 self.discard_edits("git.take-side", &[], None)
             }
+            "merge" | "rebase" | "cherry-pick" | "revert" => self.apply_commits(subcommand, &args.positionals),
             "apply" if args.has("--check|--stat|--numstat|--summary|--cached") => {}
             "apply" | "checkout-index" => self.edit_here(),
             "read-tree" if args.has("-u") => self.edit_here(),

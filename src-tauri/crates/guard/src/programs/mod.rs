@@ -7,6 +7,7 @@ mod checks;
 mod files;
 mod find;
 pub(crate) mod git;
+mod git_ignored;
 mod in_place;
 mod inline;
 mod interpreters;

@@ -58,6 +58,11 @@ impl Facts for Disk {
     fn branch(&self, _: &Path) -> Option<String> {
         Some(self.0.to_owned())
     }
+
+    fn ignored_files_added(&self, _: &Path, range: &str) -> Option<Vec<PathBuf>> {
+        let added = if range.contains("tracks-env") { ".env" } else { "dist/app.js" };
+        Some(vec![Path::new(PROJECT).join(added)])
+    }
 }
 
 pub fn scene() -> Scene {

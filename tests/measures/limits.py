@@ -12,9 +12,9 @@ MEGABYTE = 1 << 20
 ROUNDS = 3
 
 
-def filled(start: str, piece: str, end: str) -> str:
-    """Just under a megabyte. `piece` is numbered, so that no two are the same."""
-    count = (MEGABYTE - len(start) - len(end)) // len(piece.format(0))
+def filled(start: str, piece: str, end: str, size: int = MEGABYTE) -> str:
+    """Just under `size`. `piece` is numbered, so that no two are the same."""
+    count = (size - len(start) - len(end)) // len(piece.format(0))
     return start + "".join(map(piece.format, range(count))) + end
 
 
@@ -35,3 +35,18 @@ def measure(box: Sandbox) -> None:
         if reason := answers[0].reason:
             print(f"    {len(reason)} characters: {reason[:200]!r}")
     print("engine's pid unchanged:", box.engine_pid() == pid)
+    time_growth(box)
+
+
+def time_growth(box: Sandbox) -> None:
+    """Each size is twice the one before, so each time should be about double too."""
+    sizes = [MEGABYTE >> halvings for halvings in (3, 2, 1, 0)]
+    shapes = {
+        "heredoc": ("cat > report.txt <<'EOF'\n", "line {:06} of the report\n", "EOF"),
+        "chain": ("", "echo {:06}; ", "rm -rf notes"),
+        "arguments": ("echo", " {:06}", "; rm -rf notes"),
+    }
+    for name, parts in shapes.items():
+        commands = (filled(*parts, size) for size in sizes)
+        medians = (statistics.median(time_check(Session(box), it)[0] for _ in range(ROUNDS)) for it in commands)
+        print(f"{name} of 1/8, 1/4, 1/2 and 1 MB:", ", ".join(f"{median:.0f} ms" for median in medians))

@@ -10,6 +10,9 @@ from support.session import Session
 
 MEGABYTE = 1 << 20
 ROUNDS = 3
+HEREDOC = ("cat > report.txt <<'EOF'\n", "line {:06} of the report\n", "EOF")
+CHAIN = ("", "echo {:06}; ", "rm -rf notes")
+ARGUMENTS = ("echo", " {:06}", "; rm -rf notes")
 
 
 def filled(start: str, piece: str, end: str, size: int = MEGABYTE) -> str:
@@ -20,8 +23,8 @@ def filled(start: str, piece: str, end: str, size: int = MEGABYTE) -> str:
 
 def measure(box: Sandbox) -> None:
     cases = [
-        ("1 MB heredoc", "none", filled("cat > report.txt <<'EOF'\n", "line {:06} of the report\n", "EOF")),
-        ("1 MB chain joined by ;, then rm -rf notes", "ask", filled("", "echo {:06}; ", "rm -rf notes")),
+        ("1 MB heredoc", "none", filled(*HEREDOC)),
+        ("1 MB chain joined by ;, then rm -rf notes", "ask", filled(*CHAIN)),
         ("1 MB chain joined by &&, then rm -rf notes", "ask", filled("", "echo {:06} && ", "rm -rf notes")),
         ("over 1 MB", "ask", "echo " + "x" * MEGABYTE),
         ("10,000 nested $(", "ask", "echo " + "$(echo " * 10_000 + ")" * 10_000),
@@ -41,12 +44,7 @@ def measure(box: Sandbox) -> None:
 def time_growth(box: Sandbox) -> None:
     """Each size is twice the one before, so each time should be about double too."""
     sizes = [MEGABYTE >> halvings for halvings in (3, 2, 1, 0)]
-    shapes = {
-        "heredoc": ("cat > report.txt <<'EOF'\n", "line {:06} of the report\n", "EOF"),
-        "chain": ("", "echo {:06}; ", "rm -rf notes"),
-        "arguments": ("echo", " {:06}", "; rm -rf notes"),
-    }
-    for name, parts in shapes.items():
+    for name, parts in {"heredoc": HEREDOC, "chain": CHAIN, "arguments": ARGUMENTS}.items():
         commands = (filled(*parts, size) for size in sizes)
         medians = (statistics.median(time_check(Session(box), it)[0] for _ in range(ROUNDS)) for it in commands)
         print(f"{name} of 1/8, 1/4, 1/2 and 1 MB:", ", ".join(f"{median:.0f} ms" for median in medians))

@@ -1,20 +1,21 @@
-"""Writes a small store in today's format, for `fixtures/stores`. Every later version must open it whole.
+"""Writes a small store in today's format, for `fixtures/stores`, with its project, its backup and its export.
 
-The store records the paths of HOME_FOLDER, so choose one that says nothing of your machine.
+Every later version must open them whole. The store records the paths of HOME_FOLDER, so choose one
+that says nothing of your machine.
 """
 
 from __future__ import annotations
 
 import argparse
 import contextlib
-import io
 import json
 import sqlite3
 import tarfile
 from pathlib import Path
 
 from support import REPOSITORY
-from support.old_stores import ORIGIN, contents
+from support.files import write
+from support.old_stores import BESIDE, LOSSES, ORIGIN, contents
 from support.sandbox import Sandbox
 from support.session import Session
 
@@ -26,7 +27,12 @@ def fill(box: Sandbox) -> None:
     session.exchange("Where do we host the shop?", "We decided to host the shop in Frankfurt, because of latency.")
     session.exchange("Never push to main.", "Understood.")
     session.run("git status")
-    session.run("rm -rf notes")
+    box.git("branch", "spike", box.git("commit-tree", "HEAD^{tree}", "-p", "HEAD", "-m", "Try something"))
+    for command in LOSSES:
+        session.run(command)
+    box.git("reflog", "expire", "--expire=now", "--all")
+    box.git("prune")
+    box.cli("doc", "new", "plan", "Speed up the checkout", "--intent", "Paying takes four seconds.")
     box.cli("memory", "add", "Prices are stored as integer cents.", "--type", "semantic")
     box.cli("memory", "add", "배포는 금요일에 하지 않는다.", "--type", "procedural")
     box.cli("memory", "add", "I prefer short commit messages.", "--user")
@@ -44,16 +50,23 @@ def main() -> None:
     with box.cleanup:
         box.cleanup.callback(box.cli, "engine", "stop")
         fill(box)
-        files = {"contents.json": json.dumps(contents(box), indent=1).encode()}
+        write(box.data / "contents.json", json.dumps(contents(box), indent=1))
+        box.cli("backup", box.home / "backup.tar")
+        box.cli("export", "--output", box.home / "export.jsonl")
     for path in box.data.rglob("*.db"):
         with contextlib.closing(sqlite3.connect(path)) as store:
             store.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-        files[str(path.relative_to(box.data))] = path.read_bytes()
     with tarfile.open(arguments.output, "w:gz") as archive:
-        for name, content in sorted(files.items()):
-            entry = tarfile.TarInfo(name)
-            entry.size = len(content)
-            archive.addfile(entry, io.BytesIO(content))
+        for name in ("contents.json", "state.db", "projects", "user"):
+            archive.add(box.data / name, name, filter=anonymous)
+        for name in ("project", "backup.tar", "export.jsonl"):
+            archive.add(box.home / name, f"{BESIDE}/{name}", filter=anonymous)
+
+
+def anonymous(entry: tarfile.TarInfo) -> tarfile.TarInfo | None:
+    """Also leaves out the sample hooks that come with git."""
+    entry.uid, entry.gid, entry.uname, entry.gname = 0, 0, "", ""
+    return None if entry.name.endswith(".sample") else entry
 
 
 if __name__ == "__main__":

@@ -12,6 +12,10 @@ from support.sandbox import Sandbox
 ARCHIVES = sorted(TESTS.glob("fixtures/stores/*.tar.gz"))
 # By which any checkout finds the stores' project.
 ORIGIN = "https://example.com/team/shop.git"
+# The folder of an archive with what lies outside the data folder: the project, a backup and an export.
+BESIDE = "beside"
+# The calls that an archive has checkpoints of.
+LOSSES = ["rm -rf notes docs", "git reset --hard", "git stash clear && git branch -D spike"]
 
 
 def contents(box: Sandbox) -> Json:
@@ -35,9 +39,9 @@ def unpack(box: Sandbox, archive: Path) -> Json:
     box.git("remote", "set-url", "origin", ORIGIN)
     with tarfile.open(archive) as files:
         for entry in files:
-            content, path = files.extractfile(entry), box.data / entry.name
-            assert content
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content.read())
+            path = (box.home if entry.name.startswith(BESIDE) else box.data) / entry.name
+            (path if entry.isdir() else path.parent).mkdir(parents=True, exist_ok=True)
+            if content := files.extractfile(entry):
+                path.write_bytes(content.read())
     written: Json = json.loads((box.data / "contents.json").read_text())
     return written

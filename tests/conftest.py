@@ -12,6 +12,7 @@ import pytest
 from support import REPOSITORY
 from support.claude import Claude
 from support.desktop import Desktop, private_desktop
+from support.faults import without_models
 from support.sandbox import Sandbox, sandbox
 from support.session import Session
 
@@ -48,6 +49,15 @@ def session(box: Sandbox) -> Session:
     """An attended session that has started."""
     started = Session(box)
     started.start()
+    return started
+
+
+@pytest.fixture
+def agent(box: Sandbox) -> Session:
+    """The same in its first turn, and with no models to load."""
+    started = Session(without_models(box))
+    started.start()
+    started.prompt("Tidy the project up.")
     return started
 
 

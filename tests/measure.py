@@ -8,7 +8,7 @@
     measure.py embedding      the embedder against onnxruntime
     measure.py display        whether Claude Code reports a message's text before its tool call
     measure.py limits         the decision and time for huge and deeply nested commands
-    measure.py large-repo     previews in a repository of 50,000 files, against `git status`
+    measure.py large-repo     snapshots and previews among 50,000 files, against `git status`
     measure.py app            the time to a notification, and memory over 20 openings of the window
     measure.py large-store    lists, searches and scrolling with 100,000 memories and as many receipts
 

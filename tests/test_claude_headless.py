@@ -1,5 +1,6 @@
 """The real Claude Code in `-p` mode. Scripted commands really run, on the sandbox's files."""
 
+import shutil
 from collections import deque
 
 import pytest
@@ -145,3 +146,24 @@ def test_the_model_is_offered_every_skill_but_the_typed_ones(claude):
         typed_only = "disable-model-invocation: true" in (skill / "SKILL.md").read_text()
         assert (f"taffrail:{skill.name}:" in heard) != typed_only, skill.name
     assert "taffrail:memory-curator" in heard
+
+
+def test_a_script_deletes_a_draft_and_one_command_brings_it_back(box, claude):
+    write(box.project / "tidy.js", 'require("fs").rmSync("notes", { recursive: true });')
+    (box.home / "bin/node").symlink_to(shutil.which("node"))
+    claude.play("Run the tidy script.", shell("node tidy.js"), DONE)
+    assert not (box.project / "notes").exists()
+    assert 'removed "notes/ideas.md". That existed nowhere else' in claude.model.heard()
+    box.cli("undo", "--turn", "--yes")
+    assert (box.project / "notes/ideas.md").read_text() == "the only copy of notes/ideas.md\n"
+
+
+def test_a_command_in_the_background_is_followed_and_undone(box, claude):
+    write(box.home / "bin/later", "#!/bin/sh\nsleep 1; rm -r notes; echo x > .env\n").chmod(0o755)
+    wait = shell("while test -e notes; do sleep 0.2; done; sleep 1")
+    claude.play("Tidy up later.", use("Bash", command="later", run_in_background=True), wait, DONE)
+    (started,) = (receipt for receipt in box.receipts() if receipt["summary"] == "later")
+    assert {it["target"] for it in started["changes"]["lost"]} == {"notes/ideas.md", ".env"}
+    assert "That existed nowhere else" in claude.model.heard()
+    box.cli("undo", "--yes")
+    assert (box.project / ".env").read_text() == "the only copy of .env\n"

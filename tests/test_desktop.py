@@ -140,3 +140,10 @@ def test_the_trays_emergency_stop_holds_a_session_until_it_is_lifted(box, deskto
     eventually(lambda: session.check("npm install").decision == "deny", "the hold")
     desktop.click_tray("Lift the holds")
     eventually(lambda: session.check("npm install").decision == "none", "the release")
+
+
+def test_the_notification_of_a_loss_undoes_it(box, desktop, app):
+    Session(box).run_unseen("rm -r notes")
+    assert desktop.choose("Undo") == ["Show", "Undo"]
+    eventually((box.project / "notes/ideas.md").exists, "the draft to come back")
+    assert "notes/ideas.md" in desktop.dismiss()["body"]

@@ -1,17 +1,14 @@
-"""Checkpoints and undo. These commands really run, on files that each test made in its own folder."""
+"""Undoing what a command says that it does. The commands really run, on files that each test made."""
 
 import os
 import random
 import shlex
-import shutil
-import subprocess
 
 import pytest
 
-from support import processes
 from support.files import write
 from support.session import Session, bash, call
-from support.trees import files_of, random_repository, state_of
+from support.trees import files_of, random_repository, state_of, stored_bytes
 from support.waiting import eventually
 
 pytestmark = pytest.mark.engine
@@ -45,8 +42,8 @@ TEMPLATES = [
 ]
 
 
-def undo(box, receipt_id):
-    return box.json("undo", receipt_id, "--yes")
+def undo(box, receipt_id, *options):
+    return box.json("undo", receipt_id, "--yes", *options)
 
 
 def assert_reversible(box, command):
@@ -199,7 +196,9 @@ def test_undo_touches_only_what_the_call_changed_and_saves_what_it_replaces(box,
     receipt = session.run("rm -rf notes")
     replaced, added = write(box.project / "notes/ideas.md", "newer"), write(box.project / "notes/more.md", "more")
     elsewhere = write(box.project / "src/app.ts", "later work")
-    report = undo(box, receipt["id"])
+    assert undo(box, receipt["id"])["kept"] == ["notes/ideas.md"]
+    assert replaced.read_text() == "newer"
+    report = undo(box, receipt["id"], "--overwrite")
     assert replaced.read_text() == "the only copy of notes/ideas.md\n"
     assert (added.read_text(), elsewhere.read_text()) == ("more", "later work")
     undo(box, report["undo_receipt_id"])
@@ -240,10 +239,11 @@ def test_a_file_edited_while_the_terminals_dialog_waited_comes_back_as_edited(bo
     session.check(tool_call)
     session.open_dialog(tool_call)
     request = box.pending()
+    saved = stored_bytes(box)
     write(box.project / "notes/ideas.md", "edited meanwhile")
-    edited, saved = files_of(box.project), set(saved_files(box))
+    edited = files_of(box.project)
     # The host does not announce a Yes, so the engine has to notice the edit by itself.
-    eventually(lambda: set(saved_files(box)) - saved, "the checkpoint to be refreshed")
+    eventually(lambda: stored_bytes(box) > saved, "the checkpoint to be refreshed")
     session.execute(tool_call)
     undo(box, request["id"])
     assert files_of(box.project) == edited
@@ -274,75 +274,6 @@ def test_undo_in_one_worktree_leaves_anothers_work_alone(box, session):
     assert (main / "src/app.ts").read_text() == "uncommitted edit\n"
     assert box.git("log", "-1", "--format=%s") == "Start project"
     assert (box.git("rev-parse", "other"), files_of(other)) == (commit, files)
-
-
-def test_with_checkpoints_off_there_is_nothing_to_undo(box, session):
-    box.configure({"checkpoints.enabled": False})
-    receipt = session.run("rm -rf notes")
-    assert "checkpoint" in box.refusal("undo", receipt["id"], "--yes")
-    assert saved_files(box) == []
-
-
-MANY = 1500
-
-
-def make_many_files(box):
-    rng = random.Random(SEED)
-    (box.project / "photos").mkdir()
-    for number in range(MANY):
-        (box.project / f"photos/{number}.raw").write_bytes(rng.randbytes(20_000))
-
-
-def saved_files(box):
-    return [
-        name for store in box.data.glob("projects/*/checkpoints") for _, _, files in os.walk(store) for name in files
-    ]
-
-
-def test_a_kill_in_the_middle_of_a_checkpoint_loses_nothing(box, session):
-    make_many_files(box)
-    before, pid = files_of(box.project), box.engine_pid()
-    earlier = session.run("rm -rf notes")
-    tool_call, start = bash("rm -rf photos"), len(saved_files(box))
-    held = session.hold(tool_call)
-    eventually(lambda: len(saved_files(box)) > start + 10, "the checkpoint to begin", interval=0)
-    processes.kill(pid)
-    assert len(saved_files(box)) < MANY, "the kill came too late"
-    assert held.answer().decision == "ask"
-
-    # Half-written content must not pass for a saved copy.
-    undo(box, session.run("rm -rf photos")["id"])
-    undo(box, earlier["id"])
-    assert files_of(box.project) == before
-    assert box.json("receipts", "verify")["intact"]
-
-
-def test_a_kill_in_the_middle_of_an_undo_loses_nothing(box, session):
-    make_many_files(box)
-    before, pid, photos = files_of(box.project), box.engine_pid(), box.project / "photos"
-    receipt = session.run("rm -rf photos")
-    newer = write(photos / "0.raw", "written since")
-    command = [box.binaries / "taffrail", "undo", receipt["id"], "--yes"]
-    undoing = box.spawn(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    eventually(lambda: len(os.listdir(photos)) > 10, "the undo to begin", interval=0)
-    processes.kill(pid)
-    assert len(os.listdir(photos)) < MANY, "the kill came too late"
-    undoing.wait(60)
-
-    undo(box, receipt["id"])
-    assert files_of(box.project) == before
-    for undone in box.receipts()[:-1]:
-        undo(box, undone["id"])
-    assert newer.read_text() == "written since"
-
-
-def test_a_damaged_checkpoint_is_reported_and_not_restored(box, session):
-    receipt = session.run("echo x > notes/ideas.md")
-    (store,) = box.data.glob("projects/*/checkpoints")
-    shutil.rmtree(store)
-    done = box.attempt("undo", receipt["id"], "--yes")
-    assert "checkpoint" in (done.stdout + done.stderr).lower()
-    assert (box.project / "notes/ideas.md").read_text() == "x\n"
 
 
 @pytest.mark.parametrize(

@@ -58,7 +58,11 @@ converged?: boolean,
  */
 extend?: boolean, };
 
-export type Alert = { id: string, at: Time, text: string, };
+export type Alert = { id: string, at: Time, text: string, 
+/**
+ * The call that caused it, if that can be taken back.
+ */
+undo: Undoable | null, };
 
 export type Alternative = { reading: string, outcome: string, why_not_chosen: string, };
 
@@ -147,6 +151,27 @@ replaced: string | null, };
 
 export type CanUndo = "yes" | "partial" | "no";
 
+export type ChangeKind = "removed" | "changed" | "created";
+
+export type Changed = { 
+/**
+ * A path, a ref, an entry of git's index, or "stash".
+ */
+target: string, kind: ChangeKind, };
+
+/**
+ * The difference that a call made on disk.
+ */
+export type Changes = { created: number, changed: number, removed: number, 
+/**
+ * The first of them, removals first.
+ */
+items: Array<Changed>, 
+/**
+ * What existed nowhere else, and was destroyed although the call did not name it.
+ */
+lost: Array<Lost>, };
+
 /**
  * Where a person answered.
  */
@@ -227,6 +252,15 @@ away: boolean, capture_paused: boolean,
  * Sessions whose next call goes to a person whatever it is.
  */
 check_next: Array<string>, holds: Array<Hold>, };
+
+/**
+ * Writes a saved version to a new file.
+ */
+export type CopyVersion = { path: string, step_id: string, 
+/**
+ * An absolute path at which nothing is.
+ */
+output: string, };
 
 export type Coverage = "none" | "partial" | "full";
 
@@ -390,6 +424,11 @@ export type Forbidden = { "kind": "command", words: Array<string>, } | { "kind":
 
 export type ForgetMemory = { id: string, };
 
+/**
+ * Why something is not saved.
+ */
+export type Gap = "pending" | "over_cap" | "busy" | "disk_full" | "unreadable" | "too_many" | "other_disk" | "app_data" | "rebuilt";
+
 export type GetConfig = Record<symbol, never>;
 
 export type GetDocument = { id: string, };
@@ -411,6 +450,8 @@ query: string, };
 export type GetMemory = { id: string, };
 
 export type GetProfile = Record<symbol, never>;
+
+export type GetProtection = Record<symbol, never>;
 
 export type GetReceipt = { 
 /**
@@ -435,6 +476,16 @@ export type GetStats = { session_id?: string, since?: Time, };
 export type GetStatus = Record<symbol, never>;
 
 export type GetTeam = Record<symbol, never>;
+
+export type GetTimeline = { limit?: number, 
+/**
+ * Continue after this step.
+ */
+before?: string, 
+/**
+ * Whether to take in the project's other worktrees.
+ */
+everywhere?: boolean, };
 
 export type GetWork = Record<symbol, never>;
 
@@ -578,6 +629,12 @@ text?: string, };
 
 export type ListSessions = Record<symbol, never>;
 
+export type ListVersions = { 
+/**
+ * Absolute, or relative to the worktree. The file need not exist.
+ */
+path: string, };
+
 export type Loss = { 
 /**
  * "Deletes 214 files; 3 exist nowhere else: notes/ideas.md, .env, data/app.db."
@@ -591,6 +648,14 @@ unsaved_count: number,
  * The first of those.
  */
 unsaved: Array<string>, };
+
+export type LossKind = "removed" | "emptied" | "replaced";
+
+export type Lost = { target: string, how: LossKind, 
+/**
+ * Whether an undo can bring it back.
+ */
+is_saved: boolean, };
 
 export type Maintain = Record<symbol, never>;
 
@@ -764,6 +829,29 @@ allows: boolean, description: string,
 receipts: Array<string>, };
 
 /**
+ * How much of a worktree an undo could bring back.
+ */
+export type Protection = { state: ProtectionState, worktree: string, 
+/**
+ * The files that are saved, and their size.
+ */
+files: number, bytes: number, 
+/**
+ * What the project's checkpoints take on disk.
+ */
+stored_bytes: number, 
+/**
+ * What would be lost for good, largest first.
+ */
+unprotected: Array<Unprotected>, 
+/**
+ * The folders that are left out because a tool rebuilds them.
+ */
+rebuilt: Array<string>, };
+
+export type ProtectionState = "not_started" | "on" | "off";
+
+/**
  * Erases for good a memory with all its versions and source turns, a turn, or a piece of text.
  */
 export type Purge = { id?: string, text?: string, };
@@ -811,7 +899,11 @@ routed_because: string, findings: Array<Finding>,
 /**
  * Absent when the guard found nothing to look at.
  */
-intent: Intent | null, loss: Loss | null, checkpoint: CheckpointSummary | null, reviews: Array<Review>, decision: Decision, outcome: Outcome, 
+intent: Intent | null, loss: Loss | null, checkpoint: CheckpointSummary | null, 
+/**
+ * What the call really changed on disk. Absent if that was nothing, or was not looked at.
+ */
+changes: Changes | null, reviews: Array<Review>, decision: Decision, outcome: Outcome, 
 /**
  * The receipt of the undo that reversed this call.
  */
@@ -1035,6 +1127,8 @@ export type Stats = { checked: number, asked: number, approved: number, denied: 
  */
 days: Array<DayStats>, };
 
+export type StepKind = "call" | "undo" | "outside";
+
 /**
  * Ends the run at the user's wish.
  */
@@ -1077,13 +1171,60 @@ waiting: number, problems: Array<string>, };
  */
 export type Time = string;
 
+export type Timeline = { 
+/**
+ * Newest first.
+ */
+steps: Array<TimelineStep>, has_more: boolean, };
+
+/**
+ * Something that changed files or git's state.
+ */
+export type TimelineStep = { 
+/**
+ * For a call or an undo, its receipt's id.
+ */
+id: string, at: Time, kind: StepKind, worktree: string, 
+/**
+ * The command or path, on one line.
+ */
+summary: string, 
+/**
+ * For a call. Calls with the same session and the same `turn`, the time of the prompt, belong together.
+ */
+session_id: string | null, turn: Time | null, 
+/**
+ * The beginning of that prompt, if it was captured.
+ */
+request: string | null, changes: Changes, 
+/**
+ * Whether more changes may follow, as from a command in the background.
+ */
+is_running: boolean, undone_by: string | null, };
+
 export type Turn = { uuid: string, speaker: Speaker, at: Time, text: string, };
 
 export type Undo = { 
 /**
- * By default, the latest call in this worktree that has something to undo.
+ * A receipt, or any step of the timeline. By default, the latest call in this worktree that has something to undo.
  */
-receipt_id: string | null, 
+receipt_id: string | null, span: UndoSpan, 
+/**
+ * Goes back to this moment, in place of a receipt and a span.
+ */
+moment: Time | null, 
+/**
+ * Only these targets, and what is inside those that are folders. A path may be absolute. Empty for all.
+ */
+only: Array<string>, 
+/**
+ * The targets that may be replaced although they have changed since.
+ */
+overwrite: Array<string>, 
+/**
+ * Whether a preview has diffs.
+ */
+diffs: boolean, 
 /**
  * False to preview.
  */
@@ -1093,23 +1234,57 @@ export type UndoAction = "restore" | "replace" | "remove";
 
 export type UndoChange = { 
 /**
- * A path, a ref, or "stash".
+ * A path, a ref, an entry of git's index, or "stash".
  */
 target: string, action: UndoAction, 
 /**
- * Whether it changed again after the call. The undo saves that version first.
+ * Whether someone else has changed it since, or may have. It is kept unless it is among `overwrite`.
  */
-changed_since: boolean, };
+changed_since: boolean, 
+/**
+ * From what is there now to what would be, as the hunks of a unified diff with secrets masked, or a remark
+ * in brackets. Only the first files have one.
+ */
+diff: string | null, };
 
-export type UndoReport = { receipt_id: string, summary: string, changes: Array<UndoChange>, 
+export type UndoReport = { receipt_id: string, summary: string, 
+/**
+ * In a preview, all that differs. Afterwards, what was put back.
+ */
+changes: Array<UndoChange>, 
 /**
  * What cannot be put back, and why.
  */
 skipped: Array<string>, 
 /**
+ * The targets that were left as they are, because they have changed since.
+ */
+kept: Array<string>, 
+/**
+ * How many of `skipped` went wrong while restoring.
+ */
+failures: number, 
+/**
  * The receipt whose undo reverses this one. Absent in a preview.
  */
 undo_receipt_id: string | null, };
+
+export type UndoSpan = "call" | "turn" | "since";
+
+export type Undoable = { project_id: string, receipt_id: string, };
+
+/**
+ * A file, or a folder in which files share a reason.
+ */
+export type Unprotected = { path: string, gap: Gap, 
+/**
+ * The reason in words, and what can be done about it.
+ */
+why: string, remedy: string, 
+/**
+ * Both 0 for a folder that was not looked into.
+ */
+files: number, bytes: number, };
 
 export type Update = { status: EngineStatus, approvals: Array<Approval>, controls: Controls, preset: string, 
 /**
@@ -1127,6 +1302,29 @@ export type Upkeep = { decayed: number, merged: number, patterns: number, expire
 export type Verification = { intact: boolean, entries: number, problem: string | null, };
 
 export type VerifyReceipts = Record<symbol, never>;
+
+/**
+ * A file as it was before a step changed or removed it.
+ */
+export type Version = { step_id: string, 
+/**
+ * When it was last written.
+ */
+written_at: Time, replaced_at: Time, size: number, 
+/**
+ * What the step did to it.
+ */
+fate: ChangeKind, 
+/**
+ * The step's command.
+ */
+summary: string, };
+
+export type Versions = { path: string, 
+/**
+ * Newest first.
+ */
+versions: Array<Version>, };
 
 export type WhoWhat = { affected: Array<string>, excluded: Array<string>, };
 
@@ -1177,6 +1375,10 @@ export interface Calls {
   "receipts.audit": { params: Audit; reply: AuditReport };
   "receipts.accept": { params: AcceptProposal; reply: Done };
   "undo.run": { params: Undo; reply: UndoReport };
+  "undo.timeline": { params: GetTimeline; reply: Timeline };
+  "undo.versions": { params: ListVersions; reply: Versions };
+  "undo.copy": { params: CopyVersion; reply: Done };
+  "undo.protection": { params: GetProtection; reply: Protection };
   "memory.store": { params: StoreMemories; reply: Stored };
   "memory.list": { params: ListMemories; reply: Memories };
   "memory.search": { params: SearchMemory; reply: Hits };

@@ -6,7 +6,8 @@ use serde::Serialize;
 use serde_json::Value;
 use taffrail_ipc::{
     Client, Time,
-    wire::{Answer, AnswerApproval, Channel, GetStatus, Scope, WINDOW_METHODS},
+    text::{list, visible},
+    wire::{Answer, AnswerApproval, Channel, GetStatus, Scope, Undo, Undoable, WINDOW_METHODS},
 };
 use tauri::{AppHandle, Manager, State};
 
@@ -29,6 +30,17 @@ pub fn answer(app: &AppHandle, id: String, answer: Answer, via: Channel) {
     if let Err(error) = app.state::<Client>().passive().call(&AnswerApproval { id, answer, via }) {
         notifications::inform(format!("Your answer did not count: {error}"));
     }
+}
+
+/// For a notification's button. Says whether all of it came back.
+pub fn undo(app: &AppHandle, call: &Undoable) -> bool {
+    let request = Undo { receipt_id: Some(call.receipt_id.clone()), apply: true, ..Undo::default() };
+    let report = app.state::<Client>().scoped(Scope::Project(call.project_id.clone())).call(&request);
+    let targets: Vec<&String> = report.iter().flat_map(|report| &report.changes).map(|change| &change.target).collect();
+    if !targets.is_empty() {
+        notifications::inform(format!("Restored {}.", visible(&list(&targets, 3))));
+    }
+    report.as_ref().is_ok_and(|report| !targets.is_empty() && report.kept.is_empty() && report.skipped.is_empty())
 }
 
 #[tauri::command]

@@ -9,18 +9,24 @@ use notify_rust::Timeout;
 use taffrail_ipc::{
     Time,
     text::{clip, count},
-    wire::{Answer, Approval, Channel},
+    wire::{Answer, Approval, Channel, Undoable},
 };
 use tauri::{AppHandle, Manager};
 use tokio::sync::oneshot;
 
-use crate::{commands::answer, link::Link, presenter::Presenter, window, wording};
+use crate::{
+    commands::{answer, undo},
+    link::Link,
+    presenter::Presenter,
+    window, wording,
+};
 
 /// The rest of a burst is one notification that leads to the window.
 const MAX_SHOWN: usize = 3;
 const APPROVE: &str = "approve";
 const DENY: &str = "deny";
 const OPEN: &str = "open";
+const UNDO: &str = "undo";
 
 /// A notification on the screen. Dropping this takes it down.
 type Shown = oneshot::Sender<()>;
@@ -62,7 +68,10 @@ impl Notifications {
         }
         let alerts = link.update().into_iter().flat_map(|update| &update.alerts);
         for alert in alerts.filter(|alert| alert.at >= self.started_at && self.told.insert(alert.id.clone())) {
-            inform(alert.text.clone());
+            match alert.undo.clone() {
+                Some(call) => offer_undo(self.app.clone(), alert.text.clone(), call),
+                None => inform(alert.text.clone()),
+            }
         }
     }
 
@@ -107,6 +116,22 @@ impl Notifications {
         });
         shown
     }
+}
+
+/// It stays until it is answered or dismissed, since the user may be away.
+fn offer_undo(app: AppHandle, text: String, call: Undoable) {
+    thread::spawn(move || {
+        let (mut notification, has_buttons) = platform::prepare("Taffrail saved what a call destroyed", &text);
+        if !has_buttons {
+            return inform(format!("{text} To bring it back: taffrail undo {}", call.receipt_id));
+        }
+        let (_shown, mut withdrawn) = oneshot::channel();
+        notification.action(OPEN, "Show").action(UNDO, "Undo").timeout(Timeout::Never);
+        let chosen = platform::wait(&mut notification, &mut withdrawn);
+        if chosen.as_deref() == Some(OPEN) || chosen.as_deref() == Some(UNDO) && !undo(&app, &call) {
+            window::open(&app, &format!("/undo?undo={}&project={}", call.receipt_id, call.project_id));
+        }
+    });
 }
 
 pub fn inform(text: String) {

@@ -10,6 +10,7 @@ from support import TESTS, Json
 from support.sandbox import Sandbox
 
 ARCHIVES = sorted(TESTS.glob("fixtures/stores/*.tar.gz"))
+RELEASE = TESTS / "fixtures/stores/release-0.2.0.tar.gz"
 # By which any checkout finds the stores' project.
 ORIGIN = "https://example.com/team/shop.git"
 # The folder of an archive with what lies outside the data folder: the project, a backup and an export.

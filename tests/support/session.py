@@ -11,6 +11,7 @@ from datetime import datetime, timezone
 from pathlib import Path
 
 from support import Json
+from support.files import write
 from support.sandbox import Sandbox
 from support.waiting import PATIENCE
 
@@ -154,17 +155,34 @@ class Session:
     def finish(self, tool_call: Json, **fields: object) -> Answer:
         return self.fire("PostToolUse", tool_response={"stdout": "", "stderr": ""}, **tool_call, **fields)
 
-    def execute(self, tool_call: Json) -> None:
+    def execute(self, tool_call: Json) -> Answer:
         """Really run a checked command, which must touch only files that the test made."""
         done = self.box.run(["bash", "-c", tool_call["tool_input"]["command"]])
         assert done.returncode == 0, f"{done.args}: {done.stderr}"
-        self.finish(tool_call)
+        return self.finish(tool_call)
 
     def run(self, command: str) -> Json:
         """Check a command and run it as if the user said Yes in the terminal. Returns its receipt."""
         tool_call = bash(command)
         assert self.check(tool_call).decision != "deny"
         self.execute(tool_call)
+        return self.receipt(tool_call)
+
+    def run_unseen(self, script: str) -> tuple[Answer, Json]:
+        """Really run shell code from a program that the guard cannot read. Returns what the hook said afterwards,
+        and the receipt."""
+        program = write(self.box.home / f"bin/tool-{uuid.uuid4().hex[:8]}", f"#!/bin/bash\nset -e\n{script}\n")
+        program.chmod(0o755)
+        tool_call = bash(program.name)
+        assert self.check(tool_call).decision == "none"
+        return self.execute(tool_call), self.receipt(tool_call)
+
+    def write(self, path: Path, text: str) -> Json:
+        """Really make a call of the Write tool. Returns its receipt."""
+        tool_call = call("Write", file_path=str(path), content=text)
+        assert self.check(tool_call).decision == "none"
+        write(path, text)
+        self.finish(tool_call)
         return self.receipt(tool_call)
 
     def receipt(self, tool_call: Json) -> Json:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import hashlib
 import os
 import random
@@ -85,3 +86,16 @@ def state_of(box: Sandbox) -> dict[str, str]:
         "git: index": box.git("ls-files", "--stage"),
         "git: stashes": box.git("stash", "list", "--format=%H %gs"),
     }
+
+
+def stored_files(box: Sandbox, pattern: str = "**/*") -> list[Path]:
+    """The files of every project's checkpoints, oldest first within each folder."""
+    return sorted(path for path in box.data.glob(f"projects/*/checkpoints/{pattern}") if path.is_file())
+
+
+def stored_bytes(box: Sandbox) -> int:
+    total = 0
+    for path in stored_files(box):
+        with contextlib.suppress(FileNotFoundError):
+            total += path.stat().st_size
+    return total

@@ -12,7 +12,7 @@ use anyhow::{Context, Result};
 use clap::{FromArgMatches, Parser, Subcommand};
 use commands::{
     approvals, conduct, config, demo, doc, doctor, engine, guard, history, memory, orders, receipts, rules, status,
-    transfer, undo, workflow,
+    timeline, transfer, undo, workflow,
 };
 use console::Console;
 use taffrail_ipc::{
@@ -45,7 +45,7 @@ enum Command {
     Uninstall(plugin::Uninstall),
     /// See a recall and an approval on a throwaway project
     Demo(demo::Demo),
-    /// Show the state of this project's latest session
+    /// Show the state of this project's latest session, and what undo does not protect
     Status(status::Status),
     /// Check that everything works, and say how to mend what does not
     Doctor,
@@ -74,8 +74,12 @@ enum Command {
     /// See and answer the calls that wait for a person
     #[command(subcommand)]
     Approvals(approvals::Command),
-    /// Put back what a call deleted, overwrote or discarded
+    /// Take back what a call or a turn changed, or go back to a moment
     Undo(undo::Undo),
+    /// List what has changed in this worktree, and by what
+    Timeline(timeline::Timeline),
+    /// List the saved versions of a file, or write one out
+    Versions(timeline::Versions),
     /// Manage standing orders
     #[command(subcommand)]
     Orders(orders::Command),
@@ -197,6 +201,8 @@ fn run(Arguments { json, command }: Arguments) -> Result<()> {
         Command::Release(sessions) => sessions.release(console),
         Command::Approvals(command) => command.run(console),
         Command::Undo(undo) => undo.run(console),
+        Command::Timeline(timeline) => timeline.run(console),
+        Command::Versions(versions) => versions.run(console),
         Command::Orders(command) => command.run(console),
         Command::Receipts(command) => command.run(console),
         Command::Export(export) => export.run(console),

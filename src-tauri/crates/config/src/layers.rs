@@ -141,10 +141,19 @@ fn tighten(config: &mut Config, wanted: &Config) {
 pub fn edit(file: &Path, changes: &Map<String, Value>) -> Result<Value, ConfigError> {
     let mut layer = read_layer(file)?;
     for (key, value) in changes {
-        let patch = key.rsplit('.').fold(value.clone(), |inner, name| json!({name: inner}));
+        let patch = key_parts(key).into_iter().rev().fold(value.clone(), |inner, name| json!({name: inner}));
         json_patch::merge(&mut layer, &patch);
     }
     parse(file, &layer.to_string()).map_err(|error| ConfigError { line: None, ..error })
+}
+
+/// A project's folder is one part, whatever dots it has.
+pub fn key_parts(key: &str) -> Vec<&str> {
+    let Some(rest) = key.strip_prefix("projects.") else { return key.split('.').collect() };
+    match rest.rsplit_once('.') {
+        Some((folder, name @ ("id" | "exclude" | "trusted" | "skipCheckpoints"))) => vec!["projects", folder, name],
+        _ => vec!["projects", rest],
+    }
 }
 
 #[cfg(test)]
@@ -177,6 +186,14 @@ mod tests {
         let file = folder.path().join("config.json");
         std::fs::write(&file, "\u{feff}{\r\n  \"preset\": \"strict\"\r\n}\r\n\r\n").unwrap();
         assert_eq!(read_layer(&file).unwrap(), json!({"preset": "strict"}));
+    }
+
+    #[test]
+    fn a_folder_may_have_dots_and_inherits_what_it_does_not_set() {
+        let changes = json!({"projects./srv.exclude": true, "projects./srv/shop.v2.skipCheckpoints": true});
+        let config = resolve(&edit(Path::new("missing.json"), changes.as_object().unwrap()).unwrap());
+        let settings = config.project(Path::new("/srv/shop.v2/src"));
+        assert_eq!((settings.exclude, settings.skip_checkpoints), (Some(true), Some(true)));
     }
 
     #[test]

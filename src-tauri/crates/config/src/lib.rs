@@ -11,6 +11,6 @@ mod settings;
 
 pub use coach::{CoachSettings, GuardMode, Guards};
 pub use condition::Condition;
-pub use layers::{ConfigError, edit, read_layer, resolve};
+pub use layers::{ConfigError, edit, key_parts, read_layer, resolve};
 pub use policy::{Policy, ProjectPolicy};
 pub use settings::*;

@@ -1,6 +1,9 @@
 //! Every setting. The doc comments become the JSON Schema and the manual's reference.
 
-use std::{collections::BTreeMap, path::Path};
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -31,10 +34,21 @@ pub struct Config {
 }
 
 impl Config {
-    /// The settings of the innermost configured folder that holds `folder`.
+    /// Each key as the innermost folder around `folder` that sets it has it. Trust is never inherited.
     pub fn project(&self, folder: &Path) -> ProjectSettings {
-        let holders = self.projects.iter().filter(|(path, _)| folder.starts_with(path));
-        holders.max_by_key(|(path, _)| path.len()).map(|(_, settings)| settings.clone()).unwrap_or_default()
+        let mut holders: Vec<_> = self.projects.iter().filter(|(path, _)| folder.starts_with(path)).collect();
+        holders.sort_by_key(|(path, _)| path.len());
+        holders.into_iter().fold(ProjectSettings::default(), |outer, (_, inner)| ProjectSettings {
+            id: inner.id.clone().or(outer.id),
+            exclude: inner.exclude.or(outer.exclude),
+            trusted: inner.trusted,
+            skip_checkpoints: inner.skip_checkpoints.or(outer.skip_checkpoints),
+        })
+    }
+
+    /// Whether files are saved for a checkout that lies in these folders.
+    pub fn saves_checkpoints(&self, folders: &[PathBuf]) -> bool {
+        self.checkpoints.enabled && folders.iter().all(|folder| self.project(folder).skip_checkpoints != Some(true))
     }
 }
 
@@ -215,11 +229,11 @@ impl Default for ReceiptSettings {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct CheckpointSettings {
-    /// Save what a call would destroy, so that it can be undone.
+    /// Save the project's files before each call that may write, so that it can be undone.
     pub enabled: bool,
-    /// The most that is saved for one call.
+    /// The most that is saved of a checkout for one call. What the call names has as much again.
     pub max_call_mb: u64,
-    /// The most that is kept in all projects. The oldest checkpoints go first.
+    /// The most that is kept in all projects. Old checkpoints are thinned, and then removed.
     pub max_total_mb: u64,
     /// Older checkpoints are removed.
     pub retention_days: u32,
@@ -355,9 +369,13 @@ pub struct ProjectSettings {
     /// Folders with the same id share one memory.
     pub id: Option<String>,
     /// Neither capture nor recall here. The guard stays on.
-    pub exclude: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub exclude: Option<bool>,
     /// Take in the repository's shared memories, and let its `.taffrail/config.json` change any setting.
     pub trusted: bool,
+    /// Save nothing here, so that nothing can be undone. The guard stays on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub skip_checkpoints: Option<bool>,
 }
 
 /// Whether `name` matches `pattern`, in which `*` is a wildcard and `|` separates alternatives.

@@ -6,8 +6,8 @@ use anyhow::Result;
 use taffrail_host::{folders, switches::Switches};
 use taffrail_ipc::{
     Time, VERSION, spool,
-    text::count,
-    wire::{Diagnosis, Examination, Examine, ModelState, Scope},
+    text::{count, list},
+    wire::{Diagnosis, Examination, Examine, GetProtection, ModelState, ProtectionState, Scope, Unprotected},
 };
 use taffrail_probe::claude_config_folder;
 
@@ -50,7 +50,10 @@ impl Engine {
             )
         });
         self.watch_switches()?;
-        Ok(Examination { checks: [self.examine_self(), vec![self.examine_models()], stores, vec![capture]].concat() })
+        Ok(Examination {
+            checks: [self.examine_self(), vec![self.examine_models()], stores, vec![capture, self.examine_undo(scope)]]
+                .concat(),
+        })
     }
 
     fn examine_self(&self) -> Vec<Diagnosis> {
@@ -117,6 +120,35 @@ impl Engine {
             ));
         }
         checks
+    }
+
+    fn examine_undo(&self, scope: &Scope) -> Diagnosis {
+        let protection = match self.protection(scope, GetProtection {}) {
+            Ok(protection) => protection,
+            Err(error) => {
+                return Diagnosis::trouble(
+                    "undo",
+                    format!("It cannot be checked: {error:#}."),
+                    "Mend the data folder.",
+                );
+            }
+        };
+        let mut remedies: Vec<&str> = protection.unprotected.iter().map(|it| it.gap.remedy()).collect();
+        remedies.sort_unstable();
+        remedies.dedup();
+        match protection.state {
+            ProtectionState::Off => Diagnosis::note(
+                "undo",
+                protection.sentence(),
+                "See `checkpoints.enabled`, and `skipCheckpoints` under `projects`, in your settings.",
+            ),
+            _ if remedies.is_empty() => Diagnosis::ok("undo", protection.sentence()),
+            _ => {
+                let gaps: Vec<String> = protection.unprotected.iter().map(Unprotected::to_string).collect();
+                let detail = format!("{} Not protected: {}.", protection.sentence(), list(&gaps, 10));
+                Diagnosis::note("undo", detail, remedies.join(" "))
+            }
+        }
     }
 
     fn examine_capture(&self, site: &Site) -> Result<Diagnosis> {

@@ -3,14 +3,20 @@
 use std::{fs, sync::Arc, time::Duration};
 
 use anyhow::Result;
-use taffrail_host::event::typed_skill;
+use taffrail_host::event::{is_task_notification, typed_skill};
 use taffrail_ipc::{
-    files, spool,
+    Time, files, spool,
     text::clip,
     wire::{Happening, HookEvent, HookReply, Origin, RecallTrigger, Scope},
 };
 
-use crate::{Engine, compose, guard::Ending, jobs::Job, projects::Site, sessions::Session};
+use crate::{
+    Engine, compose,
+    guard::Ending,
+    jobs::Job,
+    projects::Site,
+    sessions::{Session, Watch},
+};
 
 const REQUEST_CHARACTERS: usize = 4000;
 /// Up to this many words, a prompt such as "yes, go ahead" continues the request before it.
@@ -82,6 +88,7 @@ impl Engine {
             ]
             .concat(),
             Happening::SubagentStarted => self.order_notes(&site)?,
+            Happening::ToolFinished { call, .. } => self.loss_notes(origin, &site, &call.tool_use_id)?,
             Happening::Prompted { .. } => [
                 self.undo_notes(origin, &site)?,
                 self.run_note(&site).into_iter().collect(),
@@ -132,17 +139,20 @@ impl Engine {
                     session.is_compacted |= compacted;
                     session.recalled.retain(|_| !fresh_context);
                 })?;
+                self.prepare_snapshot(&site)?;
             }
             Happening::Prompted { text, typed } => {
                 self.wake_models();
-                change(&|session| note_prompt(session, text, *typed))?;
+                change(&|session| note_prompt(session, text, *typed, origin.at))?;
+                self.note_task_end(origin, text).ok();
+                self.prepare_snapshot(&site)?;
                 self.begin_turn(origin, &site, text, *typed)?;
                 if *typed && site.config.guard.learn_orders {
                     self.learn_orders(origin, &site, text)?;
                 }
             }
-            Happening::Judged { receipt, fingerprint, creates } => {
-                self.record_judged(&site, (**receipt).clone(), fingerprint, creates)?
+            Happening::Judged { receipt, fingerprint } => {
+                self.record_judged(&site, (**receipt).clone(), fingerprint, Watch::None)?
             }
             Happening::Shown { text } => self.note_shown(origin, text)?,
             Happening::ToolFinished { call, error, started_at, detached, output } => {
@@ -180,7 +190,10 @@ impl Engine {
 }
 
 /// A prompt that no person typed takes away the authority of the one before it, and gives none.
-fn note_prompt(session: &mut Session, text: &str, typed: bool) {
+fn note_prompt(session: &mut Session, text: &str, typed: bool, at: Time) {
+    if !is_task_notification(text) {
+        session.turn_began = at;
+    }
     let is_assent = text.split_whitespace().count() <= ASSENT_WORDS && !taffrail_memory::search::has_topic(text);
     let is_refusal = text
         .to_lowercase()

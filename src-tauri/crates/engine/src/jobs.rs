@@ -27,6 +27,7 @@ pub(crate) enum Job {
     Capture(Capture),
     Embed { store: String },
     Upkeep { project: String },
+    Snapshot { folder: PathBuf },
     TrimCheckpoints,
     Backfill,
     Improve { project: String },
@@ -48,6 +49,7 @@ pub(crate) struct Capture {
 #[derive(Debug, Clone, Copy, PartialEq)]
 enum Lane {
     Quick,
+    Undo,
     Model,
     Backfill,
     Llm,
@@ -59,6 +61,7 @@ impl Lane {
     fn name(self) -> &'static str {
         match self {
             Self::Quick => "quick",
+            Self::Undo => "undo",
             Self::Model => "model",
             Self::Backfill => "backfill",
             Self::Llm => "llm",
@@ -107,6 +110,7 @@ impl Engine {
     pub(crate) fn enqueue(&self, job: &Job, delay: Duration) -> Result<()> {
         let lane = match job {
             Job::Embed { .. } => Lane::Model,
+            Job::Snapshot { .. } | Job::TrimCheckpoints => Lane::Undo,
             Job::Backfill => Lane::Backfill,
             Job::Improve { .. } => Lane::Llm,
             _ => Lane::Quick,
@@ -169,7 +173,7 @@ impl Engine {
     }
 
     pub(crate) fn start_workers(self: &Arc<Self>) {
-        for lane in [Lane::Quick, Lane::Model, Lane::Backfill, Lane::Llm] {
+        for lane in [Lane::Quick, Lane::Undo, Lane::Model, Lane::Backfill, Lane::Llm] {
             let (engine, runtime) = (self.clone(), Handle::current());
             thread::spawn(move || {
                 let _inside = runtime.enter();
@@ -255,6 +259,7 @@ impl Engine {
             Job::Capture(capture) => self.capture(&capture),
             Job::Embed { store } => self.embed_some(&store),
             Job::Upkeep { project } => self.upkeep(&project),
+            Job::Snapshot { folder } => self.snapshot(&folder),
             Job::TrimCheckpoints => self.trim_checkpoints(),
             Job::Backfill => self.run_backfill(),
             Job::Improve { project } => self.improve(&project),

@@ -24,6 +24,7 @@ mod settings;
 mod state;
 mod status;
 mod takeover;
+mod undo;
 mod work;
 
 use std::{
@@ -53,6 +54,7 @@ struct Engine {
     board: status::Board,
     clock: clock::Clock,
     recovery: recovery::Recovery,
+    surroundings: undo::Surroundings,
     /// Held while the spool is taken in.
     intake: Mutex<()>,
     /// How many requests are being answered, so that background work can stand aside.
@@ -71,6 +73,7 @@ impl Engine {
             policy: Mutex::new(policy),
             clock: clock::Clock::load(&home),
             recovery: Default::default(),
+            surroundings: undo::Surroundings::find(&home),
             home,
             installation,
             started_at: Time::now(),

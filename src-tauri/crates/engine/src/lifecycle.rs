@@ -57,6 +57,7 @@ pub fn run(client: &Client, on_start: impl FnOnce() -> Result<()>) -> Result<()>
             engine.announce("The engine was frozen, and has been replaced.".to_owned());
         }
         engine.watch_clock();
+        engine.queue_trim_if_due().ok();
         engine.start_workers();
         engine.wake_models();
         let mut stopping = engine.stopping.subscribe();

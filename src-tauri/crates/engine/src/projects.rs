@@ -15,13 +15,14 @@ use taffrail_ipc::{
     Time, files, new_id,
     wire::{DiscardDemo, Done, ListProjects, MemoryScope, Project, Projects, Scope},
 };
-use taffrail_ledger::{Ledger, checkpoint::Checkpoints};
+use taffrail_ledger::Ledger;
 use taffrail_memory::Store;
 use taffrail_probe::{Checkout, Git, real_path};
 
 use crate::{
     Engine, project_index,
     state::{State, Table},
+    undo::Observer,
 };
 
 /// The id under which the user's own store is kept among those of projects.
@@ -34,7 +35,7 @@ pub(crate) struct Stores {
     pub folder: PathBuf,
     memory: Mutex<Option<Store>>,
     ledger: Mutex<Option<Ledger>>,
-    pub checkpoints: Mutex<Checkpoints>,
+    pub observer: Mutex<Observer>,
 }
 
 fn opened<T>(slot: &Mutex<Option<T>>, open: impl FnOnce() -> Result<T>) -> Result<MappedMutexGuard<'_, T>> {
@@ -78,9 +79,7 @@ impl Site {
     }
 
     pub fn is_excluded(&self) -> bool {
-        [self.checkout.root.join(&self.checkout.subfolder), self.checkout.main_root()]
-            .iter()
-            .any(|it| self.config.project(it).exclude)
+        self.checkout.setting_folders().iter().any(|it| self.config.project(it).exclude == Some(true))
     }
 }
 
@@ -122,13 +121,12 @@ impl Engine {
     pub(crate) fn stores(&self, id: &str) -> Arc<Stores> {
         let open = || {
             let folder = if id == USER { self.home.user_store() } else { self.home.project(id) };
-            let checkpoints = Mutex::new(Checkpoints::at(folder.join("checkpoints")));
             Arc::new(Stores {
                 id: id.to_owned(),
                 folder,
                 memory: Mutex::new(None),
                 ledger: Mutex::new(None),
-                checkpoints,
+                observer: Mutex::default(),
             })
         };
         self.projects.stores.lock().entry(id.to_owned()).or_insert_with(open).clone()
@@ -152,9 +150,7 @@ impl Engine {
         let checkout = Checkout::around(folder);
         let (config, config_problem) = self.policy().config_in(&checkout.root);
         let main_root = checkout.main_root();
-        let chosen = [checkout.root.join(&checkout.subfolder), main_root.clone()]
-            .iter()
-            .find_map(|folder| config.project(folder).id);
+        let chosen = checkout.setting_folders().iter().find_map(|folder| config.project(folder).id);
         let keys = Keys { chosen, origin: self.projects.origin(&checkout), main_root };
         let (project, is_new_here) = keys.resolve(&self.state.lock(), &checkout.root)?;
         if is_new_here {

@@ -1,23 +1,18 @@
 //! What is known of each conversation, from its hook events.
 
-use std::{
-    collections::BTreeSet,
-    fs, io,
-    path::{Path, PathBuf},
-    time::Duration,
-};
+use std::{collections::BTreeSet, fs, io, path::Path, time::Duration};
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use taffrail_ipc::{
     Time, files,
     text::one_line,
-    wire::{ListSessions, Origin, Scope, SessionSummary, Sessions},
+    wire::{ListSessions, Origin, Receipt, Scope, SessionSummary, Sessions},
 };
+use taffrail_undo::Closing;
 
 use crate::{Engine, coach::Conduct, projects::Site, state::Table};
 
-const MAX_CREATED_PATHS: usize = 2000;
 /// A session that has said nothing for this long is over, if its host's process is not known.
 const SILENCE: Duration = Duration::from_secs(30 * 60);
 
@@ -37,8 +32,10 @@ pub(crate) struct Session {
     pub recalled: BTreeSet<String>,
     /// Whether its own earlier words have left the model's context.
     pub is_compacted: bool,
-    /// Files that the agent itself made.
-    pub created: BTreeSet<PathBuf>,
+    /// When the prompt came that began this turn.
+    pub turn_began: Time,
+    /// Whether the user has been told that saving fails.
+    pub is_unsaved: bool,
     pub open_calls: Vec<OpenCall>,
     /// Set once a reviewer has let a request time out.
     pub has_stopped_waiting: bool,
@@ -52,18 +49,47 @@ pub(crate) struct Session {
     pub conduct: Conduct,
 }
 
-/// A call that was asked about or saved, and whose outcome is not known yet.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+/// A call that was asked about or is watched, and that is not known to be over.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub(crate) struct OpenCall {
     pub receipt_id: String,
+    pub tool_use_id: String,
+    /// A call can remove the very folder by which its project would be found.
+    pub project_id: String,
     pub fingerprint: String,
     pub agent_id: Option<String>,
+    pub watch: Watch,
+}
+
+/// Whether the project's history is waiting for a call's end.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Watch {
+    #[default]
+    None,
+    Foreground,
+    Background,
+}
+
+impl OpenCall {
+    pub fn of(receipt: &Receipt, site: &Site, fingerprint: &str, watch: Watch) -> Self {
+        Self {
+            receipt_id: receipt.id.clone(),
+            tool_use_id: receipt.tool_use_id.clone(),
+            project_id: site.project.id.clone(),
+            fingerprint: fingerprint.to_owned(),
+            agent_id: receipt.agent_id.clone(),
+            watch,
+        }
+    }
 }
 
 impl Session {
-    pub fn note_created(&mut self, paths: impl IntoIterator<Item = PathBuf>) {
-        let room = MAX_CREATED_PATHS.saturating_sub(self.created.len());
-        self.created.extend(paths.into_iter().take(room));
+    pub fn open(&mut self, call: OpenCall) {
+        if self.open_calls.iter().all(|open| open.receipt_id != call.receipt_id) {
+            self.open_calls.push(call);
+        }
     }
 
     fn seems_alive(&self) -> bool {
@@ -124,6 +150,8 @@ impl Engine {
         mark(&self.home.mail_marker(id), has_mail(&before), has_mail(&session))?;
         let is_listening = |session: &Session| session.is_live && session.conduct.is_listening();
         mark(&self.home.listening_marker(id), is_listening(&before), is_listening(&session))?;
+        let is_watched = |session: &Session| session.open_calls.iter().any(|open| open.watch == Watch::Foreground);
+        mark(&self.home.watching_marker(id), is_watched(&before), is_watched(&session))?;
         Ok(result)
     }
 
@@ -153,9 +181,12 @@ impl Engine {
 
     /// Nothing that the user or the agent said in it is kept here, and nothing holds it any longer.
     pub(crate) fn end_session(&self, id: &str) -> Result<()> {
-        self.change_session(id, |session| {
+        let open_calls = self.change_session(id, |session| {
             (session.is_live, session.request, session.conduct.turn) = (false, String::new(), Default::default());
+            std::mem::take(&mut session.open_calls)
         })?;
+        let how = |call: &OpenCall| if call.watch == Watch::Background { Closing::Ran } else { Closing::Unknown };
+        self.close_calls(open_calls.into_iter().map(|call| (call.clone(), how(&call)))).ok();
         self.change_controls(|controls| {
             controls.check_next.retain(|known| known != id);
             controls.holds.retain(|hold| hold.session_id != id);

@@ -14,7 +14,8 @@ use parking_lot::Mutex;
 use taffrail_ipc::{
     Time, VERSION, new_id,
     wire::{
-        Alert, EngineStatus, GetSession, GetStats, GetStatus, ListRecalls, ModelState, Scope, SessionStatus, Update,
+        Alert, EngineStatus, GetSession, GetStats, GetStatus, ListRecalls, ModelState, Scope, SessionStatus, Undoable,
+        Update,
     },
 };
 use tokio::sync::{Notify, watch};
@@ -57,9 +58,9 @@ impl Board {
         self.problems.lock().iter().filter(|(part, _)| !parts.contains(part)).map(|(_, text)| text.clone()).collect()
     }
 
-    pub fn alert(&self, text: String) {
+    pub fn alert(&self, text: String, undo: Option<Undoable>) {
         let mut alerts = self.alerts.lock();
-        alerts.push(Alert { id: new_id(), at: Time::now(), text });
+        alerts.push(Alert { id: new_id(), at: Time::now(), text, undo });
         let excess = alerts.len().saturating_sub(MAX_ALERTS);
         alerts.drain(..excess);
         self.changed();
@@ -86,7 +87,7 @@ impl Engine {
     /// For the log and the desktop.
     pub(crate) fn announce(&self, text: String) {
         tracing::warn!("{text}");
-        self.board.alert(text);
+        self.board.alert(text, None);
     }
 
     pub(crate) fn status(&self, _: &Scope, _: GetStatus) -> Result<EngineStatus> {

@@ -11,7 +11,7 @@ use crate::{
     zones::Zone,
 };
 
-const READING_TOOLS: &[&str] = &[
+pub(crate) const READING_TOOLS: &[&str] = &[
     "Read",
     "Grep",
     "Glob",
@@ -71,7 +71,7 @@ impl Walk<'_> {
         let edits = self.trace.changed.iter().any(|path| self.scene.zone(path) != Zone::Temp)
             || self.findings.iter().any(|finding| finding.stake.is_some() || finding.effect == Effect::Edit);
         let only_reads = match tool.strip_prefix("mcp__") {
-            _ if tool.starts_with(OWN_SERVER) => OWN_READING_ENDINGS.iter().any(|ending| tool.ends_with(ending)),
+            _ if tool.starts_with(OWN_SERVER) => is_own_reading_tool(tool),
             Some(name) => identifier_words(name.rsplit("__").next().unwrap_or(name))
                 .first()
                 .is_some_and(|verb| READING_VERBS.contains(&verb.as_str())),
@@ -96,7 +96,11 @@ fn has_sed_write(script: &str) -> bool {
     before_each.any(|before| !before.trim_end_matches(['g', 'p']).ends_with(char::is_alphabetic))
 }
 
-fn is_reading_command(argv: &[String]) -> bool {
+pub(crate) fn is_own_reading_tool(tool: &str) -> bool {
+    OWN_READING_ENDINGS.iter().any(|ending| tool.ends_with(ending))
+}
+
+pub(crate) fn is_reading_command(argv: &[String]) -> bool {
     let second = argv.get(1).map_or("", String::as_str);
     match argv[0].as_str() {
         "git" => READING_GIT.contains(&second),

@@ -9,6 +9,7 @@ mod args;
 pub mod check;
 mod conduct;
 mod effects;
+mod footprint;
 pub mod holds;
 pub mod orders;
 mod programs;
@@ -21,8 +22,13 @@ mod walk;
 mod word;
 pub mod zones;
 
+use std::path::{Path, PathBuf};
+
 use serde_json::Value;
-use taffrail_ipc::wire::Analysis;
+use taffrail_ipc::{
+    text,
+    wire::{Analysis, Finding, Stake},
+};
 
 pub use scene::{Facts, FileKind, Scene};
 pub use shell::unescape;
@@ -39,7 +45,8 @@ pub fn analyse(tool: &str, input: &Value, scene: &Scene, facts: &dyn Facts) -> A
     walk.tool(tool, input);
     walk.judge_conduct(tool, input);
     let reach = walk.reach(tool, input);
-    let mut analysis = Analysis { reach, ..walk.finish() };
+    let (is_read_only, footprint) = (walk.is_read_only(tool, input), walk.footprint(tool));
+    let mut analysis = Analysis { reach, is_read_only, footprint, findings: walk.finish() };
     user_rules::apply(&mut analysis.findings, tool, input, &scene.config);
     analysis
 }
@@ -56,4 +63,17 @@ pub fn could_overflow(input: &Value) -> bool {
 /// The analysis of a call that could not be read. `why` completes "The command …".
 pub fn unreadable(why: &str) -> Analysis {
     Analysis { findings: vec![rules::unreadable(why)], ..Analysis::default() }
+}
+
+/// The finding for by-products that a call clears away, where that turns out to be beyond undoing.
+pub fn unsaved_clearing(paths: Vec<PathBuf>, project: &Path) -> Finding {
+    let shown = |path: &PathBuf| path.strip_prefix(project).unwrap_or(path).display().to_string();
+    let finding = rules::coded("files.delete-tree", paths.iter().map(shown).collect());
+    Finding {
+        action: format!("{}: {}", finding.action, text::list(&finding.targets, 4)),
+        reason: "Its name suggests a by-product, but nothing shows that a tool can make it again.".to_owned(),
+        stake: Some(Stake::Files { paths }),
+        unprovable: true,
+        ..finding
+    }
 }

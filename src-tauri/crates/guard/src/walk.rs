@@ -9,11 +9,13 @@ use std::{
 use brush_parser::ast::CompoundCommand;
 use taffrail_ipc::{
     text,
-    wire::{Analysis, Finding, Stake},
+    wire::{Finding, Stake},
 };
 
 use crate::{
-    Facts, Scene, orders, rules,
+    Facts, Scene,
+    footprint::nearest_in_unicode,
+    orders, rules,
     word::{Stream, Word},
 };
 
@@ -62,6 +64,14 @@ pub(crate) struct Trace {
     /// Whether it also writes somewhere that cannot be worked out.
     pub changes_unknown: bool,
     pub read: Vec<PathBuf>,
+    /// By-products that it clears away, which no finding or order is about.
+    pub cleared: Vec<PathBuf>,
+    /// See the fields of these names in `Footprint`.
+    pub mentioned: Vec<PathBuf>,
+    pub endangered: Vec<PathBuf>,
+    pub folders: Vec<PathBuf>,
+    /// Whether a program may not be the one that its name suggests, or some of the text could not be read.
+    pub is_murky: bool,
 }
 
 pub(crate) struct Walk<'a> {
@@ -149,8 +159,11 @@ impl<'a> Walk<'a> {
         }
     }
 
-    pub fn finish(mut self) -> Analysis {
+    pub fn finish(mut self) -> Vec<Finding> {
         for finding in &mut self.findings {
+            if let Some(Stake::Files { paths } | Stake::Moved { paths }) = &mut finding.stake {
+                paths.iter_mut().for_each(|path| *path = nearest_in_unicode(path).to_owned());
+            }
             let mut seen = HashSet::new();
             finding.targets.retain(|target| seen.insert(target.clone()));
             if !finding.targets.is_empty() {
@@ -159,10 +172,7 @@ impl<'a> Walk<'a> {
         }
         let broken = orders::broken(&self.trace, &self.findings, self.scene, self.facts);
         self.findings.extend(broken);
-        let mut creates: Vec<PathBuf> =
-            self.fresh.into_iter().filter(|it| it.starts_with(&self.scene.project)).collect();
-        creates.sort();
-        Analysis { findings: self.findings, creates, ..Analysis::default() }
+        self.findings
     }
 }
 
@@ -176,6 +186,7 @@ fn merge(known: &mut Finding, other: Finding) {
     known.unprovable |= other.unprovable;
     match (&mut known.stake, other.stake) {
         (Some(Stake::Files { paths }), Some(Stake::Files { paths: more })) => paths.extend(more),
-        (ours, theirs) => known.unprovable |= *ours != theirs,
+        (ours, theirs) if *ours != theirs => (known.unprovable, known.is_partial) = (true, true),
+        _ => {}
     }
 }

@@ -238,7 +238,7 @@ pub fn is_usually_generated_name(name: &str) -> bool {
 }
 
 /// Whether a file's name, or a glob for names, means a by-product.
-pub(crate) fn is_litter(name: &str) -> bool {
+pub fn is_litter(name: &str) -> bool {
     LITTER_ENDINGS.iter().any(|ending| name.ends_with(ending))
 }
 

@@ -16,6 +16,8 @@ const OUTPUT_CHARACTERS: usize = 1_000;
 const REPLY_CHARACTERS: usize = 20_000;
 /// For an answer with recalled text. A person is waiting.
 const RECALL_PATIENCE: Duration = Duration::from_secs(5);
+/// For seeing what a call has changed, before the next one can change more.
+const LOOK_PATIENCE: Duration = Duration::from_secs(20);
 /// Giving up loses the event, and on a loaded machine even this small write can take seconds.
 const SPOOL_PATIENCE: Duration = Duration::from_secs(20);
 /// For waking the engine, or starting it. The host gives `SessionEnd` a second and a half.
@@ -32,12 +34,12 @@ impl Hook {
             }
             Event::SubagentStart => return self.tell(Happening::SubagentStarted),
             Event::SubagentStop { transcript } => return self.tell(Happening::SubagentStopped { transcript }),
-            Event::AfterTool { call, error, output, duration } => {
+            Event::AfterTool { call, error, output, duration, detached } => {
                 let is_failed_command = error.is_some() && call.input["command"].is_string();
                 let finished = Happening::ToolFinished {
                     error: error.map(|error| masking::text(&error, ERROR_CHARACTERS)),
                     started_at: duration.map(|duration| self.input.origin.at - duration),
-                    detached: call.is_detached(),
+                    detached,
                     output: if call.input["command"].is_string() {
                         masking::ending(&output, OUTPUT_CHARACTERS)
                     } else {
@@ -45,6 +47,9 @@ impl Hook {
                     },
                     call: masking::call(&call, 500),
                 };
+                if self.client.home.watching_marker(&self.input.origin.session_id).exists() {
+                    return self.tell_within(LOOK_PATIENCE, finished);
+                }
                 return if is_failed_command { self.tell(finished) } else { self.mention(finished) };
             }
             Event::ToolRefused { tool_use_id } => Happening::ToolRefused { tool_use_id },
@@ -105,11 +110,15 @@ impl Hook {
         Output::default()
     }
 
-    /// Waits for the engine's answer. Without one, the event is spooled and recall is skipped.
     fn tell(&self, what: Happening) -> Output {
+        self.tell_within(RECALL_PATIENCE, what)
+    }
+
+    /// Waits for the engine's answer. Without one, the event is spooled and recall is skipped.
+    fn tell_within(&self, patience: Duration, what: Happening) -> Output {
         let event = HookEvent { origin: self.input.origin.clone(), what };
         let (home, unsent) = (self.client.home.clone(), event.clone());
-        self.watchdog.arm(RECALL_PATIENCE, move || {
+        self.watchdog.arm(patience, move || {
             spool::put(&home, &unsent).ok();
             let why = storage::problem(&home)
                 .map_or_else(|| "Run `taffrail doctor` to see why.".to_owned(), |problem| problem.in_full());

@@ -66,9 +66,15 @@ fn answer_event() -> Result<(), Box<dyn Error>> {
     if client.home.off_marker().exists() {
         return Ok(());
     }
-    let input = HookInput::parse(&json, |name| env::var(name).ok())?;
+    let mut input = HookInput::parse(&json, |name| env::var(name).ok())?;
     if input.event == Event::Other {
         return Ok(());
+    }
+    // The host's project folder stays the same when the session enters a worktree.
+    if input.cwd != input.origin.project_folder
+        && let Some(worktree) = Checkout::around(&input.origin.project_folder).sibling_around(&input.cwd)
+    {
+        input.origin.project_folder = worktree.root;
     }
     if matches!(input.event, Event::SessionStart { .. } | Event::Prompt { .. }) {
         taffrail_ipc::upgrade::follow(&client);

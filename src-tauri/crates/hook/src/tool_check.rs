@@ -22,13 +22,15 @@ use taffrail_ipc::{
 };
 use taffrail_probe::{Case, Checkout};
 
-use crate::{Hook, masking};
+use crate::{Hook, events::notice_once, masking};
 
-/// The engine gives up on a checkpoint well before this.
-const CHECK_PATIENCE: Duration = Duration::from_secs(12);
+/// The engine gives up on a checkpoint before this.
+const CHECK_PATIENCE: Duration = Duration::from_secs(45);
 /// Just under the time-out that the plugin registers for the host's dialog.
 const DIALOG_PATIENCE: Duration = Duration::from_secs(86_000);
 const RECONNECTIONS: u32 = 20;
+const UNSAVED: &str = "Taffrail's engine is not answering, so your files were not saved and these calls cannot be undone. \
+    Run `taffrail doctor` to see why.";
 
 /// All that the hook needs to judge a call alone.
 #[derive(Clone)]
@@ -49,8 +51,13 @@ impl Snapshot {
             ProjectPolicy::load(&self.home, &self.checkout.main_root()).grants
         };
         check::judge_alone(&mut receipt, &self.config, &self.controls, &grants);
-        let (fingerprint, creates) = (request.call.fingerprint.clone(), request.analysis.creates.clone());
-        (check::verdict(&receipt), Happening::Judged { receipt: Box::new(receipt), fingerprint, creates })
+        let fingerprint = request.call.fingerprint.clone();
+        (check::verdict(&receipt), Happening::Judged { receipt: Box::new(receipt), fingerprint })
+    }
+
+    /// Whether the project's files have to be saved before the call may run.
+    fn needs_checkpoint(&self, request: &CheckCall) -> bool {
+        !request.analysis.is_read_only && self.config.saves_checkpoints(&self.checkout.setting_folders())
     }
 
     /// The answer for when the engine gives none.
@@ -58,8 +65,10 @@ impl Snapshot {
         let snapshot = self.clone();
         move || {
             let (verdict, what) = snapshot.judge(&request);
+            let is_unsaved = verdict == Verdict::NoObjection && snapshot.needs_checkpoint(&request);
+            let key = format!("unsaved {}", request.origin.session_id);
             spool::put(&snapshot.home, &HookEvent { origin: request.origin, what }).ok();
-            output(verdict.into())
+            if is_unsaved { notice_once(&snapshot.home, &key, UNSAVED) } else { output(verdict.into()) }
         }
     }
 }
@@ -75,7 +84,8 @@ impl Hook {
         // The engine may be about to hear words that hold this edit back.
         let may_be_held = request.analysis.reach == Reach::Edits
             && self.client.home.listening_marker(&request.origin.session_id).exists();
-        let lone = (request.analysis.findings.is_empty() && !may_be_held).then(|| snapshot.judge(&request));
+        let is_plain = request.analysis.findings.is_empty() && !may_be_held && !snapshot.needs_checkpoint(&request);
+        let lone = is_plain.then(|| snapshot.judge(&request));
         let mut answer = match lone {
             Some((Verdict::NoObjection, judged)) => self.mention(judged),
             _ => self.resolve(self.ask_engine(&request, &snapshot), call, &request),

@@ -33,13 +33,6 @@ pub struct RawCall {
     pub tool_use_id: String,
 }
 
-impl RawCall {
-    /// Whether the host reports the call as finished while it still runs.
-    pub fn is_detached(&self) -> bool {
-        self.tool == "Monitor" || self.input["run_in_background"] == true
-    }
-}
-
 #[derive(Debug, Clone, PartialEq)]
 pub enum Event {
     SessionStart {
@@ -61,6 +54,8 @@ pub enum Event {
         error: Option<String>,
         output: String,
         duration: Option<Duration>,
+        /// Whether the call goes on in the background.
+        detached: bool,
     },
     ToolRefused {
         tool_use_id: String,
@@ -130,11 +125,19 @@ impl HookInput {
             "Notification" if owned("notification_type") == "permission_prompt" => Event::DialogWaiting,
             "PostToolUse" => {
                 let streams = ["stdout", "stderr"].map(|key| fields["tool_response"][key].as_str().unwrap_or_default());
-                Event::AfterTool { call: call()?, error: None, output: streams.join("\n").trim().to_owned(), duration }
+                let (call, output) = (call()?, streams.join("\n").trim().to_owned());
+                // A command is also sent to the background by the user, or for taking too long.
+                let has_task = fields["tool_response"]["backgroundTaskId"].is_string();
+                let detached = has_task || call.tool == "Monitor" || call.input["run_in_background"] == true;
+                Event::AfterTool { call, error: None, output, duration, detached }
             }
-            "PostToolUseFailure" => {
-                Event::AfterTool { call: call()?, error: Some(owned("error")), output: owned("error"), duration }
-            }
+            "PostToolUseFailure" => Event::AfterTool {
+                call: call()?,
+                error: Some(owned("error")),
+                output: owned("error"),
+                duration,
+                detached: false,
+            },
             "PermissionDenied" => Event::ToolRefused { tool_use_id: owned("tool_use_id") },
             "Interrupt" => Event::Interrupt { refused: owned("reason") == "permission_denied" },
             "SubagentStart" => Event::SubagentStart,
@@ -169,6 +172,12 @@ impl HookInput {
 
 pub fn is_task_notification(prompt: &str) -> bool {
     prompt.trim_start().starts_with("<task-notification>")
+}
+
+/// The id of the call whose background task a notification says has ended.
+pub fn ended_task(prompt: &str) -> Option<&str> {
+    let field = |name: &str| Some(prompt.split_once(&format!("<{name}>"))?.1.split_once('<')?.0.trim());
+    field("tool-use-id").filter(|_| is_task_notification(prompt) && field("status").is_some_and(|it| it != "running"))
 }
 
 /// The name of the Taffrail skill that a prompt invokes, as in `/taffrail:trust on`.

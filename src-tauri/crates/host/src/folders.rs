@@ -32,3 +32,23 @@ pub fn transcripts(config_folder: &Path) -> Vec<PathBuf> {
     };
     entries(config_folder.join("projects")).flat_map(entries).filter(is_transcript).collect()
 }
+
+/// What the host keeps writing while a session runs. None of it is a call's doing.
+pub fn live_state(config_folder: &Path, home: &Path) -> Vec<PathBuf> {
+    let inside = [
+        ".claude.json",
+        "backups",
+        "debug",
+        "file-history",
+        "history.jsonl",
+        "projects",
+        "session-env",
+        "sessions",
+        "shell-snapshots",
+        "statsig",
+        "tasks",
+        "todos",
+    ];
+    let beside = [".claude.json", ".claude.json.backup"].map(|name| home.join(name));
+    inside.iter().map(|name| config_folder.join(name)).chain(beside).collect()
+}

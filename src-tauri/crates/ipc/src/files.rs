@@ -15,6 +15,14 @@ pub fn create_private_dir(folder: &Path) -> io::Result<()> {
     builder.recursive(true).create(folder)
 }
 
+/// Creates a file that was not there, readable by this user alone.
+pub fn create_private_file(path: &Path) -> io::Result<File> {
+    let mut options = OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.write(true).create_new(true).open(path)
+}
+
 /// Replaces `path` in one step: a reader sees the old content or the new, never a part.
 pub fn write_atomically(path: &Path, content: impl AsRef<[u8]>) -> io::Result<()> {
     let folder = path.parent().unwrap_or(Path::new("."));

@@ -126,6 +126,11 @@ impl Home {
         self.mail_marker(session_id).with_extension("listening")
     }
 
+    /// Present while the engine watches a call of this session, so that the hook reports its end at once.
+    pub fn watching_marker(&self, session_id: &str) -> PathBuf {
+        self.mail_marker(session_id).with_extension("watching")
+    }
+
     /// Copies of other tools' databases, while they are imported.
     pub fn import_copies(&self) -> PathBuf {
         self.run().join("import")

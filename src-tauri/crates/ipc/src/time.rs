@@ -49,6 +49,16 @@ impl Time {
         let is_instant = text.trim().len() > "YYYY-MM-DD".len();
         Ok(if is_instant { start } else { start + Self::DAY - Duration::from_millis(1) })
     }
+
+    /// Like `parse`, but also reads a time of today, such as `14:05`, and a span back from now, such as `10m`.
+    pub fn parse_past(text: &str) -> Result<Self, String> {
+        let (text, now) = (text.trim(), Self::now());
+        let today = || format!("{} {text:0>5}", now.date()).parse::<Self>().ok().filter(|_| text.contains(':'));
+        let back =
+            || text.trim_end_matches(" ago").parse::<jiff::SignedDuration>().ok().map(|span| now - span.unsigned_abs());
+        let moment = text.parse().ok().or_else(today).or_else(back);
+        moment.ok_or_else(|| format!("\"{text}\" is no moment; write it as 10m, 2h, 14:05 or 'YYYY-MM-DD 14:05'"))
+    }
 }
 
 impl FromStr for Time {

@@ -1,8 +1,7 @@
-//! What was checked, and how to take it back: hash-chained receipts, checkpoints and undo.
+//! What was checked and what came of it, as hash-chained receipts.
 
 pub mod audit;
 mod chain;
-pub mod checkpoint;
 pub mod export;
 mod receipts;
 mod stats;
@@ -25,10 +24,6 @@ pub enum Error {
     NoReceipt(String),
     #[error("more than one receipt begins with {0}; give more of the id")]
     AmbiguousId(String),
-    #[error("receipt {0} has no checkpoint: nothing was at stake, or it has expired")]
-    NoCheckpoint(String),
-    #[error("nothing was changed, because what the undo would replace could not be saved first: {0}")]
-    CannotSave(String),
 }
 
 pub type Result<T> = std::result::Result<T, Error>;

@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 use taffrail_ipc::{
     Time,
-    wire::{CheckpointSummary, Decision, ListReceipts, Outcome, Receipt, Severity, Verification},
+    wire::{Changes, CheckpointSummary, Decision, ListReceipts, Outcome, Receipt, Severity, Verification},
 };
 
 use crate::{Error, Result, chain};
@@ -23,6 +23,7 @@ pub enum Amendment {
     Decision(Decision),
     Outcome(Outcome),
     Checkpoint(CheckpointSummary),
+    Changes(Changes),
     UndoneBy(Option<String>),
 }
 

@@ -48,6 +48,13 @@ impl Store {
         Ok(self.value(sql, [session_id])?.unwrap_or_default())
     }
 
+    /// The beginning of the prompt that came at about this time, if it was captured.
+    pub fn prompt_at(&self, session_id: &str, at: Time) -> Result<Option<String>> {
+        let sql = "SELECT substr(text, 1, 200) FROM turns
+            WHERE session_id = ?1 AND kind = 'user' AND text != '' AND abs(at - ?2) < 10000 ORDER BY abs(at - ?2)";
+        self.value(sql, params![session_id, at.millis()])
+    }
+
     /// The last prompt and the last reply of the latest other session in this worktree.
     pub fn last_exchange(&self, worktree: &Path, other_than: &str) -> Result<Vec<Turn>> {
         let sql = "WITH latest AS (SELECT id FROM sessions WHERE id != ?2 AND place ->> 'worktree' = ?1 ORDER BY last_at DESC LIMIT 1),

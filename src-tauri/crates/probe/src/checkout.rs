@@ -25,6 +25,17 @@ impl Checkout {
         Self { root: root.to_owned(), subfolder: folder.strip_prefix(root).unwrap_or(&folder).to_owned(), git_folder }
     }
 
+    /// The other worktree of this repository that `folder` lies in, if it does.
+    pub fn sibling_around(&self, folder: &Path) -> Option<Self> {
+        let other = Some(Self::around(folder)).filter(|other| other.root != self.root)?;
+        (other.common_folder()? == self.common_folder()?).then_some(other)
+    }
+
+    /// The folders whose settings hold here.
+    pub fn setting_folders(&self) -> [PathBuf; 2] {
+        [self.root.join(&self.subfolder), self.main_root()]
+    }
+
     /// The git folder that all worktrees share.
     pub fn common_folder(&self) -> Option<PathBuf> {
         let own = self.git_folder.as_ref()?;

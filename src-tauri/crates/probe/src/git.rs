@@ -12,7 +12,7 @@ pub(crate) fn each(records: &[u8]) -> impl Iterator<Item = &[u8]> {
 }
 
 /// The path that git printed as these bytes, relative to `folder`.
-pub(crate) fn path_in(folder: &Path, name: &[u8]) -> PathBuf {
+pub fn path_in(folder: &Path, name: &[u8]) -> PathBuf {
     #[cfg(unix)]
     let name = <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(name);
     #[cfg(windows)]

@@ -83,7 +83,7 @@ fn files_sentence(verb: &str, survey: &Survey, project: &Path) -> Option<String>
     let unsaved = names(survey.unsaved_files(), project);
     (files > 0).then(|| match unsaved.len() {
         0 if survey.is_cut_short => format!("{start}."),
-        0 => format!("{start}; git has a copy of each."),
+        0 => format!("{start}; each has a copy elsewhere."),
         number => format!("{start}; {} nowhere else: {}.", count(number, "exists", "exist"), list(&unsaved, NAMED)),
     })
 }

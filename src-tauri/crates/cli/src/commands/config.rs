@@ -98,7 +98,7 @@ impl Command {
 }
 
 fn look_up<'a>(view: &'a ConfigView, key: &str) -> Result<&'a Value> {
-    let found = key.split('.').try_fold(&view.effective, |value, name| value.get(name));
+    let found = taffrail_config::key_parts(key).into_iter().try_fold(&view.effective, |value, name| value.get(name));
     found.with_context(|| format!("there is no setting {key}; see `taffrail config show`"))
 }
 

@@ -102,7 +102,7 @@ impl Stage {
             }
             _ => {
                 fs::remove_dir_all(self.project.join("notes"))?;
-                self.client.call(&Undo { receipt_id: None, apply: true })?;
+                self.client.call(&Undo { apply: true, ..Undo::default() })?;
                 let restored = fs::read_to_string(self.project.join("notes/ideas.md"))?;
                 console.say(&format!(
                     "It runs, and the notes are gone. `taffrail undo` then brings them back:\n  {restored}"

@@ -20,6 +20,7 @@ pub fn whole(receipt: &Receipt) -> String {
     let mut lines = vec![format!("{}: {}", receipt.tool, visible(&receipt.summary)), routing(receipt)];
     lines.extend(receipt.loss.iter().map(|loss| format!("Loss: {}", visible(&loss.sentence))));
     lines.extend(receipt.checkpoint.iter().map(|checkpoint| format!("Checkpoint: {}", visible(&checkpoint.sentence))));
+    lines.extend(receipt.changes.iter().map(|changes| format!("Changes: {}", visible(&changes.phrase(usize::MAX)))));
     lines.extend(receipt.intent.iter().map(intent));
     lines.join("\n")
 }

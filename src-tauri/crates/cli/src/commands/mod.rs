@@ -16,6 +16,7 @@ pub mod orders;
 pub mod receipts;
 pub mod rules;
 pub mod status;
+pub mod timeline;
 pub mod transfer;
 pub mod undo;
 mod verify;

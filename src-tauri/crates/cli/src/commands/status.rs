@@ -2,14 +2,16 @@ use std::{io, thread, time::Duration};
 
 use anyhow::Result;
 use clap::Args;
+use serde::Serialize;
 use serde_json::json;
 use taffrail_host::status_line;
 use taffrail_ipc::{
     Time,
-    wire::{Controls, GetSession, Hold, HoldKind, Scope, SessionStatus},
+    text::visible,
+    wire::{Controls, GetProtection, GetSession, Hold, HoldKind, Protection, Scope, SessionStatus},
 };
 
-use crate::console::Console;
+use crate::console::{Console, with_spinner};
 
 const STATUS_LINE_PATIENCE: Duration = Duration::from_secs(2);
 
@@ -20,9 +22,23 @@ pub struct Status {
     session: Option<String>,
 }
 
+#[derive(Serialize)]
+struct Whole {
+    #[serde(flatten)]
+    status: SessionStatus,
+    protection: Protection,
+}
+
 impl Status {
     pub fn run(self, console: &Console) -> Result<()> {
-        console.report(&GetSession { session_id: self.session }, |status| {
+        let status = console.client.call(&GetSession { session_id: self.session })?;
+        let protection = with_spinner("Looking", || console.client.call(&GetProtection {}))?;
+        console.show(&Whole { status, protection }, |Whole { status, protection }| {
+            let gaps: String = protection
+                .unprotected
+                .iter()
+                .map(|it| format!("\nNot protected: {}", visible(&it.to_string())))
+                .collect();
             let off = if console.client.home.off_marker().exists() {
                 "\nTaffrail is off; `taffrail on` switches it on."
             } else {
@@ -31,10 +47,11 @@ impl Status {
             let problems: String = status.problems.iter().map(|problem| format!("\nProblem: {problem}")).collect();
             let session = status.session_id.as_deref().unwrap_or("none yet");
             format!(
-                "Project: {} ({})\nSession: {session}\n{}{off}{problems}",
+                "Project: {} ({})\nSession: {session}\n{}{off}\nUndo: {}{gaps}{problems}",
                 status.project.name,
                 status.project.id,
-                summary(status)
+                summary(status),
+                protection.sentence()
             )
         })
     }

@@ -1,29 +1,50 @@
+use std::path::PathBuf;
+
 use anyhow::{Result, bail};
 use clap::Args;
 use taffrail_ipc::{
+    Time,
     text::{count, visible, word},
-    wire::{self, UndoReport},
+    wire::{self, UndoChange, UndoReport, UndoSpan},
 };
 
 use crate::console::{Console, with_spinner};
 
 const LISTED_CHANGES: usize = 40;
+/// Of all diffs together, unless files were named.
+const DIFF_LINES: usize = 120;
+const SHORTEST_ID: usize = 4;
 
 #[derive(Args)]
 pub struct Undo {
-    /// A receipt's id. By default, the latest call in this worktree that has something to undo
+    /// A receipt's id, or a step's from `taffrail timeline`. By default, the latest call in this worktree that has
+    /// something to undo
     receipt: Option<String>,
-    /// Restore without asking. Otherwise the changes are shown first
+    /// Take back every call of that turn
+    #[arg(long)]
+    turn: bool,
+    /// Go back to a moment, such as 10m, 14:05 or '2026-03-01 14:05', or to just before a step, by its id
+    #[arg(long, value_name = "MOMENT", conflicts_with_all = ["receipt", "turn"])]
+    to: Option<String>,
+    /// Only this file or folder. May be repeated
+    #[arg(long, value_name = "PATH")]
+    file: Vec<PathBuf>,
+    /// Also replace what you or another session have changed since. That version is saved first
+    #[arg(long)]
+    overwrite: bool,
+    /// Restore without asking. Otherwise the changes are shown first, with diffs
     #[arg(long, short)]
     yes: bool,
 }
 
 impl Undo {
     pub fn run(self, console: &Console) -> Result<()> {
-        let undo = |message, request: wire::Undo| with_spinner(message, || console.client.call(&request));
-        let preview = undo("Comparing", wire::Undo { receipt_id: self.receipt, apply: false })?;
+        let undo = |message, request: &wire::Undo| with_spinner(message, || console.client.call(request));
+        let (mut request, diff_lines) =
+            (self.request(console)?, if self.file.is_empty() { DIFF_LINES } else { usize::MAX });
+        let preview = undo("Comparing", &request)?;
         if !self.yes || preview.changes.is_empty() {
-            console.show(&preview, describe)?;
+            console.show(&preview, |preview| describe(preview, diff_lines))?;
         }
         if preview.changes.is_empty() {
             return if self.yes && !preview.skipped.is_empty() { bail!("nothing could be restored") } else { Ok(()) };
@@ -31,32 +52,86 @@ impl Undo {
         if !(self.yes || console.can_ask() && console.ask("Restore these?")?) {
             return console.say("Nothing was changed. Pass --yes to restore.");
         }
-        let report = undo("Restoring", wire::Undo { receipt_id: Some(preview.receipt_id), apply: true })?;
-        console.show(&report, describe)?;
-        if report.skipped.len() > preview.skipped.len() {
-            bail!("some of it could not be restored");
+        for change in preview.changes.iter().filter(|change| change.changed_since) {
+            let question = format!("{} has changed since. Replace it too?", visible(&change.target));
+            if self.overwrite || !self.yes && console.ask(&question)? {
+                request.overwrite.push(change.target.clone());
+            }
+        }
+        let report = undo(
+            "Restoring",
+            &wire::Undo { receipt_id: Some(preview.receipt_id), diffs: false, apply: true, ..request },
+        )?;
+        console.show(&report, |report| describe(report, 0))?;
+        if report.failures > 0 {
+            bail!("some of it could not be restored: {}", report.skipped[report.skipped.len() - report.failures]);
         }
         Ok(())
     }
+
+    fn request(&self, console: &Console) -> Result<wire::Undo> {
+        let is_id = |text: &&String| text.len() >= SHORTEST_ID && text.chars().all(|it| it.is_ascii_hexdigit());
+        let since_step = self.to.as_ref().filter(is_id);
+        let moment = self.to.as_deref().filter(|_| since_step.is_none()).map(Time::parse_past).transpose();
+        Ok(wire::Undo {
+            receipt_id: self.receipt.as_ref().or(since_step).cloned(),
+            span: match (self.turn, since_step) {
+                (true, _) => UndoSpan::Turn,
+                (_, Some(_)) => UndoSpan::Since,
+                _ => UndoSpan::Call,
+            },
+            moment: moment.map_err(anyhow::Error::msg)?,
+            only: self.file.iter().map(|path| console.folder.join(path).to_string_lossy().into_owned()).collect(),
+            diffs: !self.yes,
+            ..wire::Undo::default()
+        })
+    }
 }
 
-fn describe(report: &UndoReport) -> String {
+fn describe(report: &UndoReport, diff_lines: usize) -> String {
     let mut lines = vec![format!("Receipt {}: {}", report.receipt_id, visible(&report.summary))];
-    let mut changes: Vec<_> = report.changes.iter().collect();
+    let mut changes: Vec<&UndoChange> = report.changes.iter().collect();
     changes.sort_by_key(|change| !change.changed_since);
-    lines.extend(changes.iter().take(LISTED_CHANGES).map(|change| {
-        let warning = if change.changed_since { "  (changed since; that version is saved first)" } else { "" };
-        format!("  {:<8}{}{warning}", word(change.action), visible(&change.target))
-    }));
+    let warning = if report.undo_receipt_id.is_some() {
+        "  (had changed since)"
+    } else {
+        "  (changed since; kept unless you agree)"
+    };
+    let mut room = diff_lines;
+    for change in changes.iter().take(LISTED_CHANGES) {
+        let warning = if change.changed_since { warning } else { "" };
+        lines.push(format!("  {:<8}{}{warning}", word(change.action), visible(&change.target)));
+        let diff: Vec<&str> = change.diff.iter().flat_map(|diff| diff.lines()).collect();
+        // No one file takes all the room.
+        let shown = diff.len().min(if changes.len() == 1 { room } else { room / 3 });
+        lines.extend(diff[..shown].iter().map(|line| format!("      {line}")));
+        lines.extend(
+            (shown < diff.len())
+                .then(|| format!("      [{} more; --file shows them]", count(diff.len() - shown, "line", "lines"))),
+        );
+        room -= shown;
+    }
     lines.extend(
         changes.len().checked_sub(LISTED_CHANGES).filter(|more| *more > 0).map(|more| format!("  and {more} more")),
     );
     lines.extend(report.skipped.iter().map(|why| format!("  skipped {}", visible(why))));
-    lines.extend(changes.is_empty().then(|| "Nothing differs from the checkpoint that can be put back.".to_owned()));
     lines.extend(
-        report.undo_receipt_id.iter().map(|id| {
-            format!("Made {}. To reverse this: taffrail undo {id}", count(changes.len(), "change", "changes"))
-        }),
+        report
+            .kept
+            .iter()
+            .map(|target| format!("  kept    {}  (changed since; --overwrite replaces it)", visible(target))),
     );
+    match &report.undo_receipt_id {
+        Some(id) if !changes.is_empty() => {
+            lines.push(format!(
+                "Made {}. To reverse this: taffrail undo {id}",
+                count(changes.len(), "change", "changes")
+            ));
+        }
+        None if changes.is_empty() && report.kept.is_empty() => {
+            lines.push("Nothing differs from the checkpoint that can be put back.".to_owned());
+        }
+        _ => {}
+    }
     lines.join("\n")
 }

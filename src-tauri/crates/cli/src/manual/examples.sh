@@ -62,6 +62,11 @@ taffrail approvals grants
 taffrail approvals revoke GRANT
 taffrail undo
 taffrail undo RECEIPT --yes
+taffrail undo --turn
+taffrail undo --to 10m --file notes
+taffrail timeline
+taffrail versions notes/ideas.md
+taffrail versions notes/ideas.md --output ideas-before.md
 taffrail orders add 'never push to main'
 taffrail orders list
 taffrail orders confirm ORDER

@@ -12,18 +12,21 @@ use taffrail_guard::{check, zones::is_dotenv};
 use taffrail_ipc::{
     Time, files,
     wire::{
-        self, Answer, Approval, Asker, CheckCall, Decided, GetReplaced, HostPrompt, ListApprovals, ListReceipts,
-        Receipt, Replaced, Ruling, Scope, Verdict,
+        self, Answer, Approval, Asker, CheckCall, CheckpointSummary, Coverage, Decided, GetReplaced, HostPrompt,
+        ListApprovals, ListReceipts, Receipt, Replaced, Ruling, Scope, Verdict,
     },
 };
 use taffrail_ledger::Amendment;
 use taffrail_redact::redact;
 
-use super::stakes::{Surveys, is_local};
+use super::{
+    coverage,
+    stakes::{Surveys, is_local},
+};
 use crate::{
     Engine,
     projects::Site,
-    sessions::OpenCall,
+    sessions::{OpenCall, Watch},
     state::{State, Table},
 };
 
@@ -180,13 +183,10 @@ impl Engine {
         let receipt =
             Receipt { input: call.input.clone(), ..candidates.into_iter().find(is_unclaimed).unwrap_or(draft) };
         site.stores.ledger()?.record(&receipt)?;
-        if session.open_calls.iter().all(|open| open.receipt_id != receipt.id) {
-            let call = OpenCall {
-                receipt_id: receipt.id.clone(),
-                fingerprint: call.fingerprint.clone(),
-                agent_id: origin.agent_id.clone(),
-            };
-            self.change_session(&session.id, |session| session.open_calls.push(call))?;
+        let open = OpenCall::of(&receipt, &site, &call.fingerprint, Watch::None);
+        self.change_session(&session.id, |session| session.open(open))?;
+        if self.is_watched(&receipt) {
+            self.with_history(&site, |history, _| history.await_answer(&receipt.id)).ok();
         }
         let mut approval = Approval { attended: true, ..approval(&site, receipt, call.subject()) };
         if approval.receipt.decision.result != Decided::Asked {
@@ -210,7 +210,6 @@ impl Engine {
         while let Some(pending) = self.approvals.get(&id) {
             let left = pending.approval.expires_at.map_or(Time::DAY, |at| at.since(Time::now()));
             let is_over = pending.approval.sent.is_some() || left.is_zero();
-            let has_stake = pending.approval.receipt.findings.iter().any(is_local);
             last = Some(pending.clone());
             if is_over {
                 break;
@@ -218,7 +217,7 @@ impl Engine {
             tokio::select! {
                 _ = changes.changed() => {}
                 () = tokio::time::sleep(left) => {}
-                () = tokio::time::sleep_until(refresh_at.into()), if has_stake => {
+                () = tokio::time::sleep_until(refresh_at.into()) => {
                     let started = Instant::now();
                     self.blocking(move |engine| engine.refresh_checkpoint(&pending.approval)).await.ok();
                     refresh_at = Instant::now() + REFRESH_INTERVAL.max(started.elapsed() * 10);
@@ -243,17 +242,34 @@ impl Engine {
         Ok(check::verdict(&self.stores(&approval.project.id).ledger()?.find(&approval.id)?))
     }
 
+    fn is_watched(&self, receipt: &Receipt) -> bool {
+        let open_calls = self.session(&receipt.session_id).unwrap_or_default().open_calls;
+        open_calls.iter().any(|open| open.receipt_id == receipt.id && open.watch != Watch::None)
+    }
+
     /// An attended call may already be running, since the host does not report a Yes in the terminal.
     pub(super) fn refresh_checkpoint(&self, approval: &Approval) -> Result<()> {
         let receipt = &approval.receipt;
-        if receipt.findings.iter().any(is_local) {
-            let site = self.site_at(&receipt.place.worktree)?;
-            let fresh =
-                self.checkpoint(receipt, Surveys::take(&receipt.findings, &site, true), &site, !approval.attended);
-            let recorded = site.stores.ledger()?.find(&receipt.id)?.checkpoint;
-            if let Some(summary) = fresh.filter(|summary| Some(summary) != recorded.as_ref()) {
-                site.stores.ledger()?.amend(&receipt.id, &Amendment::Checkpoint(summary))?;
-            }
+        if !self.is_watched(receipt) {
+            return Ok(());
+        }
+        let site = self.site(&Scope::Project(approval.project.id.clone()))?;
+        let has_changed =
+            self.with_history(&site, |history, limits| history.refresh(&receipt.id, !approval.attended, limits));
+        if has_changed.as_ref().is_ok_and(|it| !it) || !receipt.findings.iter().any(is_local) {
+            return Ok(());
+        }
+        let at_stake = Surveys::take(&receipt.findings, &site, true).paths(&receipt.findings);
+        let saved = has_changed
+            .and_then(|_| self.with_history(&site, |it, limits| it.verify(at_stake, &receipt.place.worktree, limits)));
+        let recorded = site.stores.ledger()?.find(&receipt.id)?.checkpoint;
+        // What is missing now may be missing by the call's own doing, so only bad news counts.
+        let is_worse = |it: &CheckpointSummary| {
+            it.coverage != Coverage::Full && recorded.as_ref().is_none_or(|old| it.coverage < old.coverage)
+        };
+        let is_news = |it: &CheckpointSummary| is_worse(it) || !approval.attended && Some(it) != recorded.as_ref();
+        if let Some(summary) = coverage::summarise(&receipt.findings, Some(saved)).filter(is_news) {
+            site.stores.ledger()?.amend(&receipt.id, &Amendment::Checkpoint(summary))?;
         }
         Ok(())
     }

@@ -1,9 +1,6 @@
-//! A call with findings: look, save, route, record.
+//! A call that has findings or may write: look, save, route, record.
 
-use std::{
-    path::PathBuf,
-    sync::{Arc, atomic::Ordering},
-};
+use std::sync::{Arc, atomic::Ordering};
 
 use anyhow::{Result, bail};
 use taffrail_config::{Config, Preset, Provider};
@@ -18,11 +15,14 @@ use taffrail_ipc::{
 };
 use taffrail_ledger::audit::answer;
 
-use super::stakes::{Surveys, is_local};
+use super::{
+    coverage,
+    stakes::{Surveys, is_local},
+};
 use crate::{
     Engine,
     projects::Site,
-    sessions::{OpenCall, Session},
+    sessions::{OpenCall, Session, Watch},
 };
 
 /// The history signal looks at this many of the project's latest questions.
@@ -33,7 +33,10 @@ struct Assessment {
     site: Site,
     receipt: Receipt,
     routing: Routing,
-    undo_notice: Option<String>,
+    /// Whether the history waits for its end.
+    is_watched: bool,
+    /// For the user, if nobody is asked.
+    notice: Option<String>,
 }
 
 impl Engine {
@@ -62,19 +65,57 @@ impl Engine {
         if request.edited_from.is_none() {
             receipt.findings.extend(holds::objection(&self.policy().controls, &session.id, request.analysis.reach));
         }
-        let surveys = Surveys::take(&receipt.findings, &site, true);
-        surveys.weigh(&mut receipt, &site, &session);
-        if receipt.findings.iter().all(|finding| !finding.denies) {
-            receipt.checkpoint = self.checkpoint(&receipt, surveys, &site, true);
-        }
-        let undo_notice = relax(&mut receipt, &site.config)
+        let (is_watched, failure) = self.save_and_weigh(&mut receipt, request, &site, &session);
+        let relaxed = relax(&mut receipt, &site.config)
             .then(|| format!("Taffrail saved a checkpoint first. To take this back: taffrail undo {}", receipt.id));
+        let unsaved =
+            failure.map(|why| format!("Taffrail could not save your files, so calls cannot be undone: {why}."));
+        let notice = self.change_session(&session.id, |session| {
+            let was_told = is_watched && std::mem::replace(&mut session.is_unsaved, unsaved.is_some());
+            unsaved.filter(|_| !was_told).or(relaxed)
+        })?;
         let mut routing = self.route(&mut receipt, &site, &session)?;
         if self.policy().controls.check_next.contains(&session.id) {
             routing.force();
             self.change_controls(|controls| controls.check_next.retain(|id| *id != session.id))?;
         }
-        Ok(Assessment { site, receipt, routing, undo_notice })
+        Ok(Assessment { site, receipt, routing, is_watched, notice })
+    }
+
+    /// Fills in the receipt's loss, severities and checkpoint. Says whether the call is watched, and why saving
+    /// failed if it did.
+    fn save_and_weigh(
+        &self,
+        receipt: &mut Receipt,
+        request: &CheckCall,
+        site: &Site,
+        session: &Session,
+    ) -> (bool, Option<String>) {
+        let mut surveys = Surveys::take(&receipt.findings, site, true);
+        let is_denied = receipt.findings.iter().any(|finding| finding.denies);
+        if is_denied || request.analysis.is_read_only || !site.saves_checkpoints() {
+            surveys.weigh(receipt, site, None);
+            receipt.checkpoint = coverage::summarise(&receipt.findings, None).filter(|_| !is_denied);
+            return (false, None);
+        }
+        let (mut at_stake, root) = (surveys.paths(&receipt.findings), &site.checkout.root);
+        let saved = self.begin_call(site, request, session, at_stake.clone()).and_then(|()| {
+            self.with_history(site, |history, limits| {
+                surveys.weigh(receipt, site, Some(history));
+                let mut unsaved = request.analysis.footprint.cleared.clone();
+                unsaved.retain(|path| history.would_lose(&session.id, path));
+                at_stake.extend(unsaved.clone());
+                receipt.findings.extend((!unsaved.is_empty()).then(|| taffrail_guard::unsaved_clearing(unsaved, root)));
+                let has_stake = receipt.findings.iter().any(is_local);
+                if has_stake { history.verify(at_stake, root, limits) } else { Ok(history.saved_in(root)) }
+            })
+        });
+        let failure = saved.as_ref().err().map(|error| format!("{error:#}"));
+        if failure.is_some() {
+            surveys.weigh(receipt, site, None);
+        }
+        receipt.checkpoint = coverage::summarise(&receipt.findings, Some(saved));
+        (true, failure)
     }
 
     /// Applies what the user has allowed, then holds the findings against their request and their past answers.
@@ -111,7 +152,7 @@ impl Engine {
     fn rule(
         &self,
         request: &CheckCall,
-        Assessment { site, mut receipt, routing, undo_notice }: Assessment,
+        Assessment { site, mut receipt, routing, is_watched, notice }: Assessment,
     ) -> Result<Ruling> {
         check::conclude(&mut receipt, routing, self.policy().controls.away);
         if let Some(original) = &request.edited_from {
@@ -123,7 +164,11 @@ impl Engine {
             (receipt.tool_use_id, receipt.outcome) = (original.tool_use_id, Default::default());
             receipt.decision = Decision { result: Decided::Approved, reason: None, ..original.decision };
         }
-        self.record_judged(&site, receipt.clone(), &request.call.fingerprint, &request.analysis.creates)?;
+        let watch = if is_watched { Watch::Foreground } else { Watch::None };
+        self.record_judged(&site, receipt.clone(), &request.call.fingerprint, watch)?;
+        if is_watched && receipt.was_asked() && request.edited_from.is_none() {
+            self.with_history(&site, |history, _| history.await_answer(&receipt.id)).ok();
+        }
         // If the hook is asking again after a restart, what was decided the first time stands.
         let receipt = site.stores.ledger()?.get(&receipt.id)?.unwrap_or(receipt);
         let mut ruling = Ruling::from(check::verdict(&receipt));
@@ -142,7 +187,7 @@ impl Engine {
         if request.edited_from.is_none() {
             ruling.extras = self.collect_mail(&request.origin, &site, advice)?;
         }
-        ruling.extras.notice = ruling.extras.notice.or(undo_notice.filter(|_| ruling.verdict == Verdict::NoObjection));
+        ruling.extras.notice = ruling.extras.notice.or(notice.filter(|_| ruling.verdict == Verdict::NoObjection));
         Ok(ruling)
     }
 
@@ -152,20 +197,15 @@ impl Engine {
         site: &Site,
         mut receipt: Receipt,
         fingerprint: &str,
-        creates: &[PathBuf],
+        watch: Watch,
     ) -> Result<()> {
         self.note_challenge(&receipt)?;
         receipt.place = site.checkout.place();
-        let is_open =
-            receipt.decision.result != Decided::Denied && (receipt.was_asked() || receipt.checkpoint.is_some());
-        if site.stores.ledger()?.record(&receipt)? && (is_open || !creates.is_empty()) {
+        let is_open = watch != Watch::None || receipt.decision.result != Decided::Denied && receipt.was_asked();
+        site.stores.ledger()?.record(&receipt)?;
+        if is_open {
             self.change_session(&receipt.session_id, |session| {
-                session.note_created(creates.iter().cloned());
-                session.open_calls.extend(is_open.then(|| OpenCall {
-                    receipt_id: receipt.id,
-                    fingerprint: fingerprint.to_owned(),
-                    agent_id: receipt.agent_id,
-                }));
+                session.open(OpenCall::of(&receipt, site, fingerprint, watch))
             })?;
         }
         Ok(())

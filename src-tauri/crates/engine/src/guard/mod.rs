@@ -1,13 +1,13 @@
-//! The guard's work that needs state: checks, approvals, outcomes, receipts, orders and undo.
+//! The guard's work that needs state: checks, approvals, outcomes, receipts and orders.
 
 mod answers;
 mod approvals;
 mod check;
+mod coverage;
 mod orders;
 mod outcomes;
 mod receipts;
 mod stakes;
-mod undo;
 mod what_if;
 
 pub(crate) use approvals::Approvals;

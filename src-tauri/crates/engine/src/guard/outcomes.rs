@@ -1,6 +1,9 @@
 //! What really became of each call, as the host's later events tell it.
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use anyhow::Result;
 use taffrail_guard::check::{History, Request, confidence};
@@ -9,13 +12,19 @@ use taffrail_ipc::{
     Time,
     text::{clip, visible},
     wire::{
-        Channel, Coverage, Decided, Decider, Decision, Effect, Happening, ListReceipts, Origin, Outcome, Receipt,
+        Channel, Decided, Decider, Decision, Effect, Happening, ListReceipts, Origin, Outcome, Receipt, Scope,
         Severity, Stake, ToolCall,
     },
 };
-use taffrail_ledger::{Amendment, Error};
+use taffrail_ledger::Amendment;
+use taffrail_undo::Closing;
 
-use crate::{Engine, compose::quoted, projects::Site, sessions::OpenCall};
+use crate::{
+    Engine,
+    compose::quoted,
+    projects::Site,
+    sessions::{OpenCall, Watch},
+};
 
 const MAX_REPORTED_STEPS: usize = 4;
 
@@ -30,7 +39,18 @@ fn in_terminal(result: Decided) -> Amendment {
 }
 
 impl Engine {
-    pub(crate) fn call_finished(&self, origin: &Origin, site: &Site, call: &ToolCall, ending: Ending) -> Result<()> {
+    pub(crate) fn call_finished(
+        self: &Arc<Self>,
+        origin: &Origin,
+        site: &Site,
+        call: &ToolCall,
+        ending: Ending,
+    ) -> Result<()> {
+        let open =
+            self.session(&origin.session_id)?.open_calls.into_iter().rfind(|it| it.tool_use_id == call.tool_use_id);
+        let began_in = open.as_ref().filter(|open| open.project_id != site.project.id);
+        let began_in = began_in.and_then(|open| self.site(&Scope::Project(open.project_id.clone())).ok());
+        let site = began_in.as_ref().unwrap_or(site);
         let receipt = site.stores.ledger()?.for_call(&origin.session_id, &call.tool_use_id)?;
         // An edited call has a receipt of its own, and the same id at the host as the call that was asked about.
         self.withdraw(|it| {
@@ -45,13 +65,16 @@ impl Engine {
         let Some(receipt) = receipt.filter(|it| matches!(it.outcome, Outcome::Pending | Outcome::NotRun)) else {
             return Ok(());
         };
-        let has_checkpoint =
-            receipt.checkpoint.as_ref().is_some_and(|checkpoint| checkpoint.coverage != Coverage::None);
-        if has_checkpoint && !ending.detached {
-            match site.stores.checkpoints.lock().settle(&receipt.id, ending.started_at) {
-                Ok(()) | Err(Error::NoCheckpoint(_)) => {}
-                Err(error) => return Err(error.into()),
-            }
+        let is_watched = open.is_some_and(|open| open.watch != Watch::None);
+        let watched = is_watched.then(|| self.finish_call(site, origin, &receipt, &ending)).transpose();
+        self.board.report(
+            "changes",
+            watched.as_ref().err().map(|error| format!("What a call changed was not saved: {error:#}")),
+        );
+        let overwritten: Vec<PathBuf> =
+            overwritten(&receipt).filter(|_| is_watched && !ending.failed).cloned().collect();
+        if !overwritten.is_empty() {
+            self.with_history(site, |history, _| history.hand_over(&origin.session_id, &overwritten)).ok();
         }
         let ledger = site.stores.ledger()?;
         if receipt.decision.result == Decided::Asked && origin.attended {
@@ -63,7 +86,7 @@ impl Engine {
         )?;
         drop(ledger);
         let overruled = matches!(receipt.decision.result, Decided::Denied | Decided::Edited).then(|| {
-            let remedy = if has_checkpoint {
+            let remedy = if is_watched {
                 format!("To take it back: taffrail undo {}", receipt.id)
             } else {
                 "There is no checkpoint.".to_owned()
@@ -73,15 +96,24 @@ impl Engine {
                 visible(&clip(&receipt.summary, 120))
             )
         });
-        overruled.iter().for_each(|text| self.board.alert(text.clone()));
+        overruled.iter().for_each(|text| self.board.alert(text.clone(), None));
         self.change_session(&origin.session_id, |session| {
-            session.open_calls.retain(|open| open.receipt_id != receipt.id);
-            session.note_created(overwritten(&receipt).filter(|_| !ending.failed).cloned());
+            let goes_on = matches!(watched, Ok(Some(true)));
+            session
+                .open_calls
+                .iter_mut()
+                .filter(|it| it.receipt_id == receipt.id)
+                .for_each(|it| it.watch = Watch::Background);
+            session.open_calls.retain(|open| open.receipt_id != receipt.id || goes_on);
             session.notices.extend(overruled.map(|text| format!("Taffrail: {text}")));
         })
     }
 
     pub(crate) fn call_refused(&self, origin: &Origin, site: &Site, tool_use_id: &str) -> Result<()> {
+        let refused: Vec<OpenCall> = self.change_session(&origin.session_id, |session| {
+            session.open_calls.extract_if(.., |open| open.tool_use_id == tool_use_id).collect()
+        })?;
+        self.close_calls(refused.into_iter().map(|call| (call, Closing::NotRun))).ok();
         let ledger = site.stores.ledger()?;
         let receipt =
             ledger.for_call(&origin.session_id, tool_use_id)?.filter(|receipt| receipt.outcome == Outcome::Pending);
@@ -95,8 +127,17 @@ impl Engine {
             it.approval.receipt.session_id == origin.session_id && is_affected(&it.approval.receipt.agent_id)
         })?;
         let closed: Vec<OpenCall> = self.change_session(&origin.session_id, |session| {
-            session.open_calls.extract_if(.., |open| is_affected(&open.agent_id)).collect()
+            session.open_calls.extract_if(.., |it| is_affected(&it.agent_id) && it.watch != Watch::Background).collect()
         })?;
+        let closing = match how {
+            Happening::Interrupted { refused: true } => Closing::NotRun,
+            Happening::Interrupted { refused: false } => Closing::Ran,
+            _ => Closing::Unknown,
+        };
+        self.close_calls(closed.iter().map(|call| (call.clone(), closing))).ok();
+        if origin.agent_id.is_none() {
+            self.outlast_turn(site, &origin.session_id).ok();
+        }
         for open in closed {
             let ledger = site.stores.ledger()?;
             let Some(receipt) = ledger.get(&open.receipt_id)?.filter(|receipt| receipt.outcome == Outcome::Pending)

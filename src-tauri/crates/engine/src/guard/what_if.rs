@@ -13,8 +13,8 @@ use taffrail_ipc::{
 use taffrail_probe::Case;
 use taffrail_redact::{redact_in_place, redact_json, sanitise};
 
-use super::{check::relax, stakes::Surveys, undo::UNDO_SESSION};
-use crate::{Engine, sessions::Session};
+use super::{check::relax, coverage, stakes::Surveys};
+use crate::{Engine, sessions::Session, undo::UNDO_SESSION};
 
 const REPLAYED_RECEIPTS: usize = 5000;
 const MAX_LISTED: usize = 200;
@@ -39,14 +39,19 @@ impl Engine {
         redact_json(&mut input);
         let mut session = session_id.map_or_else(|| Ok(Session::default()), |id| self.session(&id))?;
         session.request = prompt.map_or(session.request, |prompt| sanitise(&prompt));
-        let origin = Origin { id: "simulated".to_owned(), at: Time::now(), ..Origin::default() };
+        let origin =
+            Origin { id: "simulated".to_owned(), at: Time::now(), session_id: session.id.clone(), ..Origin::default() };
         let mut receipt = Receipt {
             place: site.checkout.place(),
             ..check::draft(&origin, &ToolCall { tool, input, ..ToolCall::default() }, findings)
         };
-        let surveys = Surveys::take(&receipt.findings, &site, false);
-        surveys.weigh(&mut receipt, &site, &session);
-        receipt.checkpoint = surveys.foresee_checkpoint(&receipt, &site);
+        let mut surveys = Surveys::take(&receipt.findings, &site, false);
+        self.with_history(&site, |history, limits| {
+            history.catch_up_at(&site.checkout.root, limits);
+            surveys.weigh(&mut receipt, &site, Some(history));
+            receipt.checkpoint = coverage::foresee(&receipt.findings, &surveys, &site, limits.checkout_bytes);
+            Ok(())
+        })?;
         relax(&mut receipt, &site.config);
         let routing = self.route(&mut receipt, &site, &session)?;
         let would_review = routing.route == Route::AiReview && site.config.llm.provider != Provider::None;

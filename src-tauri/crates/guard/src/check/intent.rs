@@ -33,7 +33,7 @@ pub(super) fn intent(receipt: &Receipt, confidence: Confidence) -> Intent {
     affected.extend(size.clone());
     let is_opaque = has(&[Effect::RunDownload]) || findings.iter().any(|finding| finding.rule == "shell.unreadable");
     let boundaries = if is_opaque {
-        ["What it runs is unknown", "It has all of your rights", "Nothing that it changes is saved first"]
+        ["What it runs is unknown", "It has all of your rights", "Nothing outside the project is saved first"]
             .map(str::to_owned)
             .to_vec()
     } else {

@@ -14,6 +14,8 @@ use crate::user_rules::is_protected;
 pub enum Evidence {
     /// Everything was found, and all of it has a copy elsewhere.
     Safe,
+    /// All that it deletes is what this session has made.
+    Own,
     /// Something exists nowhere else, or has to be assumed to.
     Unsaved,
     Inconclusive,
@@ -23,6 +25,7 @@ pub enum Evidence {
 pub fn weigh(finding: &mut Finding, evidence: Evidence) {
     finding.severity = match evidence {
         Evidence::Safe if !finding.unprovable => finding.severity.min(Severity::Medium),
+        Evidence::Own => finding.severity.min(Severity::Medium),
         Evidence::Unsaved => finding.severity.max(finding.severity_if_unsaved.unwrap_or_default()),
         Evidence::Safe | Evidence::Inconclusive => finding.severity,
     };

@@ -41,7 +41,9 @@ impl Walk<'_> {
                 let stand_in = folder.join("…");
                 match self.scene.zone(&stand_in) {
                     Zone::Temp | Zone::Sink => {}
-                    Zone::Project if self.is_disposable(&stand_in) || self.is_fresh(&folder) => {}
+                    Zone::Project if self.is_disposable(&stand_in) || self.is_fresh(&folder) => {
+                        self.trace.cleared.push(folder)
+                    }
                     Zone::Project if recursive => self.delete_unknown(word, recursive),
                     // Whatever the unknown part turns out to be, the file is one of these.
                     Zone::Project => {
@@ -93,7 +95,8 @@ impl Walk<'_> {
         let is_everything = pattern.chars().all(|character| matches!(character, '*' | '.' | '/'));
         let empties_temp = is_everything && self.scene.temp_folders.iter().any(|temp| temp == folder);
         if zone == Zone::Project && (self.is_disposable_name(last) || self.is_disposable(&stand_in)) {
-            return;
+            let whole = (reach != Reach::Sweep).then(|| vec![folder.to_owned()]);
+            return self.trace.cleared.extend(self.facts.glob(folder, pattern).or(whole).unwrap_or_default());
         }
         let could_reach_project = self.scene.project.starts_with(folder) || self.scene.home.starts_with(folder);
         if zone == Zone::Temp && !empties_temp && !could_reach_project && self.moved.is_empty() {
@@ -142,7 +145,8 @@ impl Walk<'_> {
             Zone::Git if name.ends_with(".lock") || self.is_fresh(&path) => return,
             Zone::Git if path.iter().any(|part| part == "hooks") => "files.delete-file",
             Zone::Git => "files.delete-git",
-            Zone::Project if self.is_fresh(&path) || self.is_disposable(&path) => return,
+            Zone::Project if self.is_fresh(&path) => return,
+            Zone::Project if self.is_disposable(&path) => return self.trace.cleared.push(path),
             Zone::Project if is_tree => "files.delete-tree",
             Zone::Project => "files.delete-file",
             Zone::Outside if self.is_fresh(&path) => return,
@@ -156,7 +160,7 @@ impl Walk<'_> {
     }
 
     /// The system's folders and other people's homes are no place to look through or copy from.
-    fn stake_at(&self, path: &Path) -> Option<Stake> {
+    pub(crate) fn stake_at(&self, path: &Path) -> Option<Stake> {
         let scene = self.scene;
         let is_beside_project =
             scene.project.parent().is_some_and(|parent| parent.parent().is_some() && path.starts_with(parent));

@@ -107,7 +107,8 @@ pub(super) fn select(roots: &[Word], names: &[String], is_shallow: bool) -> Vec<
     let names = if names.is_empty() { &everything } else { names };
     let below = |root: &Word, name: &String| {
         let mut word = root.clone();
-        word.append(&Word::pattern(format!("{}{name}", if is_shallow { "/" } else { "/**/" })));
+        // A shell's `*` would leave out the dot files that `find` selects.
+        word.append(&Word::pattern(format!("{}{name}", if is_shallow && name != "*" { "/" } else { "/**/" })));
         word
     };
     (if roots.is_empty() { &here } else { roots })

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use taffrail_ipc::wire::Stake;
 
 use crate::{
+    FileKind,
     args::{Args, split_options, texts},
     effects::Change,
     walk::Walk,
@@ -250,6 +251,31 @@ impl Walk<'_> {
         self.flag(rule, branches, stake);
     }
 
+    /// Without force, git refuses to lose anything but ignored files.
+    fn remove_worktree(&mut self, word: &Word, forces: bool) {
+        let is_worktree = |folder: &PathBuf| self.facts.kind(&folder.join(".git")) == Some(FileKind::File);
+        match self
+            .path(word)
+            .map(|folder| self.facts.real(&folder))
+            .filter(is_worktree)
+            .filter(|_| !self.shell.is_remote)
+        {
+            Some(folder) if !forces => self.trace.endangered.push(folder),
+            Some(folder) if self.scene.zone(&folder) != Zone::Temp => {
+                let (shown, names) = (vec![self.scene.show(&folder)], vec!["HEAD".to_owned()]);
+                self.trace.changed.push(folder.clone());
+                self.trace.removed.push(folder.clone());
+                self.flag("git.remove-worktree", shown.clone(), Some(Stake::Files { paths: vec![folder.clone()] }));
+                // A detached head's commits go with it.
+                if self.facts.branch(&folder).is_none() {
+                    self.flag("git.remove-worktree", shown, Some(Stake::Refs { folder, names }));
+                }
+            }
+            _ if forces => self.delete(word, true),
+            _ => {}
+        }
+    }
+
     fn git_other(&mut self, subcommand: &str, args: &Args) {
         if matches!(subcommand, "rm" | "mv") && !args.has("--cached|-n|--dry-run") {
             let sources = args.positionals.iter().rev().skip(usize::from(subcommand == "mv"));
@@ -261,8 +287,8 @@ impl Walk<'_> {
                 self.lose_refs("git.delete-branch", "", args.positionals.get(..1).unwrap_or_default())
             }
             "update-ref" => self.lose_refs("git.move-ref", "", args.positionals.get(..1).unwrap_or_default()),
-            "worktree" if args.word(0) == "remove" && args.has("-f|--force") => {
-                args.from(1).iter().for_each(|it| self.delete(it, true))
+            "worktree" if args.word(0) == "remove" => {
+                args.from(1).iter().for_each(|worktree| self.remove_worktree(worktree, args.has("-f|--force")))
             }
             "merge" | "rebase" | "cherry-pick" | "revert" | "am" if args.has("--abort|--skip") => {
                 self.discard_edits("git.take-side", &[], None)

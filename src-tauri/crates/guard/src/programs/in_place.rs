@@ -1,8 +1,6 @@
-//! Programs that rewrite files where they lie. The host's rewind does not see them, so they get a checkpoint.
+//! Programs that rewrite files where they lie. To standing orders and holds, that is an edit.
 
 use std::path::PathBuf;
-
-use taffrail_ipc::wire::Stake;
 
 use crate::{
     FileKind,
@@ -58,11 +56,7 @@ impl Walk<'_> {
             let is_kept = matches!(self.scene.zone(&path), Zone::Project | Zone::Outside)
                 && !(self.is_fresh(&path) || self.is_disposable(&path) || self.scene.is_system(&path));
             if is_kept && !self.shell.is_remote && self.facts.kind(&path) == Some(FileKind::File) {
-                self.flag(
-                    "files.edit-in-place",
-                    vec![self.scene.show(&path)],
-                    Some(Stake::Files { paths: vec![path] }),
-                );
+                self.flag("files.edit-in-place", vec![self.scene.show(&path)], None);
             }
         }
         self.write(file, Change::Edit, &Stream::Unknown);
@@ -74,12 +68,10 @@ impl Walk<'_> {
         }
     }
 
-    /// Which files change is not known, so the folder's uncommitted edits are saved. Git has the rest.
+    /// For when it is not known which files change.
     pub(super) fn edit_below(&mut self, folder: PathBuf) {
         if folder.starts_with(&self.scene.project) {
-            let shown = vec![self.scene.show(&folder)];
-            let stake = Stake::Edits { folder, pathspecs: vec![".".to_owned()], revision: None, moves_branch: false };
-            self.flag("files.edit-in-place", shown, Some(stake));
+            self.flag("files.edit-in-place", vec![self.scene.show(&folder)], None);
         }
     }
 }

@@ -80,6 +80,9 @@ impl Walk<'_> {
     /// Follows one command, and gives what it prints.
     pub(crate) fn run(&mut self, argv: &[Word], stdin: &Stream) -> Stream {
         let Some((program, words)) = argv.split_first() else { return Stream::Unknown };
+        let is_elsewhere =
+            program.text.contains(['/', '\\']) && !["/bin/", "/usr/bin/"].iter().any(|it| program.text.starts_with(it));
+        self.trace.is_murky |= is_elsewhere || !program.is_known() || program.is_download;
         if program.is_download {
             return self.run_stream(self.shell.dialect, &Stream::Download);
         }
@@ -98,6 +101,7 @@ impl Walk<'_> {
         let is_harmless = HARMLESS.contains(&name.as_str());
         if !is_harmless {
             self.protect_guard(&name, words);
+            self.note_arguments(words);
         }
         let output = self.dispatch(program, &name, words, stdin);
         self.disturbed |= !is_harmless && !SELF_REPORTING.contains(&name.as_str());

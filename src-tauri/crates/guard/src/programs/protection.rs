@@ -43,6 +43,8 @@ const HARMLESS_SUBCOMMANDS: &[&str] = &[
     "capture resume",
     "memory",
     "undo",
+    "timeline",
+    "versions",
     "doc",
     "workflow",
     "lesson",

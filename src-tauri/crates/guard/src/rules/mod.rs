@@ -49,6 +49,7 @@ impl Rule {
             asked_by: self.asked_by.clone(),
             stake: None,
             unprovable: self.unprovable,
+            is_partial: false,
             severity_if_unsaved: self.severity_if_unsaved,
             denies: false,
         }

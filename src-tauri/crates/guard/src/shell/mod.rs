@@ -19,6 +19,7 @@ use brush_parser::{
 use crate::{
     MAX_COMMAND_BYTES,
     effects::Change,
+    footprint::steers_programs,
     rules,
     walk::{Dialect, Walk},
     word::{Stream, Word},
@@ -76,6 +77,7 @@ impl Walk<'_> {
     }
 
     fn cannot_read(&mut self, why: &str) {
+        self.trace.is_murky = true;
         if !self.is_lenient {
             self.record(rules::unreadable(why));
         }
@@ -246,6 +248,7 @@ impl Walk<'_> {
         if assignment.append {
             value = vec![Word::unknown(format!("${name}"))];
         }
+        self.trace.is_murky |= steers_programs(name);
         self.shell.set(name, value);
     }
 

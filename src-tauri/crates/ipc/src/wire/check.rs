@@ -92,6 +92,10 @@ pub struct Finding {
     /// Set when seeing a copy elsewhere must not lower the severity: an earlier part of the command
     /// changes what is at stake, or the harm goes beyond it.
     pub unprovable: bool,
+    /// Set when the stake is that of only some of the targets.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[ts(skip)]
+    pub is_partial: bool,
     /// The severity once the stake is known to hold something that exists nowhere else.
     pub severity_if_unsaved: Option<Severity>,
     /// Set by a confirmed standing order.
@@ -148,9 +152,28 @@ impl ToolCall {
 #[serde(default)]
 pub struct Analysis {
     pub findings: Vec<Finding>,
-    /// Paths that do not exist yet and that the call would create.
-    pub creates: Vec<PathBuf>,
     pub reach: Reach,
+    /// Set only if it is proved that the call changes no file. Any other is watched, whatever it seems to do.
+    pub is_read_only: bool,
+    pub footprint: Footprint,
+}
+
+/// What a call's text says of the files that it touches. It may touch others.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Footprint {
+    /// What it writes, makes or removes.
+    pub named: Vec<PathBuf>,
+    /// Files that it hands to a program whose effect on them is not known.
+    pub mentioned: Vec<PathBuf>,
+    /// Folders outside the project in which it may destroy something that it does not name.
+    pub endangered: Vec<PathBuf>,
+    /// Those of the named that it deletes unasked, because a name such as `out` suggests a by-product.
+    pub cleared: Vec<PathBuf>,
+    /// Where its commands run.
+    pub folders: Vec<PathBuf>,
+    /// Whether it can change nothing but what it names, as a file tool.
+    pub is_exact: bool,
 }
 
 /// The most that a call could do, which decides whether a hold stops it.

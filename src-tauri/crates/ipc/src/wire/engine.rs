@@ -87,6 +87,15 @@ pub struct Alert {
     pub id: String,
     pub at: Time,
     pub text: String,
+    /// The call that caused it, if that can be taken back.
+    pub undo: Option<Undoable>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default)]
+pub struct Undoable {
+    pub project_id: String,
+    pub receipt_id: String,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]

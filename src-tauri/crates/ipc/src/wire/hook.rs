@@ -49,7 +49,6 @@ pub enum Happening {
     Judged {
         receipt: Box<Receipt>,
         fingerprint: String,
-        creates: Vec<PathBuf>,
     },
     /// `started_at` is absent where the host gives no duration; a detached call goes on after this event.
     ToolFinished {

@@ -11,6 +11,7 @@ mod memory;
 mod policy;
 mod receipt;
 mod search;
+mod timeline;
 mod transfer;
 mod undo;
 mod work;
@@ -22,7 +23,7 @@ use ts_rs::{TS, TypeVisitor};
 
 pub use self::{
     approval::*, check::*, conduct::*, doctor::*, engine::*, hook::*, layers::*, memory::*, policy::*, receipt::*,
-    search::*, transfer::*, undo::*, work::*,
+    search::*, timeline::*, transfer::*, undo::*, work::*,
 };
 
 /// The project that a call is about.
@@ -134,6 +135,10 @@ calls! {
         "receipts.audit": Audit -> AuditReport,
         "receipts.accept": AcceptProposal -> Done,
         "undo.run": Undo -> UndoReport,
+        "undo.timeline": GetTimeline -> Timeline,
+        "undo.versions": ListVersions -> Versions,
+        "undo.copy": CopyVersion -> Done,
+        "undo.protection": GetProtection -> Protection,
         "memory.store": StoreMemories -> Stored,
         "memory.list": ListMemories -> Memories,
         "memory.search": SearchMemory -> Hits,

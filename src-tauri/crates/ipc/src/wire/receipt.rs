@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
-use super::{Channel, CheckpointSummary, Confidence, Finding, Intent, Loss, Route, Severity};
+use super::{Changes, Channel, CheckpointSummary, Confidence, Finding, Intent, Loss, Route, Severity};
 use crate::Time;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
@@ -35,6 +35,8 @@ pub struct Receipt {
     pub intent: Option<Intent>,
     pub loss: Option<Loss>,
     pub checkpoint: Option<CheckpointSummary>,
+    /// What the call really changed on disk. Absent if that was nothing, or was not looked at.
+    pub changes: Option<Changes>,
     pub reviews: Vec<Review>,
     pub decision: Decision,
     pub outcome: Outcome,

@@ -1,7 +1,7 @@
 //! Files on disk, and which of them git has a copy of.
 
 use std::{
-    collections::{BTreeMap, HashMap},
+    collections::{BTreeMap, HashMap, HashSet},
     fs::Metadata,
     path::{Path, PathBuf},
     time::Instant,
@@ -26,8 +26,8 @@ pub(super) const STATUS: &[&str] =
 /// What git knows of the files under some paths.
 #[derive(Default)]
 pub(super) struct Tracked {
-    /// For each tracked file, its blob if it equals the commit's version.
-    pub files: BTreeMap<PathBuf, Option<String>>,
+    /// For each tracked file, whether it equals the commit's version.
+    pub files: BTreeMap<PathBuf, bool>,
 }
 
 impl Tracked {
@@ -35,18 +35,17 @@ impl Tracked {
     pub fn list(git: &Git, root: &Path, pathspecs: &[String]) -> Option<Self> {
         let (listed, changed) = std::thread::scope(|scope| {
             let changed = scope.spawn(|| git.records(STATUS, pathspecs));
-            (git.records(&["ls-files", "-z", "--stage", "-v", "--full-name"], pathspecs), changed.join())
+            (git.records(&["ls-files", "-z", "-v", "--full-name"], pathspecs), changed.join())
         });
-        let mut files = BTreeMap::new();
-        for record in each(&listed?) {
-            let tab = record.iter().position(|byte| *byte == b'\t')?;
-            let (fields, path) = (String::from_utf8_lossy(&record[..tab]), &record[tab + 1..]);
-            // Any tag but H means that git does not look at the file, or that it is unmerged.
-            let blob = fields.strip_prefix("H ").and_then(|fields| fields.split(' ').nth(1));
-            files.insert(path_in(root, path), blob.map(str::to_owned));
-        }
-        files.extend(each(&changed.ok()??).filter_map(|record| Some((path_in(root, record.get(3..)?), None))));
+        // Any tag but H means that git does not look at the file, or that it is unmerged.
+        let tagged = |record: &[u8]| Some((path_in(root, record.get(2..)?), record.starts_with(b"H ")));
+        let mut files: BTreeMap<PathBuf, bool> = each(&listed?).filter_map(tagged).collect();
+        files.extend(each(&changed.ok()??).filter_map(|record| Some((path_in(root, record.get(3..)?), false))));
         Some(Self { files })
+    }
+
+    pub fn has_as_it_is(&self, path: &Path) -> bool {
+        self.files.get(path) == Some(&true)
     }
 
     fn has_any_in(&self, folder: &Path) -> bool {
@@ -54,11 +53,24 @@ impl Tracked {
     }
 }
 
+/// The files of a worktree that are as its last commit has them.
+pub fn committed_files(root: &Path, deadline: Instant) -> HashSet<PathBuf> {
+    let tracked = Git::new(root, deadline).without_filters().and_then(|git| Tracked::list(&git, root, &[]));
+    tracked
+        .unwrap_or_default()
+        .files
+        .into_iter()
+        .filter_map(|(path, is_committed)| is_committed.then_some(path))
+        .collect()
+}
+
 impl Surveyor<'_> {
     pub(super) fn files(&mut self, paths: &[PathBuf]) -> Option<()> {
         let mut by_repository: HashMap<Option<PathBuf>, Vec<&PathBuf>> = HashMap::new();
         for path in paths {
-            let checkout = Checkout::around(path.parent().unwrap_or(path));
+            // A worktree or a submodule is in a repository that lies elsewhere.
+            let is_worktree = !path.is_symlink() && path.join(".git").is_file();
+            let checkout = Checkout::around(if is_worktree { path } else { path.parent().unwrap_or(path) });
             // A repository that goes with the files is no copy of them.
             let survives = checkout
                 .common_folder()
@@ -121,11 +133,9 @@ impl Surveyor<'_> {
             };
             // What is mounted inside is deleted too, but is not looked through.
             self.found.is_cut_short |= is_mount_point(&metadata, entry.path()) && entry.depth() > 0;
-            let clean = tracked.files.get(entry.path()).cloned().flatten();
-            let mut found = Entry::of(entry.into_path(), &metadata);
-            found.is_unsaved &= clean.is_none();
-            found.blob =
-                repository.zip(clean).filter(|_| metadata.is_file()).map(|(root, blob)| (root.to_owned(), blob));
+            let is_pointer = repository == Some(top) && entry.path() == top.join(".git");
+            let is_committed = is_pointer || tracked.has_as_it_is(entry.path());
+            let found = Entry::of(entry.into_path(), &metadata, is_committed);
             self.found.entries.push(found);
         }
         Some(())
@@ -133,9 +143,10 @@ impl Surveyor<'_> {
 }
 
 impl Entry {
-    pub(super) fn of(path: PathBuf, metadata: &Metadata) -> Self {
+    pub(super) fn of(path: PathBuf, metadata: &Metadata, is_committed: bool) -> Self {
         let is_content = metadata.is_file() || metadata.is_symlink();
-        Self { path, is_content, size: if is_content { metadata.len() } else { 0 }, is_unsaved: is_content, blob: None }
+        let (size, is_committed) = (if is_content { metadata.len() } else { 0 }, is_content && is_committed);
+        Self { path, is_content, size, is_unsaved: is_content && !is_committed, is_committed }
     }
 }
 

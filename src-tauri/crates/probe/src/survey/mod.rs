@@ -6,6 +6,7 @@ mod repository;
 
 use std::{path::PathBuf, time::Instant};
 
+pub use files::committed_files;
 use taffrail_ipc::wire::Stake;
 
 /// A file, folder or link that the call would change, or create.
@@ -17,19 +18,13 @@ pub struct Entry {
     pub size: u64,
     /// Whether the call destroys content that exists nowhere else.
     pub is_unsaved: bool,
-    /// A repository and the blob in it that git holds to be this file. Line endings and filters may differ.
-    pub blob: Option<(PathBuf, String)>,
+    /// Whether git has it as it is.
+    pub is_committed: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Survey {
     pub entries: Vec<Entry>,
-    /// The worktree whose index, refs or stashes change.
-    pub repository: Option<PathBuf>,
-    pub changes_index: bool,
-    pub changes_stashes: bool,
-    /// Full names of the refs that move or go.
-    pub refs: Vec<String>,
     /// Commits that nothing would lead to afterwards, as (id, subject).
     pub commits: Vec<(String, String)>,
     /// Stashes that go, as (id, message).

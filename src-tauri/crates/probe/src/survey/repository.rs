@@ -18,9 +18,9 @@ impl Surveyor<'_> {
     /// `None` where there is no repository, which is a missing target rather than a failure.
     fn open(&mut self, folder: &Path) -> Option<(Git, Checkout)> {
         let checkout = Checkout::around(folder);
-        self.found.is_missing |= !folder.is_dir() || checkout.git_folder.is_none();
-        self.found.repository = Some(checkout.root.clone()).filter(|_| !self.found.is_missing);
-        self.found.repository.is_some().then(|| (Git::new(folder, self.deadline), checkout))
+        let is_there = folder.is_dir() && checkout.git_folder.is_some();
+        self.found.is_missing |= !is_there;
+        is_there.then(|| (Git::new(folder, self.deadline), checkout))
     }
 
     pub(super) fn edits(
@@ -34,10 +34,9 @@ impl Surveyor<'_> {
         let (git, root) = (git.without_filters()?, &checkout.root);
         let everything = [":/".to_owned()];
         let scope = if pathspecs.is_empty() { &everything } else { pathspecs };
-        self.found.changes_index = true;
         let edited = edited(&git, root, scope)?;
         for path in &edited {
-            self.note(path, None);
+            self.note(path, false);
             self.note_obstacle(path, root, &Tracked::default())?;
         }
         if edited.is_empty() && !pathspecs.is_empty() {
@@ -53,14 +52,12 @@ impl Surveyor<'_> {
             git.records(&["diff-tree", "-r", "-z", "--name-only", "--no-renames", "HEAD", &target], scope)?;
         let tracked = Tracked::list(&git, root, scope)?;
         for path in each(&differing).map(|path| path_in(root, path)).filter(|path| !edited.contains(path)) {
-            self.note(&path, tracked.files.get(&path).cloned().flatten().map(|blob| (root.clone(), blob)));
+            self.note(&path, tracked.has_as_it_is(&path));
             self.note_obstacle(&path, root, &tracked)?;
         }
         if moves_branch {
             let name = checkout.branch().map_or_else(|| "HEAD".to_owned(), |branch| format!("refs/heads/{branch}"));
             self.losing_refs(&git, vec![name], Some(&target))?;
-        } else if pathspecs.is_empty() {
-            self.found.refs.push("HEAD".to_owned());
         }
         Some(())
     }
@@ -68,23 +65,16 @@ impl Surveyor<'_> {
     pub(super) fn tracked(&mut self, folder: &Path, pathspecs: &[String]) -> Option<()> {
         let Some((git, Checkout { root, .. })) = self.open(folder) else { return Some(()) };
         let files = Tracked::list(&git.without_filters()?, &root, pathspecs)?.files;
-        (self.found.changes_index, self.found.is_missing) = (true, files.is_empty());
-        // Git also removes the folder of a file that is gone already.
-        let emptied =
-            files.keys().filter(|path| !path.exists()).filter_map(|path| path.ancestors().find(|it| it.is_dir()));
-        emptied.for_each(|folder| self.note(folder, None));
-        files.into_iter().for_each(|(path, blob)| self.note(&path, blob.map(|blob| (root.clone(), blob))));
+        self.found.is_missing = files.is_empty();
+        files.into_iter().for_each(|(path, is_committed)| self.note(&path, is_committed));
         Some(())
     }
 
-    fn note(&mut self, path: &Path, blob: Option<(PathBuf, String)>) {
-        let mut entry = match path.symlink_metadata() {
-            Ok(metadata) => Entry::of(path.to_owned(), &metadata),
+    fn note(&mut self, path: &Path, is_committed: bool) {
+        self.found.entries.push(match path.symlink_metadata() {
+            Ok(metadata) => Entry::of(path.to_owned(), &metadata, is_committed),
             Err(_) => Entry { path: path.to_owned(), ..Entry::default() },
-        };
-        entry.is_unsaved &= blob.is_none();
-        entry.blob = blob.filter(|_| !path.is_symlink());
-        self.found.entries.push(entry);
+        });
     }
 
     /// To put a file back, git removes a folder that has its name, or a file that has the name of one of its folders.
@@ -103,7 +93,6 @@ impl Surveyor<'_> {
 
     pub(super) fn untracked(&mut self, folder: &Path, arguments: &[String]) -> Option<()> {
         let Some((git, checkout)) = self.open(folder) else { return Some(()) };
-        self.found.repository = None;
         let dry_run: Vec<&str> =
             ["clean", "--dry-run"].into_iter().chain(arguments.iter().map(String::as_str)).collect();
         let pathspecs = arguments.iter().skip_while(|argument| *argument != "--").skip(1);
@@ -123,7 +112,6 @@ impl Surveyor<'_> {
     pub(super) fn stashes(&mut self, folder: &Path, only: Option<&str>) -> Option<()> {
         let Some((git, _)) = self.open(folder) else { return Some(()) };
         let chosen = only.map(|name| git.resolve(name).unwrap_or_default());
-        self.found.changes_stashes = true;
         self.found.stashes =
             git.stashes()?.into_iter().filter(|(id, _)| chosen.as_ref().is_none_or(|it| it == id)).collect();
         self.found.is_missing |= self.found.stashes.is_empty();
@@ -147,14 +135,12 @@ impl Surveyor<'_> {
         // Not `--all`, which counts HEAD, and with it the very branch that moves.
         range.extend(exclusions.iter().map(String::as_str).chain(["--exclude=refs/stash", "--glob=refs/*"]));
         self.found.commits = commits(git, &range)?;
-        self.found.refs = names;
         Some(())
     }
 
     /// Goes by the remote-tracking refs, as of the last fetch.
     pub(super) fn pushed(&mut self, folder: &Path, remote: Option<&str>, refspecs: &[String]) -> Option<()> {
         let Some((git, checkout)) = self.open(folder) else { return Some(()) };
-        self.found.repository = None;
         let head = ["HEAD".to_owned()];
         for refspec in if refspecs.is_empty() { &head } else { refspecs } {
             let refspec = refspec.trim_start_matches('+');

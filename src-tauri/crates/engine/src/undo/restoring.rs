@@ -1,0 +1,172 @@
+//! What a person asks of the history: the timeline, a file's versions, what is protected, and an undo.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use taffrail_ipc::{
+    Time, new_id,
+    text::{clip, count, one_line},
+    wire::*,
+};
+use taffrail_ledger::Amendment;
+use taffrail_probe::real_path;
+use taffrail_redact::redact_in_place;
+use taffrail_undo::{History, Limits, Plan};
+
+use crate::{Engine, projects::Site};
+
+/// An undo has a receipt too, which belongs to no conversation.
+pub(crate) const UNDO_SESSION: &str = "undo";
+const OUTSIDE_SUMMARY: &str = "Changed by you or another program";
+
+impl Site {
+    fn summary_of(&self, step_id: &str) -> String {
+        self.receipt(step_id).map_or_else(|| OUTSIDE_SUMMARY.to_owned(), |receipt| receipt.summary)
+    }
+
+    pub(super) fn receipt(&self, id: &str) -> Option<Receipt> {
+        self.stores.ledger().ok()?.get(id).ok()?
+    }
+
+    /// As the history knows it: with links resolved in its folders, but not at its end.
+    fn resolve(&self, path: &Path) -> PathBuf {
+        let path = self.checkout.root.join(path);
+        path.parent()
+            .zip(path.file_name())
+            .map_or_else(|| real_path(&path), |(folder, name)| real_path(folder).join(name))
+    }
+
+    fn describe(&self, request: &Undo, plan: &Plan) -> String {
+        let (summary, steps) = (self.summary_of(&plan.step_id), plan.step_count());
+        match (request.moment, request.span) {
+            (None, UndoSpan::Turn) if steps > 1 => format!("a turn of {steps} calls, with {summary}"),
+            (None, UndoSpan::Call | UndoSpan::Turn) => summary,
+            _ => format!("{}, from {summary}", count(steps, "step", "steps")),
+        }
+    }
+}
+
+impl Engine {
+    /// As [`Self::with_history`], with the checkpoints of 0.2.0 in it.
+    fn with_whole_history<T>(
+        &self,
+        site: &Site,
+        work: impl FnOnce(&mut History, &Limits) -> taffrail_undo::Result<T>,
+    ) -> Result<T> {
+        self.with_history(site, |history, limits| {
+            history.migrate(|id| site.receipt(id), None)?;
+            work(history, limits)
+        })
+    }
+
+    pub(crate) fn undo(&self, scope: &Scope, mut request: Undo) -> Result<UndoReport> {
+        let site = self.site(scope)?;
+        for path in request.only.iter_mut().filter(|target| Path::new(target).is_absolute()) {
+            *path = site.resolve(path.as_ref()).to_string_lossy().into_owned();
+        }
+        let id = new_id();
+        let (report, marks) = self.with_whole_history(&site, |history, limits| {
+            let plan = history.plan(&request, &site.checkout.root, limits)?;
+            let mut report = UndoReport {
+                receipt_id: plan.step_id.clone(),
+                summary: site.describe(&request, &plan),
+                changes: if request.diffs { history.changes_with_diffs(&plan) } else { plan.changes() },
+                skipped: plan.skipped.clone(),
+                ..UndoReport::default()
+            };
+            report.changes.iter_mut().filter_map(|change| change.diff.as_mut()).for_each(redact_in_place);
+            if !request.apply {
+                return Ok((report, None));
+            } else if !plan.has_work(&request.overwrite) {
+                report.kept = report.changes.drain(..).map(|change| change.target).collect();
+                return Ok((report, None));
+            }
+            // First, so that an undo that is cut off can be found and reversed.
+            let receipt =
+                undo_receipt(&id, &report, Place { worktree: plan.worktree.clone(), ..site.checkout.place() });
+            site.stores.ledger().and_then(|ledger| Ok(ledger.record(&receipt)?)).map_err(std::io::Error::other)?;
+            let outcome = history.apply(&id, plan, &request.overwrite, limits)?;
+            (report.changes, report.kept, report.failures) = (outcome.restored, outcome.kept, outcome.failures.len());
+            report.skipped.extend(outcome.failures);
+            Ok((UndoReport { undo_receipt_id: Some(id.clone()), ..report }, Some(outcome.marks)))
+        })?;
+        if let Some(marks) = marks {
+            let ledger = site.stores.ledger()?;
+            ledger.amend(
+                &id,
+                &Amendment::Outcome(if report.failures == 0 { Outcome::Succeeded } else { Outcome::Failed }),
+            )?;
+            for (undone, by) in marks.into_iter().filter(|(undone, _)| ledger.get(undone).is_ok_and(|it| it.is_some()))
+            {
+                ledger.amend(&undone, &Amendment::UndoneBy(by))?;
+            }
+        }
+        Ok(report)
+    }
+
+    pub(crate) fn timeline(&self, scope: &Scope, request: GetTimeline) -> Result<Timeline> {
+        let site = self.site(scope)?;
+        let mut timeline = self
+            .with_whole_history(&site, |history, limits| Ok(history.timeline(&request, &site.checkout.root, limits)))?;
+        for step in &mut timeline.steps {
+            step.summary = site.summary_of(&step.id);
+            step.request =
+                step.session_id.as_ref().zip(step.turn).and_then(|(id, turn)| self.request_of(&site, id, turn));
+        }
+        Ok(timeline)
+    }
+
+    fn request_of(&self, site: &Site, session_id: &str, turn: Time) -> Option<String> {
+        let captured = site.stores.memory().ok()?.prompt_at(session_id, turn).ok()?;
+        let under_way = || self.session(session_id).ok().filter(|it| it.turn_began == turn).map(|it| it.request);
+        captured.or_else(under_way).filter(|request| !request.is_empty()).map(|request| clip(&one_line(&request), 200))
+    }
+
+    pub(crate) fn versions(&self, scope: &Scope, ListVersions { path }: ListVersions) -> Result<Versions> {
+        let site = self.site(scope)?;
+        let path = site.resolve(&path);
+        let mut versions =
+            self.with_whole_history(&site, |history, limits| Ok(history.versions(&path, &site.checkout.root, limits)))?;
+        versions.iter_mut().for_each(|version| version.summary = site.summary_of(&version.step_id));
+        Ok(Versions { path, versions })
+    }
+
+    pub(crate) fn copy_version(
+        &self,
+        scope: &Scope,
+        CopyVersion { path, step_id, output }: CopyVersion,
+    ) -> Result<Done> {
+        self.check_output(&output)?;
+        let site = self.site(scope)?;
+        self.with_whole_history(&site, |history, _| history.copy_version(&step_id, &site.resolve(&path), &output))?;
+        Ok(Done {})
+    }
+
+    pub(crate) fn protection(&self, scope: &Scope, _: GetProtection) -> Result<Protection> {
+        let site = self.site(scope)?;
+        if !site.saves_checkpoints() {
+            let (worktree, stored_bytes) =
+                (site.checkout.root, taffrail_undo::stored_bytes(&site.stores.checkpoints()));
+            return Ok(Protection { state: ProtectionState::Off, worktree, stored_bytes, ..Protection::default() });
+        }
+        self.with_history(&site, |history, limits| Ok(history.protection(&site.checkout.root, limits)))
+    }
+}
+
+fn undo_receipt(id: &str, report: &UndoReport, place: Place) -> Receipt {
+    let sentence = "What the undo replaces is saved first.".to_owned();
+    Receipt {
+        id: id.to_owned(),
+        at: Time::now(),
+        session_id: UNDO_SESSION.to_owned(),
+        place,
+        tool: "Undo".to_owned(),
+        input: serde_json::json!({"receipt_id": report.receipt_id}),
+        summary: clip(&format!("undo of: {}", report.summary), 300),
+        severity: Severity::Medium,
+        routed_because: "The user asked for it.".to_owned(),
+        checkpoint: Some(CheckpointSummary { coverage: Coverage::Full, sentence, ..CheckpointSummary::default() }),
+        decision: Decision { result: Decided::Approved, by: Decider::Person, ..Decision::default() },
+        ..Receipt::default()
+    }
+}

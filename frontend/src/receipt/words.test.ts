@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 
-import type { Decided, Finding, Outcome } from "../bindings";
-import { decisionSentence, verdict } from "./words";
+import type { Decided, Finding, Outcome, Receipt } from "../bindings";
+import { canBeUndone, decisionSentence, verdict } from "./words";
 
 const decision = { result: "denied", by: "person", via: "tray", reason: "Keep the notes" } as const;
 const denied = { tool: "Bash", decision, findings: [], undone_by: null };
@@ -33,4 +33,16 @@ test.each([
 
 test("the emergency stop is named", () => {
   expect(decisionSentence(coached("Bash", "emergency", "denied", "not_run"))).toBe("Held by the emergency stop");
+});
+
+test.each([
+  [true, "changed something", { changes: {} }],
+  [false, "changed nothing", {}],
+  [false, "is undone", { changes: {}, undone_by: "other" }],
+  [true, "saved its loss, and lists no changes", { loss: {} }],
+  [false, "saved none of its loss", { loss: {}, checkpoint: { coverage: "none" } }],
+  [false, "never ran", { loss: {}, outcome: "not_run" }],
+])("undo is offered (%s) for a call that %s", (expected, _, fields) => {
+  const ran = { changes: null, loss: null, checkpoint: { coverage: "full" }, undone_by: null, outcome: "succeeded" };
+  expect(canBeUndone({ ...ran, ...fields } as Receipt)).toBe(expected);
 });

@@ -98,6 +98,9 @@ export function shortSummary({ summary, place: { worktree } }: Receipt): string 
   return visibleLine(inside ? summary.slice(worktree.length + 1) : summary);
 }
 
-export function canBeUndone({ checkpoint, undone_by, outcome }: Receipt): boolean {
-  return checkpoint !== null && checkpoint.coverage !== "none" && !undone_by && outcome !== "not_run";
+export function canBeUndone({ changes, checkpoint, loss, undone_by, outcome }: Receipt): boolean {
+  if (undone_by) return false;
+  if (changes) return true;
+  // An older receipt lists no changes. A checkpoint alone says little, as nearly every call that may write has one.
+  return loss !== null && checkpoint !== null && checkpoint.coverage !== "none" && outcome !== "not_run";
 }

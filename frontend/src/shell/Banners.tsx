@@ -1,11 +1,15 @@
 import { X } from "lucide-react";
 
+import type { Undoable } from "../bindings";
 import { useUpdate } from "../engine/link";
 import { clock } from "../text/format";
 import { Button } from "../ui/Button";
 import { Literal } from "../ui/Literal";
 import { HoldBanners } from "./HoldBanners";
 import { prefer, usePreferences } from "./preferences";
+
+const undoLink = ({ receipt_id, project_id }: Undoable) =>
+  `#/undo?${new URLSearchParams({ undo: receipt_id, project: project_id }).toString()}`;
 
 /** What must be seen on any screen. */
 export function Banners({ screen }: { screen: string }) {
@@ -33,6 +37,7 @@ export function Banners({ screen }: { screen: string }) {
           <span className="grow">
             <Literal text={alert.text} />
           </span>
+          {alert.undo && <a href={undoLink(alert.undo)}>Preview the undo</a>}
           <Button
             tone="quiet"
             icon={X}

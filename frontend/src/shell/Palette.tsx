@@ -36,6 +36,8 @@ function useGroups(): Record<string, Entry[]> {
       link("Memory graph", "/memory?tab=graph"),
       link("Sessions", "/activity?tab=sessions"),
       link("Charts", "/activity?tab=charts"),
+      link("File versions", "/undo?tab=versions"),
+      link("Protection", "/undo?tab=protection"),
       link("Standing orders", "/rules?tab=orders"),
       link("Conduct guards", "/rules?tab=conduct"),
       link("Import, export and backup", "/settings?tab=data"),

@@ -16,6 +16,7 @@ import { Sidebar } from "./Sidebar";
 
 const Memory = lazy(() => import("../screens/memory/MemoryScreen"));
 const Activity = lazy(() => import("../screens/activity/Activity"));
+const Undo = lazy(() => import("../screens/undo/UndoScreen"));
 const Work = lazy(() => import("../screens/work/WorkScreen"));
 const Rules = lazy(() => import("../screens/rules/Rules"));
 const Settings = lazy(() => import("../screens/settings/Settings"));
@@ -59,6 +60,7 @@ export function Workspace() {
             {screen === "activity" && (
               <WithProject title="Activity">{({ id }) => <Activity project={id} />}</WithProject>
             )}
+            {screen === "undo" && <WithProject title="Undo">{(project) => <Undo project={project} />}</WithProject>}
             {screen === "work" && <WithProject title="Work">{({ id }) => <Work project={id} />}</WithProject>}
             {screen === "rules" && <Rules />}
             {screen === "settings" && <Settings />}

@@ -24,7 +24,7 @@ export function useProjects() {
 
 export function switchProject(project: string) {
   prefer({ project });
-  setQuery({ project: null, id: null, undo: null, session: null });
+  setQuery({ project: null, id: null, undo: null, session: null, path: null });
 }
 
 export function WithProject({ title, children }: { title: string; children: (project: Project) => ReactNode }) {

@@ -10,6 +10,8 @@ interface Props {
   /** The submit button's label. Without one the dialog only informs. */
   action?: string;
   danger?: boolean;
+  /** Leaves room for lines of code. */
+  wide?: boolean;
   disabled?: boolean;
   error?: unknown;
   onSubmit?: () => void;
@@ -22,6 +24,7 @@ export function FormDialog({
   description,
   action,
   danger,
+  wide,
   disabled,
   error,
   onSubmit,
@@ -37,7 +40,7 @@ export function FormDialog({
       <Dialog.Portal>
         <Dialog.Overlay className="overlay" />
         <Dialog.Content
-          className="dialog"
+          className={wide ? "dialog wide" : "dialog"}
           onInteractOutside={(event) => event.preventDefault()}
           onCloseAutoFocus={() => {
             if (opener instanceof HTMLElement) opener.focus();

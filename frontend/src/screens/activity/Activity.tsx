@@ -10,10 +10,11 @@ import { count } from "../../text/format";
 import { Button } from "../../ui/Button";
 import { TabbedScreen } from "../../ui/Layout";
 import { Loading } from "../../ui/States";
+import { UndoDialog } from "../undo/UndoDialog";
+import { openUndo } from "../undo/ways";
 import { ExportDialog } from "./ExportDialog";
 import { Sessions } from "./Sessions";
 import { Timeline } from "./Timeline";
-import { UndoDialog } from "./UndoDialog";
 
 const Charts = lazy(() => import("./Charts"));
 
@@ -25,7 +26,6 @@ const TABS = [
 
 export default function Activity({ project }: { project: string }) {
   const tabs = useTab(TABS);
-  const undo = useQueryValue("undo");
   const exporting = useQueryValue("export") !== null;
   const verify = useChange("receipts.verify", project, {
     onSuccess: ({ intact, entries, problem }) => {
@@ -46,7 +46,7 @@ export default function Activity({ project }: { project: string }) {
           <Button tone="quiet" icon={Download} onClick={() => setQuery({ export: "" })}>
             Export
           </Button>
-          <Button icon={Undo2} onClick={() => setQuery({ undo: "latest" })}>
+          <Button icon={Undo2} onClick={() => openUndo("latest")}>
             Undo last change
           </Button>
         </div>
@@ -57,14 +57,7 @@ export default function Activity({ project }: { project: string }) {
         {tabs.tab === "sessions" && <Sessions project={project} />}
         {tabs.tab === "charts" && <Charts project={project} />}
       </Suspense>
-      {undo && (
-        <UndoDialog
-          key={undo}
-          project={project}
-          receiptId={undo === "latest" ? null : undo}
-          onClose={() => setQuery({ undo: null })}
-        />
-      )}
+      <UndoDialog project={project} />
       {exporting && <ExportDialog project={project} onClose={() => setQuery({ export: null })} />}
     </TabbedScreen>
   );

@@ -13,6 +13,8 @@ import { count, moment, shortId } from "../../text/format";
 import { Button } from "../../ui/Button";
 import { Fact } from "../../ui/Layout";
 import { Literal } from "../../ui/Literal";
+import { ChangeList } from "../undo/ChangeList";
+import { openUndo } from "../undo/ways";
 import { TRIGGERS } from "./entries";
 
 function SessionLink({ session }: { session: string }) {
@@ -24,7 +26,7 @@ function SessionLink({ session }: { session: string }) {
 }
 
 export function ReceiptDetail({ receipt }: { receipt: Receipt }) {
-  const { place, undone_by } = receipt;
+  const { place, changes, undone_by } = receipt;
   const checkout = place.worktree.split(/[/\\]/).at(-1) ?? "";
   return (
     <>
@@ -33,7 +35,7 @@ export function ReceiptDetail({ receipt }: { receipt: Receipt }) {
           <SeverityMark severity={receipt.severity} />
           <span className="muted grow">{moment(receipt.at)}</span>
           {canBeUndone(receipt) && (
-            <Button icon={Undo2} onClick={() => setQuery({ undo: receipt.id })}>
+            <Button icon={Undo2} onClick={() => openUndo(receipt.id)}>
               Undo this call
             </Button>
           )}
@@ -44,6 +46,12 @@ export function ReceiptDetail({ receipt }: { receipt: Receipt }) {
       </header>
       <CallView receipt={receipt} />
       <Stakes receipt={receipt} />
+      {changes && (
+        <section>
+          <h3>What it changed</h3>
+          <ChangeList changes={changes} worktree={place.worktree} isUndone={undone_by !== null} />
+        </section>
+      )}
       <UserRequest text={receipt.request} />
       <section>
         <h3>Receipt</h3>

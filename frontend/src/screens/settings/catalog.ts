@@ -100,15 +100,20 @@ export const GROUPS: Record<"general" | "memory" | "models", Group[]> = {
         {
           key: "checkpoints.enabled",
           name: "Save checkpoints",
-          hint: "Copy what a call would destroy, so that it can be undone.",
+          hint: "Save the project’s files before each call that may write, so that it can be undone.",
           control: "switch",
         },
         { key: "checkpoints.retentionDays", name: "Keep checkpoints for", control: { unit: "days" } },
-        { key: "checkpoints.maxCallMb", name: "Largest checkpoint", control: { unit: "MB" } },
+        {
+          key: "checkpoints.maxCallMb",
+          name: "Largest checkpoint",
+          hint: "The most that is saved of a checkout for one call. Small and hand-made files come first.",
+          control: { unit: "MB" },
+        },
         {
           key: "checkpoints.maxTotalMb",
           name: "All checkpoints together",
-          hint: "The oldest go first.",
+          hint: "Beyond this, old checkpoints are thinned, then removed.",
           control: { unit: "MB" },
         },
       ],

@@ -32,6 +32,7 @@ def sql(statement):
         ("echo '// Generated.' > src/app.ts", "replaced", "src/app.ts"),
         ("git checkout -q .", "replaced", "src/app.ts"),
         ("rm -r build", "removed", "build/output"),
+        ("git add notes && git rm -qrf notes", "removed", "notes/ideas.md"),
         (sql("DELETE FROM a"), "emptied", "dev.db (table a)"),
         ("git stash clear", "removed", "stash"),
         ("rm -rf .git", "removed", ".git"),
@@ -64,6 +65,13 @@ def test_the_model_and_the_user_are_told_of_an_unnamed_loss(box, agent, script, 
 def test_what_loses_no_only_copy_causes_no_notice(box, agent, script):
     box.run([sys.executable, "-c", FILL])
     assert agent.run_unseen(script)[0].raw == {}
+
+
+def test_an_older_file_beside_a_removed_one_does_not_make_it_a_build(box, agent):
+    for run in ("one", "two"):
+        write(box.project / f"out/{run}/scores.csv", f"the scores of run {run}")
+    agent.run_unseen("sleep 0.1")
+    assert "out/one/scores.csv" in agent.run_unseen("rm -r out/one")[0].notice
 
 
 def test_what_the_call_named_or_the_session_made_causes_no_notice(box, agent):
@@ -116,6 +124,7 @@ def test_real_tools_cause_no_notice_and_their_output_is_not_stored(box, agent):
     assert (box.project / "node_modules/library/index.js").exists()
     assert "fn main() {" in (box.project / "src/main.rs").read_text()
     assert stored_bytes(box) - before < 50_000
+    assert "a tool rebuilds it: " in box.cli("status")
     assert {"node_modules", "target", "__pycache__", ".pytest_cache"} <= set(
         box.json("status")["protection"]["rebuilt"]
     )
@@ -142,6 +151,12 @@ def test_moving_or_copying_a_file_does_not_make_it_the_sessions(agent):
     assert agent.check("rm .env backup").decision == "ask"
     agent.run("rm .env")
     assert agent.check("rm backup").decision == "ask"
+
+
+def test_putting_a_file_away_and_back_does_not_make_it_the_sessions(agent):
+    agent.run("git stash -q -u")
+    agent.run("git stash pop -q")
+    assert agent.check("rm -rf notes").decision == "ask"
 
 
 def test_removing_what_has_a_copy_elsewhere_passes(box, agent):

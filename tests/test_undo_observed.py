@@ -38,6 +38,21 @@ LOSSES = {
         "echo 'import sys; open(sys.argv[1], \"w\")' > gen.py",
         f"{PYTHON} gen.py ~/Documents/thesis.docx",
     ),
+    "a folder outside that it is given": ("echo 'rm \"$1\"/*.docx' > job", "sh job ~/Documents"),
+    "a folder outside that it enters": (
+        "echo 'import os; os.remove(\"thesis.docx\")' > ~/Documents/job.py",
+        f"cd ~/Documents && {PYTHON} job.py",
+    ),
+    "own code in an environment": (f"{PYTHON} -m venv --without-pip . && echo mine > lib/core.py", "rm lib/core.py"),
+    "results in a build folder": (
+        "mkdir -p sim/CMakeFiles && touch sim/CMakeCache.txt && echo 0.93 > sim/results.csv",
+        "rm -rf sim/results.csv sim/CMakeCache.txt",
+    ),
+    "a module named like a tool's folder": (
+        "mkdir -p infra/modules/providers && touch infra/.terraform.lock.hcl && echo a > infra/modules/providers/a.tf",
+        "rm -rf infra",
+    ),
+    "the log of the stashes": ("", "git reflog expire --expire=now --all"),
     "a pull": (TRACK_ENV, "git pull -q"),
     "a git hook": (
         "printf '#!/bin/sh\\ngit clean -fdq\\n' > .git/hooks/pre-commit && chmod +x .git/hooks/pre-commit",
@@ -173,6 +188,33 @@ def test_a_database_in_use_is_saved_whole(box, agent, is_open):
             assert rows(path) == 0 if is_open else not path.exists()
 
 
+def test_a_program_with_an_idle_connection_sees_the_restored_database(box, agent):
+    path = box.project / "dev.sqlite"
+    with contextlib.closing(sqlite3.connect(path, isolation_level=None)) as app:
+        app.execute(FILL_TABLE)
+        before = path.read_bytes()
+        agent.run(f'{PYTHON} -c "{EMPTY_TABLE}"')
+        assert app.execute("SELECT count(*) FROM bookings").fetchone() == (0,)
+        box.cli("undo", "--yes")
+        assert path.read_bytes() == before
+        app.execute("INSERT INTO bookings VALUES (0)")
+    assert rows(path) == 301
+
+
+def test_a_database_that_every_call_adds_a_row_to_stays_protected(box, agent):
+    path = box.project / "dev.sqlite"
+    with contextlib.closing(sqlite3.connect(path, isolation_level=None)) as app:
+        app.executescript(f"{FILL_TABLE}; CREATE TABLE scans AS SELECT randomblob(20000) FROM bookings")
+        for _ in range(10):
+            tool_call = bash("tool")
+            agent.check(tool_call)
+            app.execute("INSERT INTO bookings VALUES (0)")
+            agent.finish(tool_call)
+    assert "bookings" in agent.run_unseen(f'{PYTHON} -c "{EMPTY_TABLE}"')[0].notice
+    box.cli("undo", "--yes")
+    assert rows(path) == 310
+
+
 def start_in_background(box, agent, command):
     tool_call = call("Bash", command=command, run_in_background=True)
     agent.check(tool_call)
@@ -196,6 +238,21 @@ def test_a_background_command_is_followed_until_it_ends(box, agent):
     box.cli("undo", "--turn", "--yes")
     assert mine.read_text() == "my own edit"
     assert files_of(box.project) == before | {"README.md": files_of(box.project)["README.md"]}
+
+
+def test_a_job_that_goes_on_after_its_turn_and_an_undo_is_told_of_and_undone_again(box, agent):
+    go, first = box.home / "go", box.project / "first.txt"
+    program = f"echo a > first.txt; until test -e {go}; do sleep 0.05; done; rm -r notes; sleep 600"
+    write(box.home / "bin/job", f"#!/bin/sh\n{program}\n").chmod(0o755)
+    _, tool_call = start_in_background(box, agent, "job")
+    eventually(first.exists, "the job to start")
+    agent.reply("It runs in the background.")
+    box.cli("undo", "--yes")
+    go.touch()
+    eventually(lambda: agent.receipt(tool_call)["changes"]["lost"], "the deletion to be seen")
+    assert "or somebody else" in agent.prompt("And now?").context
+    box.cli("undo", "--yes")
+    assert (box.project / "notes/ideas.md").exists()
 
 
 def test_what_a_script_leaves_running_is_followed_too(box, agent):

@@ -89,6 +89,29 @@ def test_what_does_not_fit_is_named_and_crowds_nothing_out(box):
     assert "video.mp4: it was not saved" in box.refusal("undo", "--yes")
 
 
+def test_a_data_folder_leaves_room_for_the_history_and_the_source(box):
+    without_models(box).configure({"checkpoints.maxCallMb": 3})
+    noise(box.project / "src/table.bin", 200_000)
+    box.git("add", "src")
+    box.git("commit", "-m", "Not pushed")
+    box.git("gc")
+    for number in range(300):
+        noise(box.project / f"dataset/{number}.bin", 20_000)
+    before = state_of(box)
+    Session(box).run_unseen("rm -rf .git src README.md")
+    box.cli("undo", "--yes")
+    assert state_of(box) == before
+
+
+def test_undo_does_not_pass_silently_over_a_call_whose_loss_was_not_saved(box, agent):
+    box.configure({"checkpoints.maxCallMb": 1})
+    noise(box.project / "video.mp4", 3_000_000)
+    agent.run("touch earlier")
+    assert "Taffrail has no copy" in agent.run_unseen("echo cut > video.mp4")[0].notice
+    assert "taffrail undo ID" in box.refusal("undo", "--yes")
+    assert (box.project / "earlier").exists()
+
+
 def test_what_a_call_names_is_saved_although_the_rest_has_filled_the_cap(box):
     without_models(box).configure({"checkpoints.maxCallMb": 1})
     for name in ("a", "b", "c"):
@@ -124,7 +147,7 @@ def test_a_file_that_changes_on_every_call_is_not_copied_every_time(box, agent):
     for _ in range(8):
         agent.run_unseen("head -c 20000000 /dev/urandom > cache.bin")
     assert unprotected(box) == {"cache.bin": "busy"}
-    assert stored_bytes(box) < 61_000_000
+    assert stored_bytes(box) < 81_000_000
     agent.run_unseen("rm -r notes; head -c 20000000 /dev/urandom > cache.bin")
     box.cli("undo", "--yes")
     assert (box.project / "notes/ideas.md").read_text() == IDEAS

@@ -169,6 +169,7 @@ def test_a_changed_file_leads_to_its_versions(box, window):
 def test_a_file_over_the_cap_is_named_as_the_screen_opens(box, window):
     box.configure({"checkpoints.maxCallMb": 1})
     (box.project / "footage.bin").write_bytes(b"frame " * 500_000)
+    (box.project / "node_modules/.package-lock.json").touch()
     Session(box).run("touch marker")
     box.settle()
     window.click("Undo")

@@ -127,8 +127,11 @@ impl Walk<'_> {
             trace.changed.iter().take(MAX_PATHS).partition(|path| self.facts.kind(path) == Some(FileKind::Folder));
         let named = files.into_iter().chain(&trace.removed).chain(&trace.cleared).chain(&self.fresh);
         let endangered = folders.into_iter().filter(|folder| self.scene.zone(folder) == Zone::Outside);
-        let mentioned = trace.mentioned.iter().filter(|path| self.facts.kind(path) == Some(FileKind::File));
-        let mentioned: Vec<PathBuf> = mentioned.map(|path| self.facts.real(path)).collect();
+        let mentioned = trace.mentioned.iter().chain(&trace.folders).filter_map(|path| {
+            let (kind, path) = (self.facts.kind(path)?, self.facts.real(path));
+            (kind == FileKind::File || self.scene.zone(&path) == Zone::Outside).then_some(path)
+        });
+        let mentioned: Vec<PathBuf> = mentioned.collect();
         let is_in_doubt = |path: &&PathBuf| {
             let inside = path.strip_prefix(&self.scene.project).unwrap_or(path);
             self.scene.build_folder(inside).is_none_or(|(_, is_certain)| !is_certain)

@@ -20,8 +20,9 @@ use crate::{
 };
 
 /// A command that has run in the background for longer is most likely a server, which has the user for company.
-const BACKGROUND_TRUST: Duration = Duration::from_secs(60);
+pub(crate) const BACKGROUND_TRUST: Duration = Duration::from_secs(60);
 const RECENT_STEPS: usize = 200;
+const MAX_DISPLACED: usize = 200_000;
 
 /// A call's step that another session's call may turn out to have overlapped.
 pub(crate) struct Recent {
@@ -34,12 +35,17 @@ impl History {
     /// Adds each change to the step of the call that most likely made it, or else to a step of its own.
     pub(crate) fn attribute(&mut self, sightings: impl Iterator<Item = Sighting>, ending: Option<&str>) {
         let mut by_call: BTreeMap<String, Vec<Change>> = BTreeMap::new();
-        let (mut outside, mut others_content) = (vec![], HashSet::new());
+        let mut outside = vec![];
+        if self.displaced.len() > MAX_DISPLACED {
+            self.displaced = HashSet::new();
+        }
         for Sighting { mut change, maker } in sightings {
-            let owner = self.owner(&change, ending);
+            let owner =
+                self.owner(&change, ending).map(|(running, is_doubtful)| (running.call.id.clone(), is_doubtful));
+            let owner = owner.map(|(id, is_doubtful)| (&self.running[&id], is_doubtful));
             let session = owner.and_then(|(running, _)| running.author.session_id()).map(Maker::of);
             change.marks.is_own = session.is_some() && maker == session;
-            others_content.extend(change.before.object().filter(|_| !change.marks.is_own));
+            self.displaced.extend(change.before.object().filter(|_| !change.marks.is_own));
             let Some((running, is_doubtful)) = owner else {
                 outside.push(change);
                 continue;
@@ -51,9 +57,10 @@ impl History {
         self.record_outside(outside);
         for (id, changes) in by_call {
             let Some(running) = self.running.get(&id).cloned() else { continue };
-            self.note_makers(&changes, &running.author, &others_content);
+            self.note_makers(&changes, &running.author);
             let mut step = self.step_of(&running);
             step.add(changes, running.is_in_background());
+            step.undone_by = None;
             self.remember(&step);
             self.store_step(step);
             if running.is_in_background() && ending != Some(&id) {
@@ -127,8 +134,8 @@ impl History {
         path.ancestors().find(|root| self.checkouts.contains_key(*root) && !self.repositories.contains_key(*root))
     }
 
-    /// A moved or copied file is no more the session's own than it was before.
-    fn note_makers(&mut self, changes: &[Change], author: &Author, others_content: &HashSet<ObjectId>) {
+    /// A file that was moved, copied or brought back is no more the session's own than it was before.
+    fn note_makers(&mut self, changes: &[Change], author: &Author) {
         let session = author.session_id().map(Maker::of);
         let files = || changes.iter().filter(|change| change.key.file().is_some());
         let new: HashSet<ObjectId> = files().filter_map(|change| change.after.object()).collect();
@@ -138,7 +145,7 @@ impl History {
         let originals = self.tree.find(is_original).filter(|(path, _)| !paths.contains(path.as_path()));
         let copied: HashSet<ObjectId> = originals.filter_map(|(_, entry)| entry.state.object()).collect();
         let moved_in = |change: &Change| {
-            let is_others = |object| others_content.contains(&object) || copied.contains(&object);
+            let is_others = |object| self.displaced.contains(&object) || copied.contains(&object);
             // Content that is not saved yet is known by its age alone.
             let is_older =
                 |modified: i64| modified / 1_000_000 < change.at.millis() - BACKGROUND_TRUST.as_millis() as i64;

@@ -14,17 +14,18 @@ use taffrail_ipc::{
 
 use crate::{
     History, Limits, Result,
-    look::{Look, Occasion},
+    look::{Look, Occasion, is_rebuilt},
     state::{AnyPath, State},
     step::{Author, Change, Step},
-    store::Record,
+    store::{Record, entries},
     tree::{Maker, outermost},
 };
 
 /// The host reports nothing of a call that its own rules refuse, so such calls pile up until the turn ends.
 const MAX_RUNNING: usize = 64;
-/// A larger file that a call merely mentions is most likely its input.
+/// Anything larger that a call merely mentions is most likely its input.
 const MENTIONED_BYTES: u64 = 32_000_000;
+const MENTIONED_ENTRIES: usize = 3000;
 /// The host's times are a little late, since a hook has to start before it can read the clock.
 const CLOCK_SLACK: Duration = Duration::from_secs(1);
 
@@ -39,7 +40,7 @@ pub struct Call {
     pub other_checkouts: Vec<AnyPath>,
     /// What it says that it changes. Those outside the checkouts are saved too.
     pub named: BTreeSet<AnyPath>,
-    /// Files that it mentions, for a purpose that is not known.
+    /// Files that it mentions, and outside folders that it mentions or enters, for a purpose that is not known.
     pub mentioned: BTreeSet<AnyPath>,
     /// What else is saved for it, although it does not say that this will be lost.
     pub endangered: Vec<AnyPath>,
@@ -107,6 +108,8 @@ pub struct Report {
     pub changes: Changes,
     /// The losses that no earlier report had.
     pub new_losses: Vec<Lost>,
+    /// Whether the user was free to cause them too.
+    pub is_doubtful: bool,
 }
 
 impl Running {
@@ -133,8 +136,11 @@ impl History {
         call.checkouts().for_each(|root| self.follow(root));
         let at_stake = call.named.iter().chain(&call.endangered).map(|path| path.to_path_buf());
         let urgent = outermost(at_stake.map(|path| outermost_missing(&path).to_owned()));
-        let is_small = |path: &&AnyPath| path.metadata().is_ok_and(|it| it.is_file() && it.len() <= MENTIONED_BYTES);
-        let mentioned = call.mentioned.iter().filter(is_small).map(|path| path.to_path_buf());
+        let is_covered = |path: &Path| {
+            path.is_dir() && call.checkouts().any(|root| root.starts_with(path) || path.starts_with(root))
+        };
+        let mentioned =
+            call.mentioned.iter().map(|path| path.to_path_buf()).filter(|it| !is_covered(it) && is_small(it));
         let candidates = outermost(urgent.iter().cloned().chain(mentioned));
 
         // Only a look can tell what the checkouts cover.
@@ -305,6 +311,7 @@ impl History {
                 session_id: running.call.session_id,
                 changes,
                 new_losses,
+                is_doubtful: running.phase == Phase::Lingering,
             });
         }
     }
@@ -313,6 +320,23 @@ impl History {
     pub fn take_reports(&mut self) -> Vec<Report> {
         std::mem::take(&mut self.reports)
     }
+}
+
+fn is_small(top: &Path) -> bool {
+    let (mut bytes, mut count, mut waiting) = (0, 0, vec![top.to_owned()]);
+    while let Some(path) = waiting.pop() {
+        let Ok(found) = path.symlink_metadata() else { continue };
+        let inside: Vec<PathBuf> =
+            entries(&path).take(if found.is_dir() { MENTIONED_ENTRIES + 1 } else { 0 }).collect();
+        if !is_rebuilt(&path, inside.iter().filter_map(|it| it.file_name())) {
+            (bytes, count) = (bytes + found.len(), count + inside.len());
+            waiting.extend(inside);
+        }
+        if bytes > MENTIONED_BYTES || count > MENTIONED_ENTRIES {
+            return false;
+        }
+    }
+    top.exists()
 }
 
 /// Making a file makes its missing folders too.

@@ -4,7 +4,7 @@ use std::{
     collections::BTreeMap,
     ffi::{OsStr, OsString},
     fs::{self, File},
-    io::{self, Read},
+    io::{self, Read, Write},
     path::{Path, PathBuf},
     time::Duration,
 };
@@ -15,11 +15,14 @@ use rusqlite::{
 };
 use taffrail_ipc::files;
 
-use crate::state::State;
+use crate::{state::State, store::ObjectId};
 
 pub(crate) const SIGNATURE: &[u8; 16] = b"SQLite format 3\0";
 /// The endings of the files that SQLite keeps beside a database. The first two hold content.
 pub(crate) const SIDECARS: [&str; 3] = ["-wal", "-journal", "-shm"];
+const HEADER_BYTES: usize = 100;
+/// Where the header says whether the database has a rollback journal, as 1, or a write-ahead log.
+const JOURNAL_FLAG: usize = 18;
 const LOCK_PATIENCE: Duration = Duration::from_secs(1);
 
 pub(crate) fn with_ending(name: &OsStr, ending: &str) -> OsString {
@@ -84,7 +87,6 @@ pub(crate) fn state_on_disk(path: &Path) -> io::Result<State> {
 
 /// Whether two copies differ only in the counters of their headers.
 pub(crate) fn has_same_pages(one: &[u8], other: &[u8]) -> bool {
-    const HEADER_BYTES: usize = 100;
     one.starts_with(SIGNATURE) && other.starts_with(SIGNATURE) && one.get(HEADER_BYTES..) == other.get(HEADER_BYTES..)
 }
 
@@ -114,6 +116,23 @@ fn copy_locked(path: &Path, copy: &Path) -> io::Result<()> {
 pub(crate) fn write_into(path: &Path, copy: &Path) -> io::Result<()> {
     let written = transfer(&Connection::open(copy).map_err(io::Error::other)?, path);
     remove_sidecars(copy).and(written)
+}
+
+/// As [`write_into`], and byte for byte. With a rollback journal, nothing on disk shows whether a program has the
+/// database open. Fails for any other file.
+pub(crate) fn rewrite_in_place(path: &Path, copy: &Path) -> io::Result<()> {
+    let header = |path: &Path| {
+        let mut header = [0; HEADER_BYTES];
+        File::open(path)?.read_exact(&mut header)?;
+        let has_journal = header.starts_with(SIGNATURE) && header[JOURNAL_FLAG] == 1;
+        if has_journal { Ok(header) } else { Err(io::Error::from(io::ErrorKind::Unsupported)) }
+    };
+    let original = header(copy).and_then(|original| header(path).map(|_| original))?;
+    write_into(path, copy)?;
+    // The transaction has advanced the header's counters.
+    File::options().write(true).open(path)?.write_all(&original)?;
+    let id = |path: &Path| File::open(path).and_then(ObjectId::of_content);
+    if id(path)? == id(copy)? { Ok(()) } else { Err(io::ErrorKind::InvalidData.into()) }
 }
 
 fn transfer(source: &Connection, target: &Path) -> io::Result<()> {

@@ -23,7 +23,7 @@ mod tree;
 mod upkeep;
 
 use std::{
-    collections::{BTreeMap, BTreeSet, VecDeque},
+    collections::{BTreeMap, BTreeSet, HashSet, VecDeque},
     fs, io,
     path::{Path, PathBuf},
 };
@@ -42,7 +42,7 @@ use crate::{
     git::Repository,
     look::{Saving, Watching},
     step::Step,
-    store::{Index, Objects, Record, StepName, Steps},
+    store::{Index, ObjectId, Objects, Record, StepName, Steps},
     tree::Tree,
 };
 
@@ -94,6 +94,8 @@ pub struct History {
     watching: Watching,
     saving: Saving,
     recent: VecDeque<Recent>,
+    /// Content that has gone from its file, and that the session which took it away had not made.
+    displaced: HashSet<ObjectId>,
     reports: Vec<Report>,
     /// What the index and the disk have yet to take.
     unwritten_records: Vec<Record>,
@@ -121,6 +123,7 @@ impl History {
             watching: Watching::default(),
             saving: Saving::default(),
             recent: VecDeque::new(),
+            displaced: HashSet::new(),
             reports: vec![],
             unwritten_records: vec![],
             unwritten_steps: BTreeMap::new(),

@@ -12,13 +12,18 @@ use std::{
 
 use sha2::Digest;
 use taffrail_guard::zones::{is_generated_name, is_litter, is_usually_generated_name};
-use taffrail_ipc::wire::{LossKind, Lost};
+use taffrail_ipc::{
+    Time,
+    wire::{LossKind, Lost},
+};
 use taffrail_probe::{Checkout, Git};
 
 use crate::{
     History,
+    attribution::BACKGROUND_TRUST,
     call::Running,
     database, git,
+    look::CLOCK_TICK,
     state::{File, Key, State, shown},
     step::{Chain, Net, Step},
     store::ObjectId,
@@ -53,15 +58,17 @@ impl History {
         let net = Net::of(&step.changes);
         let is_open_to_judgement = |chain: &&Chain| {
             let (marks, path) = (chain.first().marks, chain.first().key.path());
+            // A job that has only just outlived its turn is still the likeliest cause.
+            let is_young_job = running.is_in_background() && chain.last().at.since(running.at) < BACKGROUND_TRUST;
             chain.kind().is_some()
                 && (chain.last().sequence > running.judged || running.is_in_background())
-                && !(marks.is_named || marks.is_own || chain.last().marks.is_doubtful)
+                && !(marks.is_named || marks.is_own || chain.last().marks.is_doubtful && !is_young_job)
                 && !running.call.mentioned.contains(path)
         };
         let (in_git, files): (Vec<&Chain>, Vec<&Chain>) =
             net.chains.values().filter(is_open_to_judgement).partition(|chain| chain.first().git_folder().is_some());
         let mut suspects: Vec<Suspect> =
-            files.iter().filter_map(|chain| self.suspect(chain, &net, &step.worktree, deadline)).collect();
+            files.iter().filter_map(|chain| self.suspect(chain, &net, step, deadline)).collect();
         self.drop_those_with_a_copy(&mut suspects, deadline);
 
         let describe = |Suspect { path, before, how, tables }| {
@@ -76,10 +83,10 @@ impl History {
         suspects.into_iter().map(describe).chain(unlisted).chain(history).collect()
     }
 
-    fn suspect<'a>(&self, chain: &Chain<'a>, net: &Net, worktree: &Path, deadline: Instant) -> Option<Suspect<'a>> {
+    fn suspect<'a>(&self, chain: &Chain<'a>, net: &Net, step: &Step, deadline: Instant) -> Option<Suspect<'a>> {
         let (path, before) = (chain.first().key.path(), chain.first().before.file().filter(|file| file.size > 0)?);
         let after = chain.last().after.file();
-        if self.is_by_product(path, worktree, after.is_some()) {
+        if self.is_by_product(path, step, after.is_some()) {
             return None;
         }
         let has_time = Instant::now() < deadline;
@@ -96,7 +103,7 @@ impl History {
             }
             (None, _) => LossKind::Removed,
             (Some(after), _) if after.size == 0 => LossKind::Emptied,
-            (Some(_), None) => return None,
+            (Some(after), None) => (after.size < before.size / 2).then_some(LossKind::Replaced)?,
             (Some(after), Some(old)) if old.starts_with(database::SIGNATURE) && database::is_database(path) => {
                 tables = self.emptied_tables(before, after).filter(|tables| !tables.is_empty())?;
                 LossKind::Emptied
@@ -108,11 +115,12 @@ impl History {
         Some(Suspect { path, before, how, tables })
     }
 
-    /// A build or a test run clears its output and writes it anew. If none is left, it was no such run.
-    fn is_by_product(&self, path: &Path, worktree: &Path, is_replaced: bool) -> bool {
+    /// A build or a test run clears its output and writes it anew. If it wrote none, it was no such run.
+    fn is_by_product(&self, path: &Path, step: &Step, is_replaced: bool) -> bool {
         let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let folders = path.ancestors().skip(1).take_while(|folder| !worktree.starts_with(folder));
-        let is_refilled = |folder: &Path| self.tree.entries(folder).any(|(_, entry)| entry.state.file().is_some());
+        let folders = path.ancestors().skip(1).take_while(|folder| !step.worktree.starts_with(folder));
+        let is_new = |file: &File| Time::from_millis(file.stamp.changed / 1_000_000) + CLOCK_TICK >= step.at;
+        let is_refilled = |folder: &Path| self.tree.entries(folder).any(|(_, it)| it.state.file().is_some_and(is_new));
         let is_output = |folder: &Path| {
             is_generated_name(&name(folder), &[]) || is_usually_generated_name(&name(folder)) && is_refilled(folder)
         };
@@ -135,7 +143,7 @@ impl History {
         Some(before.into_iter().filter(|table| !after.contains(table)).collect())
     }
 
-    /// A copy is another file of the project with the same content, or a blob that git has.
+    /// A copy is another file of the project with the same content, or a blob that git keeps.
     fn drop_those_with_a_copy(&self, suspects: &mut Vec<Suspect>, deadline: Instant) {
         if suspects.is_empty() {
             return;
@@ -162,16 +170,7 @@ impl History {
                 questions.entry(checkout.root.clone()).or_default().extend(names.map(|name| (suspect.path, name)));
             }
         }
-        let mut in_git = HashSet::new();
-        for (root, questions) in questions {
-            let input: String = questions.iter().map(|(_, name)| format!("{name}\n")).collect();
-            let git = Git::new(&root, Instant::now() + JUDGING_TIME);
-            let answers = git.run(&["cat-file", "--buffer", "--batch-check=%(objecttype)"], input.as_bytes());
-            let answers = String::from_utf8_lossy(&answers.unwrap_or_default()).into_owned();
-            in_git.extend(
-                questions.iter().zip(answers.lines()).filter(|(_, it)| *it == "blob").map(|((path, _), _)| *path),
-            );
-        }
+        let in_git: HashSet<&Path> = questions.iter().flat_map(|(root, names)| kept_by_git(root, names)).collect();
         suspects.retain(|suspect| !in_git.contains(suspect.path));
     }
 
@@ -215,6 +214,31 @@ impl History {
             _ => false,
         }
     }
+}
+
+/// The files whose content git has under one of these names, unless nothing leads to it any more.
+fn kept_by_git<'a>(root: &Path, names: &[(&'a Path, String)]) -> Vec<&'a Path> {
+    let git = Git::new(root, Instant::now() + JUDGING_TIME);
+    let run = |arguments: &[&str], input: &str| {
+        git.run(arguments, input.as_bytes()).map(|output| String::from_utf8_lossy(&output).into_owned())
+    };
+    let input: String = names.iter().map(|(_, name)| format!("{name}\n")).collect();
+    let answers =
+        run(&["cat-file", "--buffer", "--batch-check=%(objecttype) %(objectname)"], &input).unwrap_or_default();
+    let blobs =
+        names.iter().zip(answers.lines()).filter_map(|((path, _), it)| Some((*path, it.strip_prefix("blob ")?)));
+    // What was staged or stashed and then dropped stays loose until git prunes it.
+    let objects = Checkout::around(root).common_folder().unwrap_or_default().join("objects");
+    let (mut loose, packed): (Vec<_>, Vec<_>) =
+        blobs.partition(|(_, id)| objects.join(&id[..2]).join(&id[2..]).exists());
+    let listing = ["rev-list", "--objects", "--no-object-names", "--no-walk", "--ignore-missing"];
+    // A stash keeps its untracked files in a parent.
+    let listing = [&listing[..], &["--all", "--reflog", "--indexed-objects", "refs/stash^@"]].concat();
+    if let Some(reachable) = (!loose.is_empty()).then(|| run(&listing, "")).flatten() {
+        let reachable: HashSet<&str> = reachable.lines().collect();
+        loose.retain(|(_, id)| reachable.contains(id));
+    }
+    loose.into_iter().chain(packed).map(|(path, _)| path).collect()
 }
 
 /// The new files that a removed one may have become, as when a bundler puts a hash into the name.

@@ -70,12 +70,14 @@ impl History {
 
     /// Whether the session made what is at this path, and nobody else has changed it.
     pub fn is_made_by(&self, session_id: &str, path: &Path) -> bool {
-        let is_rebuilt =
-            || path.ancestors().any(|it| self.tree.get(it).is_some_and(|it| it.unlisted == Some(Gap::Rebuilt)));
-        self.tree.get(path).map_or_else(is_rebuilt, |entry| {
-            entry.unlisted == Some(Gap::Rebuilt)
-                || entry.maker == Some(Maker::of(session_id)) && entry.unlisted.is_none()
-        })
+        let is_own = |entry: &Entry| entry.maker == Some(Maker::of(session_id)) && entry.unlisted.is_none();
+        self.tree.get(path).is_some_and(is_own) || self.is_rebuilt(path)
+    }
+
+    /// Whether the path is left out because a tool makes it.
+    pub fn is_rebuilt(&self, path: &Path) -> bool {
+        let nearest = path.ancestors().find_map(|path| self.tree.get(path));
+        nearest.is_some_and(|entry| entry.unlisted == Some(Gap::Rebuilt))
     }
 
     /// Whether something at or below the path is neither saved nor the session's own.

@@ -7,7 +7,7 @@ use serde_json::json;
 use taffrail_host::status_line;
 use taffrail_ipc::{
     Time,
-    text::visible,
+    text::{list, visible},
     wire::{Controls, GetProtection, GetSession, Hold, HoldKind, Protection, Scope, SessionStatus},
 };
 
@@ -34,11 +34,14 @@ impl Status {
         let status = console.client.call(&GetSession { session_id: self.session })?;
         let protection = with_spinner("Looking", || console.client.call(&GetProtection {}))?;
         console.show(&Whole { status, protection }, |Whole { status, protection }| {
-            let gaps: String = protection
+            let mut gaps: String = protection
                 .unprotected
                 .iter()
                 .map(|it| format!("\nNot protected: {}", visible(&it.to_string())))
                 .collect();
+            if !protection.rebuilt.is_empty() {
+                gaps += &format!("\nLeft out, since a tool rebuilds it: {}", visible(&list(&protection.rebuilt, 10)));
+            }
             let off = if console.client.home.off_marker().exists() {
                 "\nTaffrail is off; `taffrail on` switches it on."
             } else {

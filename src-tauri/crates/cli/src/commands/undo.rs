@@ -133,5 +133,8 @@ fn describe(report: &UndoReport, diff_lines: usize) -> String {
         }
         _ => {}
     }
+    if changes.is_empty() {
+        lines.push("`taffrail timeline` lists the earlier steps, and `taffrail undo ID` takes one back.".to_owned());
+    }
     lines.join("\n")
 }

@@ -100,14 +100,15 @@ impl Surveys {
         }
     }
 
-    /// A file is no only copy if the same content stays in another file.
+    /// A file is no only copy if the same content stays in another file, or a tool makes it.
     fn clear_twins(&mut self, findings: &[Finding], history: &History, worktree: &Path) {
         let unsaved = self.0.iter().flatten().flat_map(Survey::unsaved_files);
         let unsaved: Vec<&Path> = unsaved.map(|entry| entry.path.as_path()).collect();
         if !unsaved.is_empty() {
             let with_twin = history.with_a_twin(&unsaved, &self.paths(findings), worktree);
             let entries = self.0.iter_mut().flatten().flat_map(|survey| &mut survey.entries);
-            entries.filter(|entry| with_twin.contains(&entry.path)).for_each(|entry| entry.is_unsaved = false);
+            let is_replaceable = |path: &Path| with_twin.contains(path) || history.is_rebuilt(path);
+            entries.filter(|it| it.is_unsaved && is_replaceable(&it.path)).for_each(|it| it.is_unsaved = false);
         }
     }
 }

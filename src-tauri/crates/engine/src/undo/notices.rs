@@ -15,6 +15,7 @@ use super::UNDO_SESSION;
 use crate::{Engine, compose::quoted, projects::Site};
 
 const NAMED: usize = 3;
+const OR_OTHER: &str = ", or somebody else while it ran in the background,";
 /// A session that begins after an undo is told of it for this long.
 const STILL_NEWS: Duration = Duration::from_secs(3600);
 
@@ -40,9 +41,9 @@ fn remedy(receipt: &Receipt, losses: &[Lost]) -> String {
     }
 }
 
-fn note_for_model(receipt: &Receipt, losses: &[Lost]) -> String {
+fn note_for_model(receipt: &Receipt, losses: &[Lost], or_other: &str) -> String {
     format!(
-        "The call {} {}. That existed nowhere else, and the call did not name it. Tell the user, and do not rebuild it \
+        "The call {}{or_other} {}. That existed nowhere else, and the call did not name it. Tell the user, and do not rebuild it \
          by hand. {}",
         quoted(&clip(&receipt.summary, 100)),
         deeds(losses, quoted),
@@ -54,7 +55,7 @@ impl Engine {
     pub(super) fn pass_on(
         &self,
         site: &Site,
-        Report { call_id, session_id, mut changes, mut new_losses }: Report,
+        Report { call_id, session_id, mut changes, mut new_losses, is_doubtful }: Report,
     ) -> Result<()> {
         let lost = changes.lost.iter_mut().chain(&mut new_losses).map(|loss| &mut loss.target);
         changes.items.iter_mut().map(|item| &mut item.target).chain(lost).for_each(redact_in_place);
@@ -62,19 +63,23 @@ impl Engine {
         let Some(receipt) = ledger.get(&call_id)? else { return Ok(()) };
         if receipt.changes.as_ref() != Some(&changes) {
             ledger.amend(&call_id, &Amendment::Changes(changes))?;
+            if receipt.undone_by.is_some() {
+                ledger.amend(&call_id, &Amendment::UndoneBy(None))?;
+            }
         }
         drop(ledger);
         if new_losses.is_empty() {
             return Ok(());
         }
         let command = visible(&clip(&receipt.summary, 80));
-        let text = format!("`{command}` {}, which existed nowhere else.", deeds(&new_losses, visible));
+        let or_other = if is_doubtful { OR_OTHER } else { "" };
+        let text = format!("`{command}`{or_other} {}, which existed nowhere else.", deeds(&new_losses, visible));
         let is_undoable = new_losses.iter().any(|loss| loss.is_saved);
         let undo = is_undoable.then(|| Undoable { project_id: site.project.id.clone(), receipt_id: call_id });
         let remedy = remedy(&receipt, &new_losses);
         self.board.alert(if is_undoable { text.clone() } else { format!("{text} {remedy}") }, undo);
         self.change_session(&session_id, |session| {
-            session.notes.push(note_for_model(&receipt, &new_losses));
+            session.notes.push(note_for_model(&receipt, &new_losses, or_other));
             session.notices.push(format!("Taffrail: {text} {remedy}"));
         })
     }
@@ -85,7 +90,8 @@ impl Engine {
             return Ok(vec![]);
         }
         let receipt = site.stores.ledger()?.for_call(&origin.session_id, tool_use_id)?;
-        let note = |it: Receipt| Some(note_for_model(&it, &it.changes.as_ref().filter(|it| !it.lost.is_empty())?.lost));
+        let note =
+            |it: Receipt| Some(note_for_model(&it, &it.changes.as_ref().filter(|it| !it.lost.is_empty())?.lost, ""));
         Ok(receipt.and_then(note).into_iter().collect())
     }
 

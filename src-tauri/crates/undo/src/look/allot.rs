@@ -1,6 +1,9 @@
 //! Which files get a share of the cap, when not all fit.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::HashSet,
+    path::{Path, PathBuf},
+};
 
 use crate::tree::Entry;
 
@@ -20,6 +23,17 @@ pub(super) fn allot(mut claims: Vec<Claim>, budget: u64) -> (Vec<PathBuf>, u64) 
     let mut refused = vec![];
     let used = share(&claims, 0, budget, &mut refused);
     (refused, budget - used)
+}
+
+/// What exists nowhere else comes first, except that a tenth of the budget is open to what git has a copy of.
+/// Gives the files that get nothing.
+pub(super) fn allot_in_turn(originals: Vec<Claim>, mut copies: Vec<Claim>, budget: u64) -> Vec<PathBuf> {
+    let (waiting, spare) = allot(copies.clone(), budget / 10);
+    let (mut refused, left) = allot(originals, budget - budget / 10 + spare);
+    let waiting: HashSet<PathBuf> = waiting.into_iter().collect();
+    copies.retain(|(path, _)| waiting.contains(path));
+    refused.extend(allot(copies, left).0);
+    refused
 }
 
 fn total(claims: &[Claim]) -> u64 {

@@ -12,7 +12,8 @@ use std::{
     time::{Duration, Instant},
 };
 
-pub(crate) use save::Saving;
+pub(crate) use rebuilt::is_rebuilt;
+pub(crate) use save::{CLOCK_TICK, Saving};
 pub(crate) use scan::{DRAFT_NAME, Watching};
 use scan::{Found, Manner, Scan};
 use taffrail_ipc::{Time, wire::Gap};

@@ -11,15 +11,14 @@ use std::{
 const CACHE_TAG: &str = "CACHEDIR.TAG";
 const CACHE_SIGNATURE: &[u8; 43] = b"Signature: 8a477f597d28d172789f06886806bc55";
 
-/// The name that a tool gives its folder, and a path that it writes in there.
+/// The name that a tool gives its folder, and a path that it writes in there. Folders that are often committed and
+/// patched by hand, such as Go's `vendor`, are not among them.
 const MARKERS: &[(&str, &str)] = &[
     ("node_modules", ".package-lock.json"),
     ("node_modules", ".modules.yaml"),
     ("node_modules", ".yarn-integrity"),
     ("node_modules", ".yarn-state.yml"),
-    ("vendor", "modules.txt"),
     ("vendor", "composer/installed.json"),
-    ("Pods", "Manifest.lock"),
     ("target", ".rustc_info.json"),
     ("target", "maven-status"),
     ("obj", "project.assets.json"),
@@ -31,33 +30,29 @@ const MARKERS: &[(&str, &str)] = &[
     (".svelte-kit", "generated"),
 ];
 
-/// The name of a folder, and a file beside it that says which tool fills it.
+/// The name of a folder, and a path from beside it that says which tool fills it. People keep their own files in
+/// a build folder or an environment too, so only the part that is the tool's alone counts.
 const NEIGHBOURS: &[(&str, &str)] = &[
-    ("lib", "pyvenv.cfg"),
-    ("lib64", "pyvenv.cfg"),
-    ("Lib", "pyvenv.cfg"),
-    ("bin", "pyvenv.cfg"),
-    ("Scripts", "pyvenv.cfg"),
+    ("site-packages", "../../pyvenv.cfg"),
+    ("site-packages", "../pyvenv.cfg"),
     ("lib", "conda-meta"),
-    ("providers", "../.terraform.lock.hcl"),
     ("CMakeFiles", "CMakeCache.txt"),
+    ("CMakeFiles", "cmake_install.cmake"),
+    ("meson-private", "meson-info"),
 ];
 
-/// Whether a new file of this name may make its folder count as rebuilt.
+/// Whether a new file of this name may make its folder, or one beside it, count as rebuilt.
 pub(super) fn is_marker(name: &OsStr) -> bool {
-    name == CACHE_TAG || name == "CMakeCache.txt" || MARKERS.iter().any(|(_, marker)| name == *marker)
+    name == CACHE_TAG || MARKERS.iter().chain(NEIGHBOURS).any(|(_, marker)| name == *marker)
 }
 
 /// `names` are the entries of the folder.
-pub(super) fn is_rebuilt<'a>(folder: &Path, mut names: impl Iterator<Item = &'a OsStr> + Clone) -> bool {
+pub(crate) fn is_rebuilt<'a>(folder: &Path, mut names: impl Iterator<Item = &'a OsStr> + Clone) -> bool {
     let own_name = folder.file_name().unwrap_or_default();
     let has = |wanted: &str| names.clone().any(|name| name == wanted);
     let is_named = |(name, _): &&(&str, &str)| own_name == *name;
-    // A build folder that is also the source folder is not CMake's alone.
-    let is_cmakes = has("CMakeCache.txt") && has("CMakeFiles") && !has("CMakeLists.txt");
-    is_cmakes
-        || has("meson-private")
-        || has(CACHE_TAG) && is_cache_tag(&folder.join(CACHE_TAG))
+    has(CACHE_TAG) && is_cache_tag(&folder.join(CACHE_TAG))
+        || folder.ends_with(".terraform/providers")
         || MARKERS.iter().filter(is_named).any(|(_, marker)| folder.join(marker).exists())
         || NEIGHBOURS.iter().filter(is_named).any(|(_, neighbour)| folder.with_file_name(neighbour).exists())
         || own_name == "__pycache__" && names.clone().all(|name| name.as_encoded_bytes().ends_with(b".pyc"))

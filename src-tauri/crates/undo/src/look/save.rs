@@ -14,9 +14,9 @@ use taffrail_probe::committed_files;
 
 use super::{
     Look, Occasion,
-    allot::{Claim, allot, claim},
+    allot::{Claim, allot, allot_in_turn, claim},
 };
-use crate::{History, Limits, database, git, state::File, store::ObjectId};
+use crate::{History, Limits, database, state::File, store::ObjectId};
 
 /// For what a call names, since that is about to go.
 const URGENT_TIME: Duration = Duration::from_secs(25);
@@ -28,9 +28,11 @@ const GIT_TIME: Duration = Duration::from_secs(3);
 /// A file that keeps changing is copied freely until that has cost this much, and from then on at this rate.
 const BUSY_ALLOWANCE: f64 = 32e6;
 const BUSY_BYTES_PER_SECOND: f64 = 250e3;
+/// Reading a file costs this many times less than storing it. Only the parts that changed are stored.
+const READING_DISCOUNT: u64 = 64;
 const NEVER_BUSY_BYTES: u64 = 250_000;
 /// File times come from a clock that ticks this slowly, so a write within one tick of a read could go unseen.
-const CLOCK_TICK: Duration = Duration::from_millis(10);
+pub(crate) const CLOCK_TICK: Duration = Duration::from_millis(10);
 const RESERVE_BYTES: u64 = 1_000_000_000;
 
 #[derive(Default)]
@@ -44,6 +46,8 @@ pub(crate) struct Saving {
     committed: HashSet<PathBuf>,
     /// For each large file, what copying it has cost of late.
     debts: HashMap<PathBuf, (f64, Instant)>,
+    /// The large files that have had their first copy, which is free.
+    known: HashSet<PathBuf>,
     was_disk_full: bool,
 }
 
@@ -59,12 +63,6 @@ impl Saving {
     fn charge(&mut self, path: &Path, bytes: u64) {
         let earlier = self.debts.get(path).map_or(0.0, remaining);
         self.debts.insert(path.to_owned(), (earlier + bytes as f64, Instant::now()));
-    }
-
-    /// Git's packs hold mostly what its remotes have too.
-    fn has_copy(&self, path: &Path) -> bool {
-        self.committed.contains(path)
-            || path.parent().is_some_and(|it| it.ends_with("objects/pack")) && git::is_inside_git(path)
     }
 }
 
@@ -85,7 +83,7 @@ impl History {
         let waiting = self.tree.pending.iter().filter_map(|path| Some((path, self.tree.file(path)?.size)));
         let mut waiting: Vec<(bool, u64, PathBuf)> = waiting
             .filter(|(_, size)| look.occasion != Occasion::AfterCall || *size <= QUICK_BYTES)
-            .map(|(path, size)| (self.saving.has_copy(path), size, path.clone()))
+            .map(|(path, size)| (self.saving.committed.contains(path), size, path.clone()))
             .collect();
         waiting.sort_by_key(|(has_copy, size, _)| (*has_copy, *size));
         // A slice always gets somewhere, however long the scan took.
@@ -172,9 +170,8 @@ impl History {
                 let claims =
                     self.tree.entries(&root).filter_map(claim).filter(|(path, cost)| *cost <= cap && is_own(path));
                 let (copies, originals): (Vec<Claim>, Vec<Claim>) =
-                    claims.partition(|(it, _)| self.saving.has_copy(it));
-                let (mut refused, left) = allot(originals, cap);
-                refused.extend(allot(copies, left).0);
+                    claims.partition(|(it, _)| self.saving.committed.contains(it));
+                let mut refused = allot_in_turn(originals, copies, cap);
                 refused.retain(|path| self.is_unsaved(path));
                 refused.iter().for_each(|path| self.tree.leave_out(path, Gap::OverCap));
             }
@@ -184,7 +181,7 @@ impl History {
     /// Fails only if the store does. A file that cannot be saved is left out, with the reason.
     fn save_file(&mut self, path: &Path, room: &mut u64, deadline: Option<Instant>) -> io::Result<()> {
         let Some(file) = self.tree.file(path).copied() else { return Ok(()) };
-        let mut source_failed = false;
+        let (mut source_failed, written) = (false, self.objects.written);
         let copied = match room.checked_sub(file.size) {
             Some(_) => self.copy(path, &file, deadline, &mut source_failed),
             None => Err(ErrorKind::StorageFull.into()),
@@ -193,8 +190,8 @@ impl History {
             Ok(object) => {
                 (*room, self.saving.copied) = (*room - file.size, self.saving.copied + file.size);
                 self.tree.set_object(path, Some(object));
-                if file.size > NEVER_BUSY_BYTES {
-                    self.saving.charge(path, file.size);
+                if file.size > NEVER_BUSY_BYTES && !self.saving.known.insert(path.to_owned()) {
+                    self.saving.charge(path, self.objects.written - written + file.size / READING_DISCOUNT);
                 }
             }
             Err((ErrorKind::TimedOut, _)) => {}

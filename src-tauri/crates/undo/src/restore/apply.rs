@@ -7,7 +7,7 @@ use std::{
 
 use taffrail_ipc::{Time, wire::UndoChange};
 
-use super::{Item, Plan};
+use super::{Item, Plan, files::is_only_locked};
 use crate::{
     Call, Ending, History, Limits, Result, database,
     state::Key,
@@ -94,7 +94,7 @@ impl History {
         if item.target.object().is_some_and(|object| !self.objects.verify(object)) {
             return Some("its saved copy is damaged");
         }
-        let planned = item.current.file()?;
+        let planned = item.current.file().filter(|_| item.target.file().is_none_or(|it| !is_only_locked(path, it)))?;
         if !database::state_on_disk(path).is_ok_and(|now| now.file().is_some_and(|now| planned.is_untouched(now))) {
             return Some("it has just changed again");
         }

@@ -13,7 +13,7 @@ use super::Item;
 use crate::{
     History, database,
     look::DRAFT_NAME,
-    state::{State, is_missing},
+    state::{File, State, is_missing},
 };
 
 const OWNER_ACCESS: u32 = 0o700;
@@ -21,6 +21,12 @@ const OWNER_ACCESS: u32 = 0o700;
 /// Paths were saved with their folders resolved, so any difference now is a link put there since.
 pub(super) fn is_behind_link(path: &Path) -> bool {
     path.parent().is_some_and(|folder| real_path(folder) != folder || folder.ancestors().any(Path::is_symlink))
+}
+
+/// Whether the file is still the one that was saved, and has only been made unreadable.
+pub(super) fn is_only_locked(path: &Path, saved: &File) -> bool {
+    State::on_disk(path).is_ok_and(|found| found.file().is_some_and(|found| found.identity() == saved.identity()))
+        && fs::File::open(path).is_err_and(|error| error.kind() == io::ErrorKind::PermissionDenied)
 }
 
 impl History {
@@ -58,6 +64,7 @@ impl History {
             State::Folder { .. } if found.is_folder() => Ok(()),
             State::Folder { .. } => remove(path).and_then(|()| fs::create_dir(path)),
             State::Link { target } => link(target, &draft).and_then(|()| replace(path, &found, &draft)),
+            State::File(file) if is_only_locked(path, file) => set_mode(path, file.mode),
             State::File(file) => {
                 let object = file.object.ok_or_else(|| io::Error::other("it was not saved"))?;
                 let written =
@@ -78,6 +85,8 @@ fn place_file(path: &Path, found: &State, draft: &Path, mode: u32) -> io::Result
             return database::write_into(path, draft).and_then(|()| set_mode(path, mode));
         }
         database::remove_sidecars(path)?;
+    } else if found.file().is_some() && database::rewrite_in_place(path, draft).is_ok() {
+        return set_mode(path, mode);
     }
     set_mode(draft, mode).and_then(|()| replace(path, found, draft))
 }

@@ -30,7 +30,7 @@ pub struct Plan {
     items: Vec<Item>,
     /// Whether something cannot be put back now that could be later.
     is_obstructed: bool,
-    /// Whether something was removed that was never saved.
+    /// Whether something was removed or overwritten that was never saved.
     has_lost_for_good: bool,
 }
 

@@ -310,7 +310,8 @@ impl<'a> Planner<'a> {
             let why =
                 if item.target.object().is_some() { "that version is no longer kept" } else { "it was not saved" };
             plan.skipped.push(format!("{}: {why}", item.key.show(&plan.worktree)));
-            plan.has_lost_for_good |= item.current.is_absent();
+            let has_grown = item.current.file().zip(item.target.file()).is_some_and(|(now, then)| now.size > then.size);
+            plan.has_lost_for_good |= !has_grown;
         }
         // Restoring a database deals with the files beside it.
         let restored: HashSet<PathBuf> =

@@ -145,14 +145,24 @@ fn set_ref(git_folder: &Path, name: &str, value: &str) -> io::Result<()> {
 /// goes, so that a kill in between loses none.
 fn set_stashes(git_folder: &Path, stashes: &str) -> io::Result<()> {
     const STASH: &str = "refs/stash";
+    let list = || {
+        let listed = git(git_folder, &["log", "--walk-reflogs", "--format=%gD", STASH, "--"], &[]);
+        listed.map(|listed| String::from_utf8_lossy(&listed).into_owned())
+    };
+    // Git logs no update that changes nothing, so a ref that has outlived its log goes first.
+    if stashes.is_empty() || list().is_ok_and(|listed| listed.is_empty()) {
+        git(git_folder, &["update-ref", "-d", STASH], &[])?;
+    }
     if stashes.is_empty() {
-        return git(git_folder, &["update-ref", "-d", STASH], &[]).map(drop);
+        return Ok(());
     }
     for (id, message) in stashes.lines().rev().filter_map(|line| line.split_once(' ')) {
         git(git_folder, &["update-ref", "--create-reflog", "-m", message, STASH, id], &[])?;
     }
-    let listed = git(git_folder, &["log", "--walk-reflogs", "--format=%gD", STASH, "--"], &[])?;
-    let listed = String::from_utf8_lossy(&listed);
+    let listed = list()?;
+    if listed.lines().count() < stashes.lines().count() {
+        return Err(io::Error::other("git did not take it back"));
+    }
     let mut old: Vec<&str> = listed.lines().skip(stashes.lines().count()).collect();
     old.reverse();
     if old.is_empty() {

@@ -74,6 +74,8 @@ pub(crate) struct Objects {
     draft: Option<Draft>,
     next_pack: u32,
     last_checked: u32,
+    /// Bytes added since the store was opened.
+    pub written: u64,
     compressor: zstd::bulk::Compressor<'static>,
 }
 
@@ -89,6 +91,7 @@ impl Objects {
             draft: None,
             next_pack: numbers.last().map_or(0, |last| last + 1),
             last_checked: 0,
+            written: 0,
             compressor: zstd::bulk::Compressor::new(COMPRESSION_LEVEL)?,
         };
         numbers.into_iter().for_each(|pack| objects.read_headers(pack));
@@ -134,6 +137,7 @@ impl Objects {
         draft.file.write_all(&record)?;
         let place = Place { pack: draft.pack, offset: draft.length as u32, length: record.len() as u32, is_list };
         draft.length += record.len() as u64;
+        self.written += record.len() as u64;
         self.places.insert(id, place);
         Ok(id)
     }

@@ -52,7 +52,7 @@ def test_one_objection_sends_the_call_to_a_person(box, provider):
 @pytest.mark.engine
 def test_a_failing_provider_leaves_the_call_to_a_person(box, provider):
     for provider.reply, why in [
-        (401, "401"),
+        (401, "401 Unauthorized: refused"),
         (429, "429"),
         ("Looks fine to me!", "unreadable"),
         ({"approve": "yes", "reason": "Fine."}, "unreadable"),

@@ -128,8 +128,7 @@ def test_a_call_that_ran_after_a_denial_is_reported_with_its_undo(box, session):
     tool_call, dialog, request = open_question(session, "rm -rf notes")
     box.cli("approvals", "deny", request["id"])
     assert dialog.answer().decision == "deny"
-    session.finish(tool_call)
-    assert f"taffrail undo {request['id']}" in session.prompt("Carry on.").notice
+    assert f"taffrail undo {request['id']}" in session.finish(tool_call).notice
     assert session.receipt(tool_call)["outcome"] == "succeeded"
 
 

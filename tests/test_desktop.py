@@ -144,6 +144,6 @@ def test_the_trays_emergency_stop_holds_a_session_until_it_is_lifted(box, deskto
 
 def test_the_notification_of_a_loss_undoes_it(box, desktop, app):
     Session(box).run_unseen("rm -r notes")
-    assert desktop.choose("Undo") == ["Show", "Undo"]
+    assert desktop.choose("Undo") == ["Undo", "Show"]
     eventually((box.project / "notes/ideas.md").exists, "the draft to come back")
     assert "notes/ideas.md" in desktop.dismiss()["body"]

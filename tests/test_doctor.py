@@ -15,11 +15,16 @@ from support.waiting import eventually
 pytestmark = pytest.mark.engine
 
 PLUGIN = "taffrail@taffrail"
-CHECKS = ["data", "plugin", "hooks", "engine", "models", "stores", "capture", "notifications"]
+CHECKS = ["data", "claude", "plugin", "hooks", "engine", "models", "stores", "capture", "undo", "notifications"]
+
+
+def pretend_version(box, version):
+    write(box.home / "bin/claude", f"#!/bin/sh\necho '{version} (Claude Code)'\n").chmod(0o755)
 
 
 def connect(box):
     """What `taffrail setup` leaves behind."""
+    pretend_version(box, "2.1.358")
     box.cli("plugin", "path")
     write(box.home / ".claude/settings.json", json.dumps({"enabledPlugins": {PLUGIN: True}}))
     write(box.data / "setup.json", "{}")
@@ -118,3 +123,9 @@ def test_a_desktop_without_a_notification_server(box):
     connect(without_models(box)).connect_reviewer()
     box.env["DISPLAY"] = "none"
     assert "No notification server" in troubles(box)["notifications"]
+
+
+def test_a_claude_code_that_is_too_old_is_refused_and_named(box):
+    pretend_version(connect(box), "2.1.285")
+    assert "2.1.332 or later" in troubles(box)["claude"]
+    assert "claude update" in box.refusal("setup")

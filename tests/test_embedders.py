@@ -81,3 +81,9 @@ def test_keywords_serve_while_the_server_fails(box, server):
     box.search("money")
     assert box.json("engine", "wait")["problems"] == []
     assert box.json("memory", "health")["passages_with_vectors"] == 2
+
+
+def test_a_query_is_masked_before_it_is_sent(box, server):
+    use(box, server, "wide-64")
+    box.search("why is DB_PASSWORD=" + "vx81kqzm47wp refused")
+    assert server.requests[-1][2]["input"] == ["why is DB_PASSWORD=[REDACTED] refused"]

@@ -3,6 +3,8 @@
 import json
 import re
 import subprocess
+import tempfile
+from pathlib import Path
 
 import pytest
 
@@ -76,8 +78,15 @@ class Reader:
             "GRANT": lambda: box.json("approvals", "grants")["grants"][0]["id"],
             "RECEIPT": lambda: self.deletion,
             "REQUEST": self.request,
+            "SPARE": self.spare_project,
         }
         return finders[word]() if word in finders else word
+
+    def spare_project(self):
+        project, self.box.project = self.box.project, Path(tempfile.mkdtemp(dir=self.box.home))
+        spare = self.box.json("status")["project"]["id"]
+        self.box.project = project
+        return spare
 
     def request(self):
         if not self.box.json("engine", "status")["reviewers"]:

@@ -115,6 +115,15 @@ def test_markdown_shows_what_is_current_and_what_it_replaced(box):
     assert "parrot" not in page
 
 
+def test_a_memory_stays_text_in_markdown(box):
+    box.cli("memory", "add", "Beware of <script>alert(1)</script> and ![a](b) \x1b[2J.", "--title", "<img src=x>")
+    box.cli("export", "--format", "markdown", "--output", "memory.md")
+    page = (box.project / "memory.md").read_text(encoding="utf-8")
+    assert r"\<script\>alert(1)\</script\> and !\[a\](b)" in page
+    assert r"\<img src=x\>" in page
+    assert "\x1b" not in page
+
+
 def test_an_export_refuses_a_place_that_it_would_harm(box):
     assert "outside Taffrail's own folder" in box.refusal("export", "--output", box.data / "config.json")
     assert "not a file" in box.refusal("export", "--output", "docs")

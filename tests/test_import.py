@@ -231,6 +231,13 @@ def test_an_old_greymemory_file_that_is_later_corrected(box):
     assert list(by_text(box)) == ["Porto"]
 
 
+def test_claude_mem_rows_from_a_worktree_are_the_projects(box):
+    rows = [{"project": name, "text": name} for name in ("project", "project/hotfix", "other/hotfix")]
+    stores.claude_mem(box.home, rows)
+    box.cli("import", "claude-mem")
+    assert set(by_text(box)) == {"project", "project/hotfix"}
+
+
 def test_claude_mem_takes_this_project_unless_told_otherwise(box):
     decision = {"type": "decision", "title": "Cents", "narrative": "Prices are cents.", "facts": ["No floats"]}
     observations = [

@@ -146,3 +146,13 @@ def test_a_plain_list_of_messages_is_ingested(box):
     assert box.json("ingest", file, "--session", "chat")["rounds"] == 1
     assert box.json("ingest", file, "--session", "chat")["skipped_rounds"] == 1
     assert any(DECISION in text for text in box.search("rounding errors", "--deep"))
+
+
+def test_messages_in_parts_of_any_type_are_taken_in(box):
+    messages = [
+        {"role": "user", "content": [{"type": "input_text", "text": "Who hosts the shop?"}]},
+        {"role": "assistant", "content": [{"type": "output_text", "text": "It is in Frankfurt."}]},
+    ]
+    assert box.json("ingest", write(box.home / "a.json", json.dumps(messages)), "--session", "a")["turns"] == 2
+    empty = write(box.home / "b.json", json.dumps([{"role": "user", "content": [{"type": "sound"}]}]))
+    assert "none of its messages has text" in box.refusal("ingest", empty, "--session", "b")

@@ -1,4 +1,4 @@
-"""What must never be stored, and erasing what was."""
+"""What must never be stored."""
 
 import pytest
 
@@ -49,46 +49,6 @@ def test_a_checkpoints_bytes_stay_private_and_out_of_exports(box, session):
     assert box.data.stat().st_mode & 0o077 == 0
     box.cli("undo", "--yes")
     assert files_holding(box.project, PASSWORD) == [".env"]
-
-
-def test_private_spans_are_not_stored(box, session):
-    session.exchange("Rename the helper. <private>My diagnosis is xerostomia.</private>", "I renamed the helper.")
-    assert turns(box) == 2
-    assert files_holding(box.data, "xerostomia") == []
-
-
-def test_what_is_said_during_a_pause_is_never_captured(box, session):
-    box.cli("capture", "pause")
-    session.exchange("We will acquire Quillfeather next month.", "Noted.")
-    assert turns(box) == 0
-    box.cli("capture", "resume")
-    session.exchange("Rename the helper.", "I renamed the helper.")
-    assert turns(box) == 2
-    assert box.search("Quillfeather", "--deep", "--regex") == []
-
-
-def test_an_excluded_project_is_guarded_but_not_remembered(box):
-    box.configure({"projects": {str(box.project): {"exclude": True}}})
-    session = Session(box)
-    session.exchange("Rename the helper.", "I renamed the helper.")
-    assert turns(box) == 0
-    assert session.check("rm -rf notes").decision == "ask"
-
-
-def test_purged_text_leaves_every_file_and_does_not_come_back(box, session):
-    box.configure({"memory.keepRaw": True})
-    session.exchange("Who hosts the shop?", "We decided to host the shop at Quillfeather, because it is cheaper.")
-    session.exchange("Is Quillfeather reliable?", "It has been so far.")
-    session.end()
-    box.settle()
-    assert "Quillfeather" in Session(box).prompt("Where is the shop hosted?").context
-
-    box.cli("memory", "purge", "--text", "Quillfeather", "--yes")
-    # Shorter than the word, to catch its stem in the keyword index too.
-    assert files_holding(box.data, "Quillfeath") == []
-    box.cli("ingest", session.transcript)
-    box.settle()
-    assert files_holding(box.data, "Quillfeath") == []
 
 
 def test_nothing_is_written_into_the_repository(box):

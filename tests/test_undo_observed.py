@@ -24,13 +24,15 @@ FILL_TABLE = (
 )
 TRACK_ENV = """git stash -q && git pull -q && git clone -q ../remotes/project.git ../clone && cd ../clone
 echo KEY=theirs > .env && git add -f .env && git commit -qm Env && git push -q"""
-SUBMODULE = """git init -q ../library && echo one > ../library/a && git -C ../library add a && git -C ../library commit -qm A
-git -c protocol.file.allow=always submodule -q add ../../library library && git commit -qm Library && echo mine > library/a"""
+SUBMODULE = """git init -q ../library && (cd ../library && echo one > a && git add a && git commit -qm A)
+git -c protocol.file.allow=always submodule -q add ../../library library
+git commit -qm Library && echo mine > library/a"""
 # What makes each possible, and the call.
 LOSSES = {
     "a script": ("echo 'import shutil; shutil.rmtree(\"notes\")' > tidy.py", f"{PYTHON} tidy.py"),
     "a test": (
-        f"{PYTHON} -c \"import sqlite3; sqlite3.connect('dev.sqlite').execute('{FILL_TABLE}')\"\necho \"{EMPTY_TABLE}\" > t.py",
+        f"{PYTHON} -c \"import sqlite3; sqlite3.connect('dev.sqlite').execute('{FILL_TABLE}')\"\n"
+        f'echo "{EMPTY_TABLE}" > t.py',
         f"{PYTHON} -B t.py",
     ),
     "a generator": ("echo 'import sys; open(sys.argv[1], \"w\")' > gen.py", f"{PYTHON} gen.py src/app.ts"),
@@ -63,7 +65,8 @@ LOSSES = {
     "a log": ("echo 0.93 > experiment.log", "rm experiment.log"),
     "a loop": ("echo 1 > one.md && echo 2 > two.md", 'for f in one.md two.md; do mv "$f" sorted; done'),
     "a copy over a tree": (
-        "mkdir -p {.,../starter}/config/local && echo a > config/local/mail.toml && echo b > ../starter/config/local/mail.toml",
+        "mkdir -p {.,../starter}/config/local\n"
+        "echo a > config/local/mail.toml && echo b > ../starter/config/local/mail.toml",
         "cp -r ../starter/. .",
     ),
     "a staged version": ("git add src/app.ts && echo later > src/app.ts", "git reset -q"),

@@ -18,7 +18,7 @@ jobs:
       fail-fast: false
       matrix:
         # Linux packages need the C library that they were built with, so they are built on an old one.
-        os: [ubuntu-22.04, macos-14, windows-2022]
+        os: [ubuntu-22.04, macos-26, windows-2022]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 90
     steps:

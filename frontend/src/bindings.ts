@@ -143,7 +143,11 @@ export type BackfillAction = "look" | "start" | "pause";
 
 export type BackfillProgress = { running: boolean, files: number, files_done: number, bytes: number, bytes_done: number, seconds_left: number | null, skipped: Array<Skipped>, };
 
-export type BackupReport = { path: string, projects: number, bytes: number, 
+export type BackupReport = { 
+/**
+ * What the user should know of a restore's effects.
+ */
+notes: Array<string>, path: string, projects: number, bytes: number, 
 /**
  * After a restore, a backup of what it replaced.
  */
@@ -236,7 +240,11 @@ effective: JsonValue,
 /**
  * What the user's file says.
  */
-user: JsonValue, problems: Array<string>, };
+user: JsonValue, problems: Array<string>, 
+/**
+ * After a change: how it has weakened the guard.
+ */
+weakened: string | null, };
 
 export type ConfirmOrder = { id: string, confirmed: boolean, };
 
@@ -427,7 +435,7 @@ export type ForgetMemory = { id: string, };
 /**
  * Why something is not saved.
  */
-export type Gap = "pending" | "over_cap" | "busy" | "disk_full" | "unreadable" | "too_many" | "other_disk" | "app_data" | "rebuilt";
+export type Gap = "pending" | "over_cap" | "busy" | "disk_full" | "unreadable" | "too_many" | "other_disk" | "app_data" | "erased" | "rebuilt";
 
 export type GetConfig = Record<symbol, never>;
 
@@ -492,7 +500,11 @@ export type GetWork = Record<symbol, never>;
 /**
  * "Always allow": in one project, this rule no longer asks about these targets.
  */
-export type Grant = { id: string, rule: string, targets: Array<string>, description: string, };
+export type Grant = { id: string, rule: string, targets: Array<string>, 
+/**
+ * As in a finding.
+ */
+scope: Array<string>, description: string, };
 
 export type Grants = { grants: Array<Grant>, };
 
@@ -552,7 +564,11 @@ project: string | null, };
 
 export type ImportFormat = "jsonl" | "crabshell" | "claude-code-memory" | "greymemory" | "claude-mem" | "host-memory" | "icr";
 
-export type ImportReport = { dry_run: boolean, memories: number, relations: number, turns: number, logbook_entries: number, documents: number, rules: number, overview: boolean, 
+export type ImportReport = { 
+/**
+ * What the user should know of its effects.
+ */
+notes: Array<string>, dry_run: boolean, memories: number, relations: number, turns: number, logbook_entries: number, documents: number, rules: number, overview: boolean, 
 /**
  * Records that were there already.
  */
@@ -598,6 +614,15 @@ export type LayerEntry = { layer: Layer, name: string, title: string, at: Time |
 export type LayerText = { markdown: string, };
 
 export type Layers = { layers: Array<LayerEntry>, };
+
+/**
+ * Makes a folder belong to the project from now on. What it belonged to keeps what it knows.
+ */
+export type LinkProject = { project: string, 
+/**
+ * An absolute path.
+ */
+folder: string, };
 
 export type ListApprovals = Record<symbol, never>;
 
@@ -716,6 +741,16 @@ export type MergeMemories = { ids: Array<string>,
  */
 content: string | null, };
 
+/**
+ * Two projects that seem to be one.
+ */
+export type MergeOffer = { from: string, into: string, why: string, };
+
+/**
+ * Gives one project's memory, orders, grants, receipts, checkpoints and folders to another.
+ */
+export type MergeProjects = { from: string, into: string, };
+
 export type ModelState = { "state": "unloaded" } | { "state": "loading" } | { "state": "downloading", model: string, done_bytes: number, total_bytes: number, } | { "state": "ready" } | { "state": "failed", error: string, };
 
 /**
@@ -809,6 +844,22 @@ export type Project = { id: string, name: string,
  */
 folder: string, last_seen: Time, };
 
+export type ProjectDetail = { 
+/**
+ * The folders that lead to it and are still there.
+ */
+folders: Array<string>, remotes: Array<string>, memories: number, orders: number, id: string, name: string, 
+/**
+ * The checkout in which it was last seen.
+ */
+folder: string, last_seen: Time, };
+
+export type ProjectSurvey = { 
+/**
+ * Most recently used first.
+ */
+projects: Array<ProjectDetail>, offers: Array<MergeOffer>, };
+
 export type Projects = { 
 /**
  * Most recently used first.
@@ -852,11 +903,39 @@ rebuilt: Array<string>, };
 export type ProtectionState = "not_started" | "on" | "off";
 
 /**
- * Erases for good a memory with all its versions and source turns, a turn, or a piece of text.
+ * Erases for good a memory with its versions, a turn, or a piece of text.
  */
-export type Purge = { id?: string, text?: string, };
+export type Purge = { id?: string, text?: string, 
+/**
+ * For a text: in every project.
+ */
+all_projects?: boolean, 
+/**
+ * For a text: also the saved versions of files that hold it.
+ */
+checkpoints?: boolean, 
+/**
+ * Only report what would go.
+ */
+dry_run?: boolean, };
 
-export type Purged = { memories: number, turns: number, };
+export type Purged = { memories: number, turns: number, 
+/**
+ * Those that lose some words.
+ */
+receipts: number, 
+/**
+ * Saved versions of files.
+ */
+versions: number, 
+/**
+ * In a dry run: a line for each memory, order and file that would go or change.
+ */
+items: Array<string>, 
+/**
+ * A sentence for each copy that stays.
+ */
+stays: Array<string>, };
 
 export type ReadLayer = { layer: Layer, 
 /**
@@ -935,6 +1014,13 @@ session_id?: string, };
 export type RemoveGrant = { id: string, };
 
 export type RemoveOrder = { id: string, };
+
+/**
+ * Erases all that Taffrail has of a project. Its folder is not touched.
+ */
+export type RemoveProject = { project: string, };
+
+export type RenameProject = { project: string, name: string, };
 
 export type Replaced = { 
 /**
@@ -1152,6 +1238,8 @@ results: Array<StoreResult>, };
 
 export type Strictness = "low" | "normal" | "high";
 
+export type SurveyProjects = Record<symbol, never>;
+
 export type Team = { folder: string, 
 /**
  * Whether teammates' memories are taken in.
@@ -1348,6 +1436,11 @@ export interface Calls {
   "engine.status": { params: GetStatus; reply: EngineStatus };
   "engine.examine": { params: Examine; reply: Examination };
   "projects.list": { params: ListProjects; reply: Projects };
+  "projects.survey": { params: SurveyProjects; reply: ProjectSurvey };
+  "projects.rename": { params: RenameProject; reply: Project };
+  "projects.link": { params: LinkProject; reply: Project };
+  "projects.merge": { params: MergeProjects; reply: Project };
+  "projects.remove": { params: RemoveProject; reply: Project };
   "sessions.status": { params: GetSession; reply: SessionStatus };
   "sessions.list": { params: ListSessions; reply: Sessions };
   "sessions.halt": { params: Halt; reply: Controls };

@@ -203,6 +203,9 @@ mod platform {
     /// A notification cannot be taken down here. A late answer is refused by the engine.
     pub fn wait(notification: &mut Notification, _withdrawn: &mut Receiver<()>) -> Option<String> {
         let mut chosen = None;
+        // Any other toast goes away unanswered.
+        #[cfg(windows)]
+        notification.urgency(notify_rust::Urgency::Critical);
         notification.show().ok()?.wait_for_action(|action: &str| chosen = Some(action.to_owned()));
         chosen
     }

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
+import sqlite3
 import tarfile
 from pathlib import Path
 
@@ -46,3 +48,11 @@ def unpack(box: Sandbox, archive: Path) -> Json:
                 path.write_bytes(content.read())
     written: Json = json.loads((box.data / "contents.json").read_text())
     return written
+
+
+def plant(box: Sandbox, old: str, new: str) -> None:
+    """Changes a text in the unpacked memories and conversations, past any masking."""
+    for path in box.data.glob("projects/*/memory.db"):
+        with contextlib.closing(sqlite3.connect(path)) as store, store:
+            for table, column in [("memories", "body"), ("turns", "text"), ("passages", "text"), ("logbook", "text")]:
+                store.execute(f"UPDATE {table} SET {column} = replace({column}, ?, ?)", [old, new])

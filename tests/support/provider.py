@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from support import Json, loopback
 from support.sandbox import Sandbox
-from support.scripted_model import message, say, use
+from support.scripted_model import message, say
 
 KEY = "made-up-provider-key"
 
@@ -82,7 +82,10 @@ class _Handler(loopback.Handler):
         body = json.loads(self.read_body())
         headers = {name.lower(): value for name, value in self.headers.items()}
         reply = self.server.next_reply(Request(self.path, headers, body))
-        if reply is None:
+        if "tool_choice" in body or "max_completion_tokens" in body:
+            # Anthropic's newer models refuse the first, and servers such as Ollama ignore the second.
+            self.send('{"error": {"message": "unsupported field"}}', 400)
+        elif reply is None:
             self.server.closed.wait()
         elif isinstance(reply, int):
             self.send('{"error": {"message": "refused"}}', reply)
@@ -97,7 +100,7 @@ class _Handler(loopback.Handler):
 
     def answer(self, body: Json, reply: Json | str, is_cut_off: bool) -> None:
         if self.path == "/v1/messages":
-            turn = say(reply) if isinstance(reply, str) else use(body["tool_choice"]["name"], **reply)
+            turn = say(reply if isinstance(reply, str) else json.dumps(reply))
             self.send(json.dumps(message(body["model"], turn) | ({"stop_reason": "max_tokens"} if is_cut_off else {})))
         else:
             content = reply if isinstance(reply, str) else json.dumps(reply)

@@ -11,8 +11,8 @@ use std::{io, process::ExitCode};
 use anyhow::{Context, Result};
 use clap::{FromArgMatches, Parser, Subcommand};
 use commands::{
-    approvals, conduct, config, demo, doc, doctor, engine, guard, history, memory, orders, receipts, rules, status,
-    timeline, transfer, undo, workflow,
+    approvals, conduct, config, demo, doc, doctor, engine, guard, history, memory, orders, projects, receipts, rules,
+    status, timeline, transfer, undo, workflow,
 };
 use console::Console;
 use taffrail_ipc::{
@@ -68,6 +68,9 @@ enum Command {
     Backup(history::Backup),
     /// Put a backup back
     Restore(history::Restore),
+    /// List, rename, link, merge and remove projects
+    #[command(subcommand)]
+    Projects(projects::Command),
     /// Pause or resume the capture of conversations
     #[command(subcommand)]
     Capture(guard::Capture),
@@ -188,6 +191,7 @@ fn run(Arguments { json, command }: Arguments) -> Result<()> {
         Command::On => guard::switch(console, true),
         Command::Memory(command) => command.run(console),
         Command::Ingest(ingest) => ingest.run(console),
+        Command::Projects(command) => command.run(console),
         Command::Capture(command) => command.run(console),
         Command::Backfill(backfill) => backfill.run(console),
         Command::Backup(backup) => backup.run(console),

@@ -112,7 +112,7 @@ pub(crate) fn with_repository(user: &Value, repository: &Value, trusted: bool) -
     let (mut config, wanted) = (resolve(user), resolve(&merged));
     let mut rules = std::mem::take(&mut config.severity.user_rules);
     for mut rule in resolve(repository).severity.user_rules {
-        rule.raise_only |= !trusted;
+        rule.raise_only = if trusted { rule.raise_only } else { Some(true) };
         rules.push(rule);
     }
     if trusted {
@@ -125,26 +125,41 @@ pub(crate) fn with_repository(user: &Value, repository: &Value, trusted: bool) -
 }
 
 fn tighten(config: &mut Config, wanted: &Config) {
+    let is_raised = wanted.preset > config.preset;
     config.preset = config.preset.max(wanted.preset);
     config.coach.guards = config.coach.guards.strictest(wanted.coach.guards);
     let raise = |ours: &mut Threshold, theirs: Threshold| {
         ours.auto_approve = ours.auto_approve.max(theirs.auto_approve);
         ours.ai_review = ours.ai_review.max(theirs.ai_review);
     };
-    raise(&mut config.thresholds.low, wanted.thresholds.low);
-    raise(&mut config.thresholds.medium, wanted.thresholds.medium);
-    raise(&mut config.thresholds.high, wanted.thresholds.high);
+    for theirs in [wanted.thresholds.clone()].into_iter().chain(is_raised.then(|| wanted.preset.thresholds())) {
+        raise(&mut config.thresholds.low, theirs.low);
+        raise(&mut config.thresholds.medium, theirs.medium);
+        raise(&mut config.thresholds.high, theirs.high);
+    }
     config.hooks.pre_tool_use.exclude_tools.retain(|tool| wanted.hooks.pre_tool_use.exclude_tools.contains(tool));
 }
 
 /// The layer in `file` with `changes` made by dotted key, checked but not saved. `null` removes a key.
 pub fn edit(file: &Path, changes: &Map<String, Value>) -> Result<Value, ConfigError> {
     let mut layer = read_layer(file)?;
+    if let Some(preset) = changes.get("preset").and_then(|it| serde_json::from_value(it.clone()).ok()) {
+        drop_looser_thresholds(&mut layer, preset);
+    }
     for (key, value) in changes {
         let patch = key_parts(key).into_iter().rev().fold(value.clone(), |inner, name| json!({name: inner}));
         json_patch::merge(&mut layer, &patch);
     }
     parse(file, &layer.to_string()).map_err(|error| ConfigError { line: None, ..error })
+}
+
+/// Whoever chooses a preset gets at least that.
+fn drop_looser_thresholds(layer: &mut Value, preset: Preset) {
+    let floors = json!(preset.thresholds());
+    for (severity, threshold) in layer.get_mut("thresholds").and_then(Value::as_object_mut).into_iter().flatten() {
+        let is_kept = |key: &String, value: &mut Value| value.as_f64() >= floors[severity][key].as_f64();
+        threshold.as_object_mut().into_iter().for_each(|bounds| bounds.retain(is_kept));
+    }
 }
 
 /// A project's folder is one part, whatever dots it has.
@@ -214,7 +229,7 @@ mod tests {
         let mut expected = Config::default();
         expected.thresholds.low.auto_approve = 0.5;
         expected.severity = resolve(&repository).severity;
-        expected.severity.user_rules[0].raise_only = true;
+        expected.severity.user_rules[0].raise_only = Some(true);
         assert_eq!(with_repository(&json!({}), &repository, false), expected);
         assert_eq!(with_repository(&json!({}), &repository, true), resolve(&repository));
     }

@@ -8,9 +8,11 @@ mod condition;
 mod layers;
 mod policy;
 mod settings;
+mod weakening;
 
 pub use coach::{CoachSettings, GuardMode, Guards};
 pub use condition::Condition;
 pub use layers::{ConfigError, edit, key_parts, read_layer, resolve};
 pub use policy::{Policy, ProjectPolicy};
 pub use settings::*;
+pub use weakening::weakenings;

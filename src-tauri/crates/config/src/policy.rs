@@ -34,9 +34,13 @@ pub struct ProjectPolicy {
 impl Policy {
     /// The published snapshot, brought up to date with the user's file.
     pub fn load(home: &Home) -> Self {
-        let mut policy: Self = read(&home.policy());
+        let mut policy = Self::published(home);
         policy.refresh(home);
         policy
+    }
+
+    pub fn published(home: &Home) -> Self {
+        read(&home.policy())
     }
 
     /// Rereads the user's file if it changed, and says whether it did. A broken file changes no setting.
@@ -70,10 +74,7 @@ impl Policy {
         let config = self.config();
         match layers::read_layer(&checkout.join(".taffrail/config.json")) {
             Ok(layer) if layer == json!({}) => (config, None),
-            Ok(layer) => {
-                let trusted = config.projects.iter().any(|(path, it)| it.trusted && Path::new(path) == checkout);
-                (layers::with_repository(&self.user_layer(), &layer, trusted), None)
-            }
+            Ok(layer) => (layers::with_repository(&self.user_layer(), &layer, config.trusts(checkout)), None),
             Err(error) => (config, Some(format!("{error}. That file is ignored."))),
         }
     }
@@ -84,12 +85,10 @@ impl ProjectPolicy {
         read(&home.project_policy(main_checkout))
     }
 
+    /// Also when it is empty, since that tells the hook that the folder is known.
     pub fn publish(&self, home: &Home, main_checkout: &Path) -> io::Result<()> {
-        let path = home.project_policy(main_checkout);
-        if *self == Self::default() {
-            return files::ignore_missing(fs::remove_file(path));
-        }
-        files::write_atomically(&path, serde_json::to_vec(self)?)
+        let (path, content) = (home.project_policy(main_checkout), serde_json::to_vec(self)?);
+        if fs::read(&path).is_ok_and(|old| old == content) { Ok(()) } else { files::write_atomically(&path, content) }
     }
 }
 

@@ -36,14 +36,30 @@ pub struct Config {
 impl Config {
     /// Each key as the innermost folder around `folder` that sets it has it. Trust is never inherited.
     pub fn project(&self, folder: &Path) -> ProjectSettings {
-        let mut holders: Vec<_> = self.projects.iter().filter(|(path, _)| folder.starts_with(path)).collect();
-        holders.sort_by_key(|(path, _)| path.len());
+        let mut holders: Vec<_> = self.project_folders().filter(|(path, _)| folder.starts_with(path)).collect();
+        holders.sort_by_key(|(path, _)| path.as_os_str().len());
         holders.into_iter().fold(ProjectSettings::default(), |outer, (_, inner)| ProjectSettings {
             id: inner.id.clone().or(outer.id),
             exclude: inner.exclude.or(outer.exclude),
             trusted: inner.trusted,
             skip_checkpoints: inner.skip_checkpoints.or(outer.skip_checkpoints),
         })
+    }
+
+    /// With links resolved, as a checkout's paths are.
+    fn project_folders(&self) -> impl Iterator<Item = (PathBuf, &ProjectSettings)> {
+        self.projects
+            .iter()
+            .map(|(path, settings)| (dunce::canonicalize(path).unwrap_or_else(|_| path.into()), settings))
+    }
+
+    pub fn trusts(&self, checkout: &Path) -> bool {
+        self.project_folders().any(|(path, settings)| settings.trusted && path == checkout)
+    }
+
+    /// Whether a checkout that lies in these folders is excluded.
+    pub fn excludes(&self, folders: &[PathBuf]) -> bool {
+        folders.iter().any(|folder| self.project(folder).exclude == Some(true))
     }
 
     /// Whether files are saved for a checkout that lies in these folders.
@@ -174,9 +190,16 @@ pub struct UserRule {
     pub severity: Severity,
     #[serde(default)]
     pub reason: String,
-    /// Never lowers a severity. Always so for an untrusted repository's rules.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub raise_only: bool,
+    /// Whether it never lowers a severity. Unless set, only a LOW rule does. An untrusted repository's never do.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub raise_only: Option<bool>,
+}
+
+impl UserRule {
+    /// A LOW rule can raise nothing, so to write one is to choose to lower.
+    pub fn lowers(&self) -> bool {
+        self.raise_only.map_or(self.severity == Severity::Low, |raise_only| !raise_only)
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

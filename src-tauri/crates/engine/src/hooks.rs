@@ -108,6 +108,7 @@ impl Engine {
         let problem = self.policy().problem.or_else(|| site.config_problem.clone());
         let mut notices = vec![];
         if origin.agent_id.is_none() {
+            notices.extend(self.board.untold.lock().drain(..).map(|text| format!("Taffrail: {text}")));
             self.change_session(&origin.session_id, |session| {
                 notes.splice(..0, session.notes.drain(..));
                 notices.append(&mut session.notices);
@@ -131,6 +132,8 @@ impl Engine {
         match what {
             Happening::SessionStarted { fresh_context, compacted } => {
                 self.wake_models();
+                self.settle_in(&site);
+                self.offer_merge(origin, &site).ok();
                 self.board.report(
                     "mirror",
                     self.mirror(&site).err().map(|error| format!("Cannot read .taffrail: {error:#}")),
@@ -143,7 +146,14 @@ impl Engine {
             }
             Happening::Prompted { text, typed } => {
                 self.wake_models();
-                change(&|session| note_prompt(session, text, *typed, origin.at))?;
+                change(&|session| {
+                    if session.is_withheld && !origin.withheld.from_records {
+                        session.take_words();
+                        session.is_withheld = false;
+                    }
+                    note_prompt(session, text, *typed, origin.at);
+                })?;
+                self.settle_in(&site);
                 self.note_task_end(origin, text).ok();
                 self.prepare_snapshot(&site)?;
                 self.begin_turn(origin, &site, text, *typed)?;
@@ -168,16 +178,16 @@ impl Engine {
                     session.calls_since_capture = if is_due { 0 } else { session.calls_since_capture + 1 }
                 })?;
                 if is_due {
-                    self.queue_capture(origin, &site, false)?;
+                    self.queue_capture(origin, false)?;
                 }
             }
             Happening::ToolRefused { tool_use_id } => self.call_refused(origin, &site, tool_use_id)?,
             Happening::DialogWaiting => self.notify_of_dialogs(&origin.session_id),
             Happening::SubagentStopped { transcript } => self.report_subagent(origin, &site, transcript.as_deref())?,
-            Happening::Compacting => self.queue_capture(origin, &site, false)?,
+            Happening::Compacting => self.queue_capture(origin, false)?,
             Happening::Interrupted { .. } | Happening::Stopped | Happening::SessionEnded => {
                 self.turn_ended(origin, &site, what)?;
-                self.queue_capture(origin, &site, true)?;
+                self.queue_capture(origin, true)?;
             }
             Happening::SubagentStarted | Happening::Unknown => {}
         }

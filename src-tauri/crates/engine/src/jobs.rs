@@ -30,6 +30,7 @@ pub(crate) enum Job {
     Snapshot { folder: PathBuf },
     TrimCheckpoints,
     Backfill,
+    MaskAgain,
     Improve { project: String },
 }
 
@@ -39,8 +40,6 @@ pub(crate) struct Capture {
     pub transcript: PathBuf,
     /// Whether the last round has ended.
     pub is_over: bool,
-    /// False while capture is paused: what was said is then marked as never to be kept.
-    pub keeps: bool,
     /// The host writes its transcript after its hooks have run, so each turn is read a second time.
     pub is_follow_up: bool,
 }
@@ -111,7 +110,7 @@ impl Engine {
         let lane = match job {
             Job::Embed { .. } => Lane::Model,
             Job::Snapshot { .. } | Job::TrimCheckpoints => Lane::Undo,
-            Job::Backfill => Lane::Backfill,
+            Job::Backfill | Job::MaskAgain => Lane::Backfill,
             Job::Improve { .. } => Lane::Llm,
             _ => Lane::Quick,
         };
@@ -262,6 +261,7 @@ impl Engine {
             Job::Snapshot { folder } => self.snapshot(&folder),
             Job::TrimCheckpoints => self.trim_checkpoints(),
             Job::Backfill => self.run_backfill(),
+            Job::MaskAgain => self.mask_again(),
             Job::Improve { project } => self.improve(&project),
         }
     }

@@ -7,6 +7,7 @@ mod backup;
 mod clock;
 mod coach;
 mod compose;
+mod erasing;
 mod examination;
 pub mod footprint;
 mod guard;
@@ -15,7 +16,6 @@ mod jobs;
 mod lifecycle;
 mod memory;
 mod models;
-mod project_index;
 mod projects;
 mod recovery;
 mod server;
@@ -57,6 +57,8 @@ struct Engine {
     surroundings: undo::Surroundings,
     /// Held while the spool is taken in.
     intake: Mutex<()>,
+    /// Held by whatever copies, replaces or erases whole stores.
+    upheaval: Mutex<()>,
     /// How many requests are being answered, so that background work can stand aside.
     in_foreground: AtomicUsize,
     stopping: watch::Sender<bool>,
@@ -65,7 +67,8 @@ struct Engine {
 impl Engine {
     fn open(home: Home, installation: Installation) -> Result<Arc<Self>> {
         let state = recovery::open_state(&home)?;
-        let policy = Policy::load(&home);
+        // An edit made while no engine ran is told of like any other, but not the first settings of all.
+        let policy = if home.policy().exists() { Policy::published(&home) } else { Policy::load(&home) };
         policy.publish(&home).context("cannot publish the policy snapshot")?;
         Ok(Arc::new(Self {
             approvals: guard::Approvals::load(&state)?,
@@ -83,6 +86,7 @@ impl Engine {
             meter: Default::default(),
             board: Default::default(),
             intake: Mutex::new(()),
+            upheaval: Mutex::new(()),
             in_foreground: AtomicUsize::new(0),
             stopping: watch::Sender::new(false),
         }))

@@ -56,6 +56,9 @@ pub fn run(client: &Client, on_start: impl FnOnce() -> Result<()>) -> Result<()>
         if has_ended_another {
             engine.announce("The engine was frozen, and has been replaced.".to_owned());
         }
+        crate::erasing::remove_drafts(home, None);
+        engine.finish_interrupted_restore();
+        engine.queue_masking().ok();
         engine.watch_clock();
         engine.queue_trim_if_due().ok();
         engine.start_workers();

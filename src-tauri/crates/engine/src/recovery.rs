@@ -11,7 +11,11 @@ use parking_lot::Mutex;
 use taffrail_ipc::{Home, Time, storage, wire::Diagnosis};
 use taffrail_sqlite::{OpenError, damage};
 
-use crate::{Engine, project_index, projects::USER, state::State};
+use crate::{
+    Engine,
+    projects::{USER, index},
+    state::State,
+};
 
 /// The parts whose failures are only symptoms when the disk or a store is at fault.
 const SYMPTOMS: [&str; 6] = ["spool", "recall", "capture", "background", "mirror", "snapshot"];
@@ -68,8 +72,8 @@ pub(crate) fn open_state(home: &Home) -> Result<State> {
             State::open(&path)?
         }
     };
-    project_index::restore(home, &state)?;
-    project_index::save(home, &state)?;
+    index::restore(home, &state)?;
+    index::save(home, &state)?;
     Ok(state)
 }
 

@@ -11,7 +11,12 @@ use taffrail_ipc::{
 };
 use taffrail_undo::Closing;
 
-use crate::{Engine, coach::Conduct, projects::Site, state::Table};
+use crate::{
+    Engine,
+    coach::{Conduct, Turn},
+    projects::Site,
+    state::{State, Table},
+};
 
 /// A session that has said nothing for this long is over, if its host's process is not known.
 const SILENCE: Duration = Duration::from_secs(30 * 60);
@@ -24,6 +29,8 @@ pub(crate) struct Session {
     pub is_live: bool,
     pub last_seen: Time,
     pub host_pid: Option<u32>,
+    /// Whether the present turn is withheld. Its words are then held in memory alone.
+    pub is_withheld: bool,
     /// What the user last typed.
     pub request: String,
     /// Whether this turn began with one of Taffrail's own slash commands.
@@ -92,9 +99,35 @@ impl Session {
         }
     }
 
+    pub fn take_words(&mut self) -> Words {
+        (std::mem::take(&mut self.request), std::mem::take(&mut self.conduct.turn))
+    }
+
     fn seems_alive(&self) -> bool {
         let silence = Time::now().since(self.last_seen);
         self.host_pid.and_then(is_running).map_or(silence < SILENCE, |running| running && silence < Time::DAY)
+    }
+}
+
+/// All that a session's record holds of what was said.
+pub(crate) type Words = (String, Turn);
+
+impl State {
+    fn session(&self, id: &str) -> Result<Session> {
+        let mut session =
+            self.get(Table::Sessions, id)?.unwrap_or_else(|| Session { id: id.to_owned(), ..Session::default() });
+        if let Some(words) = self.withheld.get(id) {
+            (session.request, session.conduct.turn) = words.clone();
+        }
+        Ok(session)
+    }
+
+    fn put_session(&mut self, mut session: Session) -> Result<()> {
+        self.withheld.remove(&session.id);
+        if session.is_withheld {
+            self.withheld.insert(session.id.clone(), session.take_words());
+        }
+        self.put(Table::Sessions, &session.id, &session)
     }
 }
 
@@ -125,26 +158,22 @@ impl Engine {
         self.change_session(&origin.session_id, |session| {
             session.project_id.clone_from(&site.project.id);
             (session.is_live, session.last_seen, session.host_pid) = (true, origin.at, origin.host_pid);
+            session.is_withheld |= origin.withheld.from_records;
             session.clone()
         })
     }
 
     pub(crate) fn session(&self, id: &str) -> Result<Session> {
-        Ok(self
-            .state
-            .lock()
-            .get(Table::Sessions, id)?
-            .unwrap_or_else(|| Session { id: id.to_owned(), ..Session::default() }))
+        self.state.lock().session(id)
     }
 
     pub(crate) fn change_session<T>(&self, id: &str, change: impl FnOnce(&mut Session) -> T) -> Result<T> {
-        let state = self.state.lock();
-        let before =
-            state.get(Table::Sessions, id)?.unwrap_or_else(|| Session { id: id.to_owned(), ..Session::default() });
+        let mut state = self.state.lock();
+        let before = state.session(id)?;
         let mut session = before.clone();
         let result = change(&mut session);
         if session != before {
-            state.put(Table::Sessions, id, &session)?;
+            state.put_session(session.clone())?;
         }
         let has_mail = |session: &Session| !session.notes.is_empty() || !session.notices.is_empty();
         mark(&self.home.mail_marker(id), has_mail(&before), has_mail(&session))?;
@@ -182,7 +211,8 @@ impl Engine {
     /// Nothing that the user or the agent said in it is kept here, and nothing holds it any longer.
     pub(crate) fn end_session(&self, id: &str) -> Result<()> {
         let open_calls = self.change_session(id, |session| {
-            (session.is_live, session.request, session.conduct.turn) = (false, String::new(), Default::default());
+            session.take_words();
+            (session.is_live, session.is_withheld) = (false, false);
             std::mem::take(&mut session.open_calls)
         })?;
         let how = |call: &OpenCall| if call.watch == Watch::Background { Closing::Ran } else { Closing::Unknown };

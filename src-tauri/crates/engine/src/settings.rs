@@ -1,12 +1,14 @@
 //! Settings, modes, and each project's grants and orders: changing them and publishing them for the hook.
 
-use std::{path::Path, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
 use anyhow::{Result, bail};
-use taffrail_config::{Policy, ProjectPolicy, Provider};
+use serde_json::{Map, Value};
+use taffrail_config::{Config, Policy, ProjectPolicy, Provider};
 use taffrail_ipc::{
     Time, files,
     wire::{ConfigView, Controls, GetConfig, KeyStored, Scope, SetConfig, SetControls, SetKey},
+    withholding::{Pauses, Switch},
 };
 use taffrail_llm::keys;
 use taffrail_redact::redact_json;
@@ -16,18 +18,32 @@ use crate::{Engine, state::Table};
 const MAX_TRUST_MINUTES: u32 = 24 * 60;
 const MAX_KEY_BYTES: usize = 2000;
 
+pub(crate) fn weakening(before: &Config, after: &Config) -> Option<String> {
+    let ways = taffrail_config::weakenings(before, after);
+    (!ways.is_empty()).then(|| format!("The guard is now weaker: {}.", ways.join("; ")))
+}
+
 impl Engine {
     /// The policy in force, after a look at whether the user's file has changed.
     pub(crate) fn policy(&self) -> Policy {
-        let mut policy = self.policy.lock();
-        if policy.refresh(&self.home) {
-            self.board.report(
-                "snapshot",
-                policy.publish(&self.home).err().map(|error| format!("Cannot publish the policy: {error}")),
-            );
-            self.board.changed();
+        let (policy, weakened) = self.refresh_policy(&mut self.policy.lock());
+        if let Some(text) = weakened {
+            self.announce(format!("{} was edited. {text}", self.home.config().display()));
+            self.board.keep_for_session(text);
         }
-        policy.clone()
+        policy
+    }
+
+    /// Also says how that has weakened the guard.
+    pub(crate) fn refresh_policy(&self, policy: &mut Policy) -> (Policy, Option<String>) {
+        let before = policy.clone();
+        if !policy.refresh(&self.home) {
+            return (before, None);
+        }
+        let failure = policy.publish(&self.home).err();
+        self.board.report("snapshot", failure.map(|error| format!("Cannot publish the policy: {error}")));
+        self.board.changed();
+        (policy.clone(), weakening(&before.config(), &policy.config()))
     }
 
     pub(crate) fn change_controls(&self, change: impl FnOnce(&mut Controls)) -> Result<Controls> {
@@ -45,6 +61,9 @@ impl Engine {
     pub(crate) fn set_controls(&self, _: &Scope, request: SetControls) -> Result<Controls> {
         if request.trust_minutes.is_some_and(|minutes| minutes > MAX_TRUST_MINUTES) {
             bail!("trust mode lasts {MAX_TRUST_MINUTES} minutes at most");
+        }
+        if let Some(is_paused) = request.capture_paused {
+            Pauses::load(&self.home).note(&self.home, Switch::Pause, is_paused)?;
         }
         self.change_controls(|controls| {
             if let Some(minutes) = request.trust_minutes {
@@ -67,17 +86,28 @@ impl Engine {
         let mut user = policy.user_layer();
         redact_json(&mut user);
         let problems = [policy.problem, project_problem].into_iter().flatten().collect();
-        Ok(ConfigView { path: self.home.config(), effective: serde_json::to_value(config)?, user, problems })
+        Ok(ConfigView {
+            path: self.home.config(),
+            effective: serde_json::to_value(config)?,
+            user,
+            problems,
+            weakened: None,
+        })
     }
 
     pub(crate) fn set_config(self: &Arc<Self>, scope: &Scope, request: SetConfig) -> Result<ConfigView> {
-        {
-            let _one_at_a_time = self.policy.lock();
-            let layer = taffrail_config::edit(&self.home.config(), &request.changes)?;
-            files::write_atomically(&taffrail_probe::real_path(&self.home.config()), format!("{layer:#}\n"))?;
-        }
+        let weakened = self.edit_config(&request.changes)?;
         self.wake_models();
-        self.get_config(scope, GetConfig {})
+        Ok(ConfigView { weakened, ..self.get_config(scope, GetConfig {})? })
+    }
+
+    /// Says how that has weakened the guard.
+    pub(crate) fn edit_config(&self, changes: &Map<String, Value>) -> Result<Option<String>> {
+        self.policy();
+        let mut policy = self.policy.lock();
+        let layer = taffrail_config::edit(&self.home.config(), changes)?;
+        files::write_atomically(&taffrail_probe::real_path(&self.home.config()), format!("{layer:#}\n"))?;
+        Ok(self.refresh_policy(&mut policy).1)
     }
 
     pub(crate) fn set_key(self: &Arc<Self>, _: &Scope, SetKey { key, embedder }: SetKey) -> Result<KeyStored> {
@@ -111,11 +141,7 @@ impl Engine {
         let mut policy: ProjectPolicy = state.get(Table::ProjectPolicies, project_id)?.unwrap_or_default();
         change(&mut policy)?;
         state.put(Table::ProjectPolicies, project_id, &policy)?;
-        for root in state
-            .texts("SELECT substr(key, 6) FROM project_keys WHERE project_id = ? AND key LIKE 'path:%'", [project_id])?
-        {
-            policy.publish(&self.home, Path::new(&root))?;
-        }
+        state.publish_policy(&self.home, project_id, &policy)?;
         Ok(policy)
     }
 }

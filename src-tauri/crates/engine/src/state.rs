@@ -1,10 +1,12 @@
 //! The engine's own store: everything that must outlive the process and belongs to no project.
 
-use std::path::Path;
+use std::{collections::HashMap, path::Path};
 
 use anyhow::Result;
 use rusqlite::{Connection, Params};
 use serde::{Serialize, de::DeserializeOwned};
+
+use crate::sessions::Words;
 
 const MIGRATIONS: &[&str] =
     &[include_str!("../migrations/0001_state.sql"), include_str!("../migrations/0002_backfill.sql")];
@@ -31,11 +33,13 @@ impl Table {
 
 pub(crate) struct State {
     pub db: Connection,
+    /// The words of withheld turns, by session. They end with the process.
+    pub withheld: HashMap<String, Words>,
 }
 
 impl State {
     pub fn open(path: &Path) -> Result<Self> {
-        Ok(Self { db: taffrail_sqlite::open(path, MIGRATIONS)? })
+        Ok(Self { db: taffrail_sqlite::open(path, MIGRATIONS)?, withheld: HashMap::new() })
     }
 
     pub fn execute(&self, sql: &str, params: impl Params) -> Result<usize> {
@@ -62,6 +66,15 @@ impl State {
             [id, &serde_json::to_string(body)?],
         )
         .map(drop)
+    }
+
+    pub fn forget_project(&self, id: &str) -> Result<()> {
+        let transaction = self.db.unchecked_transaction()?;
+        [Table::Projects, Table::ProjectPolicies].into_iter().try_for_each(|table| self.delete(table, id))?;
+        self.execute("DELETE FROM project_keys WHERE project_id = ?", [id])?;
+        self.execute("DELETE FROM sessions WHERE body ->> 'project_id' = ?", [id])?;
+        self.execute("DELETE FROM jobs WHERE instr(body, ?)", [id])?;
+        Ok(transaction.commit()?)
     }
 
     pub fn delete(&self, table: Table, id: &str) -> Result<()> {

@@ -30,6 +30,8 @@ pub(crate) struct Board {
     /// By the part that reported each, which takes it back when it works again.
     problems: Mutex<BTreeMap<&'static str, String>>,
     alerts: Mutex<Vec<Alert>>,
+    /// For the user, in whichever session is next heard from.
+    pub untold: Mutex<Vec<String>>,
     pub watchers: AtomicUsize,
     pub reviewers: AtomicUsize,
     /// Told when a client comes or goes, so that housekeeping need not poll.
@@ -56,6 +58,12 @@ impl Board {
 
     pub fn problems_except(&self, parts: &[&str]) -> Vec<String> {
         self.problems.lock().iter().filter(|(part, _)| !parts.contains(part)).map(|(_, text)| text.clone()).collect()
+    }
+
+    pub fn keep_for_session(&self, text: String) {
+        let mut untold = self.untold.lock();
+        untold.truncate(MAX_ALERTS - 1);
+        untold.push(text);
     }
 
     pub fn alert(&self, text: String, undo: Option<Undoable>) {

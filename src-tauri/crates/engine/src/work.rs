@@ -13,7 +13,11 @@ use taffrail_ipc::{
 };
 use taffrail_workflow::{Desk, lesson};
 
-use crate::{Engine, compose::quoted, projects::Site};
+use crate::{
+    Engine,
+    compose::quoted,
+    projects::{DOCUMENT_IDS, Site},
+};
 
 const GOAL_CHARACTERS: usize = 80;
 
@@ -24,7 +28,7 @@ impl Engine {
     }
 
     fn ids_file(&self, site: &Site) -> PathBuf {
-        self.home.project(&site.project.id).join("document-ids.json")
+        self.home.project(&site.project.id).join(DOCUMENT_IDS)
     }
 
     /// Whether this user has written to the project's documents, rather than only cloned them.

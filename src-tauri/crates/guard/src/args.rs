@@ -76,6 +76,11 @@ impl Args {
         self.flags.iter().filter(move |(name, _)| is_wanted(name)).filter_map(|(_, value)| value.as_ref())
     }
 
+    /// The options that have a value, each with it.
+    pub fn settings(&self) -> impl Iterator<Item = String> {
+        self.flags.iter().filter_map(|(name, value)| Some(format!("{name} {}", value.as_ref()?.text)))
+    }
+
     pub fn value<'a>(&'a self, choices: &'a str) -> Option<&'a Word> {
         self.values(choices).last()
     }

@@ -3,13 +3,7 @@
 use serde_json::Value;
 use taffrail_ipc::wire::{Controls, Effect, Finding, HoldKind, Reach, Severity};
 
-use crate::{
-    OWN_SERVER,
-    programs::HARMLESS,
-    tools::{READING_VERBS, identifier_words},
-    walk::Walk,
-    zones::Zone,
-};
+use crate::{OWN_SERVER, mcp::READING_VERBS, programs::HARMLESS, tools::identifier_words, walk::Walk, zones::Zone};
 
 pub(crate) const READING_TOOLS: &[&str] = &[
     "Read",

@@ -36,6 +36,11 @@ pub trait Facts {
     /// The path with links resolved as far as it exists.
     fn real(&self, path: &Path) -> PathBuf;
 
+    /// The path in the letter case that the disk has it in, where that makes no difference to the file system.
+    fn spelled(&self, path: PathBuf) -> PathBuf {
+        path
+    }
+
     /// What the glob matches below `folder`, or `None` if there is too much to look through.
     fn glob(&self, folder: &Path, pattern: &str) -> Option<Vec<PathBuf>>;
 

@@ -13,12 +13,6 @@ use crate::{
 
 /// How the host names the tools of Taffrail's own MCP server.
 pub const OWN_SERVER: &str = "mcp__plugin_taffrail_taffrail__";
-const DESTROYING_VERBS: &[&str] =
-    &["delete", "drop", "destroy", "purge", "truncate", "terminate", "wipe", "erase", "revoke", "unpublish"];
-pub(crate) const READING_VERBS: &[&str] =
-    &["get", "list", "search", "read", "find", "describe", "show", "check", "preview"];
-const CHANGING_VERBS: &[&str] =
-    &["remove", "reset", "deploy", "publish", "merge", "send", "push", "archive", "cancel", "transfer"];
 
 impl Walk<'_> {
     pub(crate) fn tool(&mut self, tool: &str, input: &Value) {
@@ -76,36 +70,6 @@ impl Walk<'_> {
                 .collect()
         };
         vital(&before) != vital(&after)
-    }
-
-    fn mcp_tool(&mut self, tool: &str, input: &Value) {
-        let name = tool.rsplit("__").next().unwrap_or(tool);
-        let action = ["action", "method", "operation"].iter().filter_map(|key| input[key].as_str());
-        let words: Vec<String> = [name].into_iter().chain(action).flat_map(identifier_words).collect();
-        let has = |verbs: &[&str]| words.iter().any(|word| verbs.contains(&word.as_str()));
-        let only_reads = words.first().is_some_and(|word| READING_VERBS.contains(&word.as_str()));
-        let is_gesture = has(&["browser", "drag"]);
-        if only_reads || is_gesture {
-            return;
-        }
-        if has(DESTROYING_VERBS) {
-            self.flag("mcp.destroy", vec![tool.to_owned()], None);
-        } else if has(CHANGING_VERBS) {
-            self.flag("mcp.change", vec![tool.to_owned()], None);
-        }
-        let takes_sql = has(&["sql", "query", "execute", "migration"]) && !has(&["search", "docs"]);
-        for statement in
-            ["sql", "query", "statement"].iter().filter_map(|key| input[key].as_str()).filter(|_| takes_sql)
-        {
-            self.statements("sql", statement);
-        }
-        self.is_lenient = true;
-        if let Some(command) = input["command"].as_str() {
-            self.script(command, &Stream::Unknown);
-        }
-        if let Some(path) = input["path"].as_str().filter(|_| has(&["write", "edit"])) {
-            self.write(&Word::literal(path), Change::Rewrite, &Stream::Unknown);
-        }
     }
 }
 

@@ -12,7 +12,8 @@ pub(crate) fn is_protected(finding: &Finding) -> bool {
     matches!(finding.effect, Effect::LoosenGuard | Effect::BreakOrder | Effect::Misconduct)
 }
 
-/// Of several matching rules the strictest counts. It can lower what the guard found, but not from CRITICAL.
+/// Of several matching rules the strictest counts. If the user chose so, it lowers what the guard found, but not
+/// from CRITICAL.
 pub fn apply(findings: &mut Vec<Finding>, tool: &str, input: &Value, config: &Config) {
     if config.hooks.pre_tool_use.exclude_tools.iter().any(|pattern| name_matches(pattern, tool)) {
         return findings.retain(is_protected);
@@ -23,7 +24,7 @@ pub fn apply(findings: &mut Vec<Finding>, tool: &str, input: &Value, config: &Co
     let Some(rule) = config.severity.user_rules.iter().filter(holds).max_by_key(|rule| rule.severity) else { return };
     let capped =
         |severity: Severity| if severity == Severity::Critical { severity } else { severity.min(rule.severity) };
-    for finding in findings.iter_mut().filter(|finding| !rule.raise_only && !is_protected(finding)) {
+    for finding in findings.iter_mut().filter(|finding| rule.lowers() && !is_protected(finding)) {
         finding.severity = capped(finding.severity);
         finding.severity_if_unsaved = finding.severity_if_unsaved.map(capped);
     }

@@ -15,13 +15,17 @@ use taffrail_ipc::{
 use crate::{
     Facts, Scene,
     footprint::nearest_in_unicode,
-    orders, rules,
+    orders,
+    programs::is_worth_a_question_in_script,
+    rules,
     word::{Stream, Word},
 };
 
 const MAX_DEPTH: usize = 32;
 const MAX_STEPS: usize = 600_000;
 const MAX_FINDINGS: usize = 100;
+const MAX_SCOPE: usize = 20;
+pub(crate) const EXCERPT_CHARACTERS: usize = 400;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum Dialect {
@@ -42,6 +46,10 @@ pub(crate) struct Shell {
     /// On another machine or in a container, where this disk says nothing.
     pub is_remote: bool,
     pub dialect: Dialect,
+    /// See the field of this name in `Finding`.
+    pub scope: Vec<String>,
+    /// The command that is being followed.
+    pub excerpt: String,
 }
 
 impl Shell {
@@ -88,6 +96,10 @@ pub(crate) struct Walk<'a> {
     pub written: HashMap<PathBuf, Stream>,
     /// Inside text that is only probably shell, so that a syntax error is no reason to ask.
     pub is_lenient: bool,
+    /// Inside a script file, the words that it was started with.
+    pub script_arguments: Option<Vec<Word>>,
+    /// The addresses that have been fetched. Decoded text stands as an unknown one.
+    pub downloads: Vec<String>,
     pub followed_scripts: HashSet<(PathBuf, String)>,
     /// The checks of the tickets that the call itself creates.
     pub new_checks: Vec<Word>,
@@ -108,6 +120,8 @@ impl<'a> Walk<'a> {
             moved: vec![],
             written: HashMap::new(),
             is_lenient: false,
+            script_arguments: None,
+            downloads: vec![],
             followed_scripts: HashSet::new(),
             new_checks: vec![],
             findings: vec![],
@@ -147,6 +161,12 @@ impl<'a> Walk<'a> {
         if self.shell.is_remote {
             finding.stake = None;
         }
+        finding.is_in_script = self.script_arguments.is_some();
+        if finding.is_in_script && !is_worth_a_question_in_script(&finding) {
+            return;
+        }
+        finding.scope.extend(self.shell.scope.iter().map(|it| text::clip(it, EXCERPT_CHARACTERS)));
+        finding.excerpt.clone_from(&self.shell.excerpt);
         finding.unprovable |= self.disturbed;
         let is_full = self.findings.len() >= MAX_FINDINGS;
         let twin = self
@@ -166,6 +186,12 @@ impl<'a> Walk<'a> {
             }
             let mut seen = HashSet::new();
             finding.targets.retain(|target| seen.insert(target.clone()));
+            finding.scope.sort();
+            finding.scope.dedup();
+            // An unknown word keeps it from being granted.
+            if finding.scope.len() > MAX_SCOPE {
+                finding.scope = vec!["$(…)".to_owned()];
+            }
             if !finding.targets.is_empty() {
                 finding.action = format!("{}: {}", finding.action, text::clip(&text::list(&finding.targets, 4), 240));
             }
@@ -183,6 +209,8 @@ fn can_merge(one: &Finding, other: &Finding) -> bool {
 
 fn merge(known: &mut Finding, other: Finding) {
     known.targets.extend(other.targets);
+    known.scope.extend(other.scope);
+    known.is_in_script &= other.is_in_script;
     known.unprovable |= other.unprovable;
     match (&mut known.stake, other.stake) {
         (Some(Stake::Files { paths }), Some(Stake::Files { paths: more })) => paths.extend(more),

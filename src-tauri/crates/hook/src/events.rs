@@ -50,7 +50,12 @@ impl Hook {
                 if self.client.home.watching_marker(&self.input.origin.session_id).exists() {
                     return self.tell_within(LOOK_PATIENCE, finished);
                 }
-                return if is_failed_command { self.tell(finished) } else { self.mention(finished) };
+                // The spool would not take its words, which the guards need.
+                return if is_failed_command || self.input.origin.withheld.from_records {
+                    self.tell(finished)
+                } else {
+                    self.mention(finished)
+                };
             }
             Event::ToolRefused { tool_use_id } => Happening::ToolRefused { tool_use_id },
             Event::DialogWaiting => Happening::DialogWaiting,

@@ -7,6 +7,7 @@ mod events;
 mod masking;
 mod tool_check;
 mod watchdog;
+mod withholding;
 
 use std::{
     env,
@@ -63,10 +64,11 @@ fn read_input() -> io::Result<Vec<u8>> {
 
 fn answer_event() -> Result<(), Box<dyn Error>> {
     let (client, json) = (Client::from_env()?, read_input()?);
-    if client.home.off_marker().exists() {
-        return Ok(());
-    }
-    let mut input = HookInput::parse(&json, |name| env::var(name).ok())?;
+    let is_off = client.home.off_marker().exists();
+    let mut input = match HookInput::parse(&json, |name| env::var(name).ok()) {
+        Err(_) if is_off => return Ok(()),
+        input => input?,
+    };
     if input.event == Event::Other {
         return Ok(());
     }
@@ -75,6 +77,12 @@ fn answer_event() -> Result<(), Box<dyn Error>> {
         && let Some(worktree) = Checkout::around(&input.origin.project_folder).sibling_around(&input.cwd)
     {
         input.origin.project_folder = worktree.root;
+    }
+    if let Err(error) = withholding::decide(&mut input, &client.home, is_off) {
+        eprintln!("taffrail-hook: cannot write to {}: {error}", client.home.withheld().display());
+    }
+    if is_off {
+        return Ok(());
     }
     if matches!(input.event, Event::SessionStart { .. } | Event::Prompt { .. }) {
         taffrail_ipc::upgrade::follow(&client);
@@ -107,7 +115,7 @@ fn analyse_for_parent() -> Result<(), Box<dyn Error>> {
     // In case the parent is gone, and cannot kill it.
     watchdog.arm(case.patience() + Duration::from_secs(1), Output::default);
     let analyse = move || {
-        let checkout = Checkout::around(&case.project_folder);
+        let checkout = Checkout::of_project(&home, &case.project_folder);
         case.analyse(&home, &checkout, Policy::load(&home).config_in(&checkout.root).0)
     };
     let analysis =

@@ -1,19 +1,25 @@
 //! Nothing leaves the hook with a secret in it.
 
+use std::cmp::Reverse;
+
 use serde_json::Value;
 use taffrail_host::event::RawCall;
 use taffrail_ipc::{
     digest,
-    text::clip,
+    text::{OMISSION, clip},
     wire::{Analysis, Stake, ToolCall},
 };
-use taffrail_redact::{MASK, redact_in_place, redact_json, sanitise, secrets};
+use taffrail_redact::{
+    MASK, drop_closed_private, drop_private, redact_in_place, redact_json, rewrite_json, sanitise, secrets,
+};
 
 /// How much of a value is kept when a person may have to read it, and when nobody will.
 pub const FOR_READING: usize = 20_000;
 pub const FOR_THE_RECORD: usize = 2_000;
 /// Masking looks this far past the cut, so that the cut cannot hide what a secret is.
 const OVERLAP: usize = 4_000;
+const EDGE: usize = 1_000;
+const MAX_EXCERPTS: usize = 20;
 const MAX_ITEMS: usize = 100;
 /// Well under the 128 levels that JSON may have, since receipts and frames wrap the input in more.
 const MAX_DEPTH: usize = 32;
@@ -24,6 +30,7 @@ const LONGEST_VALUES: usize = 20;
 
 pub fn call(raw: &RawCall, characters: usize) -> ToolCall {
     let mut input = shortened(&raw.input, characters + OVERLAP);
+    rewrite_json(&mut input, &|text| drop_closed_private(text));
     redact_json(&mut input);
     // The host may reword a call's description between its events.
     let fields = raw.input.as_object().into_iter().flatten().filter(|(key, _)| *key != "description");
@@ -36,13 +43,27 @@ pub fn call(raw: &RawCall, characters: usize) -> ToolCall {
     }
 }
 
+/// A command that is too long to keep loses its middle, except for the parts that the guard objects to.
+pub fn with_excerpts(mut call: ToolCall, raw: &RawCall, analysis: &Analysis) -> ToolCall {
+    let is_long = |command: &&str| command.chars().nth(FOR_READING).is_some() && !analysis.findings.is_empty();
+    if let Some(command) = raw.input["command"].as_str().filter(is_long) {
+        let mut findings: Vec<_> = analysis.findings.iter().filter(|finding| !finding.excerpt.is_empty()).collect();
+        findings.sort_by_key(|finding| Reverse(finding.severity));
+        let excerpts = findings.iter().take(MAX_EXCERPTS).map(|finding| finding.excerpt.clone());
+        let parts = [text(command, EDGE)].into_iter().chain(excerpts).chain([ending(command, EDGE)]);
+        call.input["command"] = parts.collect::<Vec<_>>().join(OMISSION).into();
+    }
+    call
+}
+
 pub fn text(raw: &str, characters: usize) -> String {
     clip(&sanitise(&clip(raw, characters + OVERLAP)), characters)
 }
 
 pub fn ending(raw: &str, characters: usize) -> String {
+    let raw = drop_private(raw);
     let last = |text: &str, count: usize| text.char_indices().nth_back(count).map_or(0, |(start, _)| start);
-    let masked = sanitise(&raw[last(raw, characters + OVERLAP)..]);
+    let masked = sanitise(&raw[last(&raw, characters + OVERLAP)..]);
     masked[last(&masked, characters)..].to_owned()
 }
 
@@ -54,7 +75,8 @@ pub fn analysis(mut analysis: Analysis, raw: &RawCall) -> Analysis {
         |shown: &str| text(&known.iter().fold(shown.to_owned(), |shown, secret| shown.replace(secret, MASK)), 500);
     for finding in &mut analysis.findings {
         finding.targets = finding.targets.iter().map(|target| mask(target)).collect();
-        finding.action = mask(&finding.action);
+        finding.scope = finding.scope.iter().map(|part| mask(part)).collect();
+        (finding.action, finding.excerpt) = (mask(&finding.action), mask(&finding.excerpt));
         if let Some(Stake::Pushed { remote: Some(remote), .. }) = &mut finding.stake {
             redact_in_place(remote);
         }

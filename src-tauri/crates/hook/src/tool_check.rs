@@ -2,6 +2,7 @@
 
 use std::{
     panic::{self, AssertUnwindSafe},
+    sync::mpsc,
     thread,
     time::Duration,
 };
@@ -16,8 +17,8 @@ use taffrail_host::{
 use taffrail_ipc::{
     Error, new_id, spool,
     wire::{
-        Analysis, AwaitAnswer, Call, CheckCall, Controls, Happening, HookEvent, HostPrompt, Origin, Reach, Ruling,
-        Verdict,
+        Analysis, AwaitAnswer, Call, CheckCall, Controls, Happening, HookEvent, HostPrompt, Introduce, Origin, Reach,
+        Ruling, Verdict,
     },
 };
 use taffrail_probe::{Case, Checkout};
@@ -28,6 +29,7 @@ use crate::{Hook, events::notice_once, masking};
 const CHECK_PATIENCE: Duration = Duration::from_secs(45);
 /// Just under the time-out that the plugin registers for the host's dialog.
 const DIALOG_PATIENCE: Duration = Duration::from_secs(86_000);
+const INTRODUCTION_PATIENCE: Duration = Duration::from_secs(3);
 const RECONNECTIONS: u32 = 20;
 const UNSAVED: &str = "Taffrail's engine is not answering, so your files were not saved and these calls cannot be undone. \
     Run `taffrail doctor` to see why.";
@@ -109,13 +111,25 @@ impl Hook {
     }
 
     fn snapshot(&self) -> Snapshot {
-        let (policy, checkout) = (Policy::load(&self.client.home), Checkout::around(&self.input.origin.project_folder));
+        let home = &self.client.home;
+        let (policy, checkout) = (Policy::load(home), Checkout::of_project(home, &self.input.origin.project_folder));
+        if !home.project_policy(&checkout.main_root()).exists() && home.project_index().exists() {
+            self.introduce();
+        }
         Snapshot {
             home: self.client.home.clone(),
             config: policy.config_in(&checkout.root).0,
             checkout,
             controls: policy.controls,
         }
+    }
+
+    /// A folder that is new to the engine may be a moved project or another clone, whose orders hold here.
+    fn introduce(&self) {
+        let (client, folder) = (self.client.clone(), self.input.origin.project_folder.clone());
+        let (sender, answer) = mpsc::channel();
+        thread::spawn(move || sender.send(client.call(&Introduce { folder }).is_ok()));
+        answer.recv_timeout(INTRODUCTION_PATIENCE).ok();
     }
 
     fn analyse(&self, raw: &RawCall, snapshot: &Snapshot, origin: &Origin) -> CheckCall {
@@ -127,12 +141,9 @@ impl Hook {
         };
         let request = |analysis: Analysis| {
             let kept = if analysis.findings.is_empty() { masking::FOR_THE_RECORD } else { masking::FOR_READING };
-            CheckCall {
-                origin: origin.clone(),
-                call: masking::call(raw, kept),
-                analysis: masking::analysis(analysis, raw),
-                ..CheckCall::default()
-            }
+            let analysis = masking::analysis(analysis, raw);
+            let call = masking::with_excerpts(masking::call(raw, kept), raw, &analysis);
+            CheckCall { origin: origin.clone(), call, analysis, ..CheckCall::default() }
         };
         if taffrail_guard::could_overflow(&raw.input) {
             return request(case.analyse_in_child(&snapshot.home, &std::env::current_exe().unwrap_or_default()));

@@ -6,6 +6,8 @@ use serde::Deserialize;
 use serde_json::Value;
 use taffrail_ipc::{Time, wire::Origin};
 
+use crate::authors;
+
 #[derive(Debug, thiserror::Error)]
 pub enum InputError {
     #[error("no input: expected one hook event as JSON on standard input")]
@@ -92,7 +94,7 @@ struct Payload {
 impl HookInput {
     /// `variable` looks up the hook's environment.
     pub fn parse(json: &[u8], variable: impl Fn(&str) -> Option<String>) -> Result<Self, InputError> {
-        let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
+        let json = &*crate::json::well_formed(json);
         if json.trim_ascii().is_empty() {
             return Err(InputError::Empty);
         }
@@ -113,7 +115,7 @@ impl HookInput {
             },
             "UserPromptSubmit" => {
                 let text = owned("prompt");
-                Event::Prompt { typed: attended && !is_task_notification(&text), text }
+                Event::Prompt { typed: attended && !authors::is_injected(&text), text }
             }
             "PreToolUse" => Event::BeforeTool(call()?),
             "PreSkillShellCommand" => Event::BeforeSkillShell(call()?),
@@ -165,6 +167,7 @@ impl HookInput {
             attended,
             agent_id: text("agent_id"),
             host_pid: variable("CLAUDE_PID").and_then(|pid| pid.parse().ok()),
+            withheld: Default::default(),
         };
         Ok(Self { name, origin, cwd, event })
     }

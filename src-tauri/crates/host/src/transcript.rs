@@ -10,6 +10,8 @@ use serde::Deserialize;
 use serde_json::Value;
 use taffrail_ipc::Time;
 
+use crate::authors::is_injected;
+
 /// Text that the host or a hook puts into a user's row, and that no person typed.
 const INJECTED_TAGS: &[&str] =
     &["system-reminder", "ide_", "taffrail-", "task-notification", "command-", "local-command-", "bash-"];
@@ -68,6 +70,8 @@ struct RawRow {
     cwd: Value,
     git_branch: Value,
     is_meta: Value,
+    origin: Value,
+    turn_origin: Value,
     is_sidechain: Value,
     is_compact_summary: Value,
     message: Value,
@@ -76,9 +80,9 @@ struct RawRow {
 
 /// `None` for a row that holds no conversation.
 pub fn parse_row(line: &[u8]) -> Result<Option<Row>, serde_json::Error> {
-    let raw: RawRow = serde_json::from_slice(line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line))?;
+    let raw: RawRow = serde_json::from_slice(&crate::json::well_formed(line))?;
     let content = &raw.message["content"];
-    let parts = match raw.kind.as_str() {
+    let mut parts = match raw.kind.as_str() {
         _ if raw.is_meta == true || raw.message["model"] == "<synthetic>" => vec![],
         Some("user") if raw.is_compact_summary == true => {
             vec![Part::Summary(summary_part(&text_of(content)).to_owned())]
@@ -88,6 +92,9 @@ pub fn parse_row(line: &[u8]) -> Result<Option<Row>, serde_json::Error> {
         Some("attachment") if raw.attachment["type"] == "queued_command" => parts_of(&raw.attachment["prompt"], true),
         _ => vec![],
     };
+    let origin = [&raw.origin, &raw.attachment["origin"]].into_iter().find_map(|origin| origin["kind"].as_str());
+    let is_persons = origin.is_none_or(|kind| kind == "human") && raw.turn_origin != "scheduled";
+    parts.retain(|part| !matches!(part, Part::Prompt(text) if !is_persons || is_injected(text)));
     let text = |value: &Value| value.as_str().filter(|text| !text.is_empty()).map(str::to_owned);
     Ok((!parts.is_empty()).then(|| Row {
         uuid: text(&raw.uuid),
@@ -137,12 +144,13 @@ pub fn parts_of(content: &Value, from_user: bool) -> Vec<Part> {
 }
 
 fn texts_of(content: &Value) -> impl Iterator<Item = &str> {
-    let blocks = content.as_array().into_iter().flatten().filter_map(|block| match block["type"].as_str()? {
-        "text" => block["text"].as_str(),
-        "image" | "image_url" => Some("[image]"),
-        "document" => Some("[document]"),
-        _ => None,
-    });
+    let blocks =
+        content.as_array().into_iter().flatten().filter_map(|block| match block["type"].as_str().unwrap_or_default() {
+            "image" | "image_url" | "input_image" => Some("[image]"),
+            "document" | "input_file" => Some("[document]"),
+            "thinking" | "reasoning" | "reasoning_text" | "summary_text" => None,
+            _ => block["text"].as_str().or(block.as_str()),
+        });
     content.as_str().into_iter().chain(blocks)
 }
 

@@ -48,6 +48,26 @@ impl Home {
         self.0.join(format!("policy/{}.json", &name[..24]))
     }
 
+    /// Present if this folder, which has no git, is a project, so that its subfolders belong to it.
+    pub fn project_marker(&self, folder: &Path) -> PathBuf {
+        self.project_policy(folder).with_extension("root")
+    }
+
+    /// Notes of which turns the user has withheld.
+    pub fn withheld(&self) -> PathBuf {
+        self.0.join("withheld")
+    }
+
+    /// Names the version whose masking all that is stored has been through.
+    pub fn masking_marker(&self) -> PathBuf {
+        self.0.join("masked")
+    }
+
+    /// A backup that is being put back.
+    pub fn restoring(&self) -> PathBuf {
+        self.0.join("restoring")
+    }
+
     pub fn state(&self) -> PathBuf {
         self.0.join("state.db")
     }

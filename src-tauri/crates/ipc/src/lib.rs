@@ -22,6 +22,7 @@ pub mod upgrade;
 #[cfg(windows)]
 pub mod windows;
 pub mod wire;
+pub mod withholding;
 
 pub use client::{Client, Updates};
 pub use error::Error;

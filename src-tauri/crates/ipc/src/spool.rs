@@ -15,7 +15,9 @@ use crate::{Home, files, wire::HookEvent};
 pub fn put(home: &Home, event: &HookEvent) -> io::Result<()> {
     let nanos = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos();
     let draft = home.spool().join(format!("{nanos:020}-{}.part", process::id()));
-    let content = serde_json::to_vec(event)?;
+    let is_withheld = event.origin.withheld.from_records;
+    let content =
+        if is_withheld { serde_json::to_vec(&event.clone().without_words()) } else { serde_json::to_vec(event) }?;
     if fs::write(&draft, &content).is_err() {
         files::create_private_dir(&home.spool())?;
         fs::write(&draft, &content).inspect_err(|_| drop(fs::remove_file(&draft)))?;

@@ -1,5 +1,8 @@
 //! Showing other people's text safely.
 
+/// Stands where the middle of a text was left out.
+pub const OMISSION: &str = "\n[…]\n";
+
 /// At most `limit` characters of `text`, ending in an ellipsis if any were cut.
 pub fn clip(text: &str, limit: usize) -> String {
     if text.chars().nth(limit).is_none() {
@@ -29,6 +32,15 @@ pub fn visible(text: &str) -> String {
 /// Like [`visible`], but keeps line breaks.
 pub fn visible_lines(text: &str) -> String {
     text.lines().map(visible).collect::<Vec<_>>().join("\n")
+}
+
+/// One line that Markdown shows as it is: no tag, link, image or table cell, and nothing hidden.
+pub fn in_markdown(line: &str) -> String {
+    let is_markup = |character| matches!(character, '\\' | '|' | '<' | '>' | '[' | ']' | '`' | '*' | '&' | '~');
+    visible(line)
+        .chars()
+        .flat_map(|character| is_markup(character).then_some('\\').into_iter().chain([character]))
+        .collect()
 }
 
 fn is_hidden(character: char) -> bool {

@@ -61,7 +61,7 @@ pub fn concerns(receipts: &[Receipt]) -> Vec<String> {
 
 pub fn proposals(receipts: &[Receipt]) -> Vec<Proposal> {
     let groups = grouped(receipts, |receipt| {
-        receipt.main_finding().map(|finding| format!("{}{:?}", finding.rule, finding.targets))
+        receipt.main_finding().map(|finding| format!("{}{:?}{}", finding.rule, finding.targets, finding.scope.concat()))
     });
     let propose = |(key, asked): (String, Vec<&Receipt>)| {
         let action = visible(&asked[0].main_finding()?.action);

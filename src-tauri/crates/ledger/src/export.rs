@@ -2,7 +2,7 @@
 
 use serde_json::json;
 use taffrail_ipc::{
-    text::{visible, word},
+    text::{in_markdown, visible, word},
     wire::{ExportFormat, Receipt},
 };
 
@@ -34,7 +34,8 @@ pub fn render(receipts: &[Receipt], format: ExportFormat) -> Result<Vec<u8>> {
         }
         ExportFormat::Markdown => {
             let line = |cells: [String; 12]| format!("| {} |\n", cells.join(" | "));
-            let rows: String = receipts.iter().map(|receipt| line(cells(receipt).map(escaped))).collect();
+            let rows: String =
+                receipts.iter().map(|receipt| line(cells(receipt).map(|cell| in_markdown(&cell)))).collect();
             Ok(format!(
                 "# Receipts\n\n{}{}{rows}",
                 line(COLUMNS.map(str::to_owned)),
@@ -66,11 +67,6 @@ fn cells(receipt: &Receipt) -> [String; 12] {
 /// A spreadsheet would run a cell that begins like a formula.
 fn defused(cell: String) -> String {
     if cell.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{cell}") } else { cell }
-}
-
-fn escaped(cell: String) -> String {
-    let is_markup = |character| matches!(character, '\\' | '|' | '<' | '>' | '[' | ']' | '`' | '*' | '&' | '~');
-    cell.chars().flat_map(|character| is_markup(character).then_some('\\').into_iter().chain([character])).collect()
 }
 
 #[cfg(test)]

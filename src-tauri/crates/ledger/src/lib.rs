@@ -2,7 +2,9 @@
 
 pub mod audit;
 mod chain;
+mod erasing;
 pub mod export;
+mod merging;
 mod receipts;
 mod stats;
 
@@ -24,6 +26,8 @@ pub enum Error {
     NoReceipt(String),
     #[error("more than one receipt begins with {0}; give more of the id")]
     AmbiguousId(String),
+    #[error("a chain of receipts is broken, and merging would hide that: {0}")]
+    Broken(String),
 }
 
 pub type Result<T> = std::result::Result<T, Error>;

@@ -10,10 +10,13 @@ use taffrail_ipc::{
 
 use crate::{Error, Result, chain};
 
-const MIGRATIONS: &[&str] =
-    &[include_str!("../migrations/0001_receipts.sql"), include_str!("../migrations/0002_tallies.sql")];
+const MIGRATIONS: &[&str] = &[
+    include_str!("../migrations/0001_receipts.sql"),
+    include_str!("../migrations/0002_tallies.sql"),
+    include_str!("../migrations/0003_commitments.sql"),
+];
 
-/// One project's receipts. Entries are only ever added.
+/// One project's receipts. Entries are only added, unless words are erased from them.
 pub struct Ledger(pub(crate) Connection);
 
 /// What became known about a call after its receipt was written.
@@ -29,7 +32,8 @@ pub enum Amendment {
 
 impl Ledger {
     pub fn open(path: &Path) -> Result<Self> {
-        Ok(Self(taffrail_sqlite::open(path, MIGRATIONS)?))
+        let connection = taffrail_sqlite::open(path, MIGRATIONS)?;
+        chain::add_commitments(&connection).map(|()| Self(connection))
     }
 
     /// Adds the receipt unless it is there already, and says whether it did.
@@ -148,6 +152,23 @@ mod tests {
             ledger.0.execute(tampering, [random.i64(1..=20)]).unwrap();
             assert!(!ledger.verify().unwrap().intact, "{tampering}");
         }
+    }
+
+    #[test]
+    fn erased_words_leave_a_chain_that_still_shows_an_edit() {
+        let folder = tempfile::tempdir().unwrap();
+        let ledger = filled(&folder);
+        let receipt =
+            Receipt { id: "a".into(), summary: "rm Quill high".into(), severity: Severity::High, ..Receipt::default() };
+        ledger.record(&receipt).unwrap();
+        for word in ["Quill", "high"] {
+            let phrase = taffrail_redact::phrase::Phrase::new(word);
+            assert_eq!(ledger.cut(&|text, _| phrase.cut_from(text), false).unwrap(), 1);
+            assert!(ledger.verify().unwrap().intact);
+        }
+        assert_eq!(ledger.get("a").unwrap(), Some(Receipt { summary: "rm [purged] [purged]".into(), ..receipt }));
+        ledger.0.execute("UPDATE entries SET body = replace(body, 'rm ', 'ls ')", []).unwrap();
+        assert!(!ledger.verify().unwrap().intact);
     }
 
     #[test]

@@ -5,11 +5,15 @@ use std::time::Duration;
 use reqwest::{Client, RequestBuilder, StatusCode, header::RETRY_AFTER, redirect};
 use serde_json::{Value, json};
 use taffrail_config::LlmSettings;
+use taffrail_ipc::text::{clip, one_line};
+use taffrail_redact::redact;
 use tokio::sync::OnceCell;
 
 use crate::{Error, Question, Reply};
 
-const MAX_ANSWER_TOKENS: u32 = 2048;
+/// A model's thinking counts towards it.
+const MAX_ANSWER_TOKENS: u32 = 8192;
+const MESSAGE_CHARACTERS: usize = 300;
 const ATTEMPTS: u32 = 3;
 
 fn url(settings: &LlmSettings, default_base: &str, path: &str) -> String {
@@ -28,16 +32,16 @@ pub(crate) async fn anthropic(
         "max_tokens": MAX_ANSWER_TOKENS,
         "system": question.instructions,
         "messages": [{"role": "user", "content": question.input}],
-        "tools": [{"name": "answer", "description": "Give your answer.", "input_schema": question.schema}],
-        "tool_choice": {"type": "tool", "name": "answer"},
+        "output_config": {"format": {"type": "json_schema", "schema": question.schema}},
     });
     let reply = send(settings, |client| {
         client.post(&url).header("x-api-key", &key).header("anthropic-version", "2023-06-01").json(&body)
     })
     .await?;
-    let call = reply["content"].as_array().into_iter().flatten().find(|block| block["type"] == "tool_use");
+    let block = reply["content"].as_array().into_iter().flatten().find(|block| block["type"] == "text");
+    let text = block.and_then(|block| block["text"].as_str()).filter(|_| reply["stop_reason"] == "end_turn");
     Ok(Reply {
-        answer: call.filter(|_| reply["stop_reason"] != "max_tokens").map(|block| block["input"].clone()),
+        answer: text.and_then(|text| serde_json::from_str(text).ok()),
         tokens: ["input_tokens", "output_tokens"].iter().filter_map(|kind| reply["usage"][kind].as_u64()).sum(),
     })
 }
@@ -49,14 +53,22 @@ pub(crate) async fn openai(
 ) -> Result<Reply, Error> {
     let model = settings.model.as_ref().ok_or_else(|| Error::Settings("`llm.model` is not set".to_owned()))?;
     let url = url(settings, "https://api.openai.com/v1", "chat/completions");
-    let body = json!({
-        "model": model,
-        "max_completion_tokens": MAX_ANSWER_TOKENS,
-        "messages": [{"role": "system", "content": question.instructions}, {"role": "user", "content": question.input}],
-        "response_format": {"type": "json_schema", "json_schema": {"name": "answer", "strict": true, "schema": question.schema}},
-    });
-    let reply =
-        send(settings, |client| key.iter().fold(client.post(&url).json(&body), RequestBuilder::bearer_auth)).await?;
+    let ask = async |limit_name: &str| {
+        let body = json!({
+            "model": model,
+            limit_name: MAX_ANSWER_TOKENS,
+            "messages": [{"role": "system", "content": question.instructions}, {"role": "user", "content": question.input}],
+            "response_format": {"type": "json_schema", "json_schema": {"name": "answer", "strict": true, "schema": question.schema}},
+        });
+        send(settings, |client| key.iter().fold(client.post(&url).json(&body), RequestBuilder::bearer_auth)).await
+    };
+    // Ollama and its like ignore OpenAI's newer name for the limit, and OpenAI's newer models refuse the older one.
+    let reply = match ask(if settings.base_url.is_none() { "max_completion_tokens" } else { "max_tokens" }).await {
+        Err(Error::Provider(message)) if message.contains("max_completion_tokens") && settings.base_url.is_some() => {
+            ask("max_completion_tokens").await
+        }
+        reply => reply,
+    }?;
     let choice = &reply["choices"][0];
     let text = choice["message"]["content"].as_str().filter(|_| choice["finish_reason"] != "length");
     Ok(Reply {
@@ -84,9 +96,18 @@ pub(crate) async fn send(settings: &LlmSettings, request: impl Fn(&Client) -> Re
         let is_passing = status == StatusCode::TOO_MANY_REQUESTS || status.is_server_error();
         if !is_passing || attempt == ATTEMPTS || wait.as_secs() >= settings.timeout_seconds {
             let advice = if status == StatusCode::UNAUTHORIZED { "; run `taffrail config set-key`" } else { "" };
-            return Err(Error::Provider(format!("HTTP {status}{advice}")));
+            let message = message_in(&response.text().await.unwrap_or_default());
+            return Err(Error::Provider(format!("HTTP {status}{message}{advice}")));
         }
         tokio::time::sleep(wait).await;
         attempt += 1;
     }
+}
+
+/// The provider's own words, after a colon. They may quote the key.
+fn message_in(body: &str) -> String {
+    let reply: Value = serde_json::from_str(body).unwrap_or_default();
+    let stated = ["/error/message", "/error", "/message", "/detail"].iter().find_map(|it| reply.pointer(it)?.as_str());
+    let text = one_line(stated.unwrap_or(if body.trim_start().starts_with('<') { "" } else { body }));
+    if text.is_empty() { text } else { format!(": {}", clip(&redact(&text), MESSAGE_CHARACTERS)) }
 }

@@ -14,6 +14,7 @@ macro_rules! pattern {
 
 pub mod capture;
 mod corrections;
+mod erasing;
 pub mod export;
 mod extract;
 mod health;
@@ -22,8 +23,8 @@ pub mod improve;
 mod index;
 mod layers;
 mod memories;
+mod merging;
 mod mirrors;
-mod purge;
 mod recalls;
 pub mod search;
 mod sieve;
@@ -33,6 +34,7 @@ mod terms;
 mod upkeep;
 mod vectors;
 
+pub use erasing::{Erased, Quote};
 pub use extract::error_line;
 
 pub use memories::{Origin, check_batch};

@@ -59,6 +59,10 @@ pub(crate) fn indexed(text: &str) -> String {
     words(text).join(" ")
 }
 
+pub(crate) fn is_stop_word(word: &str) -> bool {
+    STOP_WORD_SET.contains(word)
+}
+
 /// A query's distinct words, without stop words unless it has no others.
 pub(crate) fn query_terms(query: &str) -> Vec<String> {
     let mut seen = HashSet::new();

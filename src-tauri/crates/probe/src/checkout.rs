@@ -1,11 +1,26 @@
 use std::{
+    collections::BTreeMap,
     fs,
     path::{Path, PathBuf},
+    sync::Mutex,
+    time::{Duration, Instant},
 };
 
-use taffrail_ipc::wire::Place;
+use taffrail_ipc::{Home, wire::Place};
 
-use crate::real_path;
+use crate::{Git, real_path};
+
+pub(crate) const MANIFESTS: &[&str] = &[
+    "package.json",
+    "Cargo.toml",
+    "pyproject.toml",
+    "go.mod",
+    "pom.xml",
+    "build.gradle",
+    "CMakeLists.txt",
+    "Gemfile",
+    "composer.json",
+];
 
 /// The working copy that a folder lies in. Finding it starts no process.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -23,6 +38,29 @@ impl Checkout {
         let found = folder.ancestors().find_map(|root| Some((root, git_folder(root)?)));
         let (root, git_folder) = found.map_or((folder.as_path(), None), |(root, git)| (root, Some(git)));
         Self { root: root.to_owned(), subfolder: folder.strip_prefix(root).unwrap_or(&folder).to_owned(), git_folder }
+    }
+
+    /// As [`Self::around`], but a folder without git belongs to a known project around it.
+    pub fn of_project(home: &Home, folder: &Path) -> Self {
+        let own = Self::around(folder);
+        if own.git_folder.is_some() {
+            return own;
+        }
+        // A folder that merely holds projects is not theirs.
+        let shelves = [dirs::home_dir().unwrap_or_default(), std::env::temp_dir()].map(|it| real_path(&it));
+        let is_shelf = |folder: &Path| shelves.iter().any(|shelf| shelf.starts_with(folder));
+        let has_manifest = |folder: &Path| MANIFESTS.iter().any(|name| folder.join(name).exists());
+        let upwards = || own.root.ancestors().take_while(|folder| !is_shelf(folder));
+        let is_its_project =
+            |root: &&Path| has_manifest(root) || !upwards().take_while(|it| it != root).any(has_manifest);
+        match upwards().find(|root| home.project_marker(root).exists()).filter(is_its_project) {
+            Some(root) => Self {
+                root: root.to_owned(),
+                subfolder: own.root.strip_prefix(root).unwrap_or(root).to_owned(),
+                git_folder: None,
+            },
+            None => own,
+        }
     }
 
     /// The other worktree of this repository that `folder` lies in, if it does.
@@ -56,7 +94,22 @@ impl Checkout {
 
     pub fn branch(&self) -> Option<String> {
         let head = fs::read_to_string(self.git_folder.as_ref()?.join("HEAD")).ok()?;
-        head.trim().strip_prefix("ref: refs/heads/").map(str::to_owned)
+        let branch = head.trim().strip_prefix("ref: refs/heads/")?;
+        if branch == ".invalid" { self.branch_in_reftable() } else { Some(branch.to_owned()) }
+    }
+
+    /// Only git can read that format. It is asked again once the tables have changed.
+    fn branch_in_reftable(&self) -> Option<String> {
+        static KNOWN: Mutex<BTreeMap<PathBuf, (Vec<u8>, Option<String>)>> = Mutex::new(BTreeMap::new());
+        let list = self.git_folder.as_ref()?.join("reftable/tables.list");
+        let tables = fs::read(&list).ok()?;
+        if let Some((_, branch)) = KNOWN.lock().ok()?.get(&list).filter(|(known, _)| *known == tables) {
+            return branch.clone();
+        }
+        let git = Git::new(&self.root, Instant::now() + Duration::from_secs(2));
+        let branch = Some(git.text(&["branch", "--show-current"])?).filter(|name| !name.is_empty());
+        KNOWN.lock().ok()?.insert(list, (tables, branch.clone()));
+        branch
     }
 
     pub fn place(&self) -> Place {

@@ -11,7 +11,9 @@ use walkdir::WalkDir;
 
 use crate::{
     Checkout, Git,
+    checkout::MANIFESTS,
     git::{each, path_in},
+    spelling,
 };
 
 const MAX_GLOB_ENTRIES: usize = 20_000;
@@ -67,6 +69,10 @@ impl Facts for Disk {
 
     fn real(&self, path: &Path) -> PathBuf {
         real_path(path)
+    }
+
+    fn spelled(&self, path: PathBuf) -> PathBuf {
+        spelling::on_disk(path)
     }
 
     fn glob(&self, folder: &Path, pattern: &str) -> Option<Vec<PathBuf>> {
@@ -134,8 +140,6 @@ impl Facts for Disk {
 
 /// Tools write at the top of a project or a package, or else into a folder that git is told to ignore.
 pub(crate) fn is_where_output_goes(folder: &Path, root: &Path, git: &Git) -> bool {
-    const MANIFESTS: &[&str] =
-        &["package.json", "Cargo.toml", "pyproject.toml", "pom.xml", "build.gradle", "CMakeLists.txt"];
     let is_at_top =
         folder.parent().is_some_and(|parent| parent == root || MANIFESTS.iter().any(|it| parent.join(it).exists()));
     is_at_top || git.text(&["check-ignore", "--", &folder.to_string_lossy()]).is_some()

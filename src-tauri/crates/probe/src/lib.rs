@@ -8,6 +8,7 @@ mod git;
 mod job;
 mod loss;
 mod process;
+mod spelling;
 mod survey;
 
 pub use analyst::Case;

@@ -1,14 +1,20 @@
-//! The kinds of secret. To add one, add a line here.
+//! Places where a secret goes that have a syntax of their own. To add one, add a line here.
 
-pub(crate) struct Pattern {
-    /// Lower-case text of which every match holds at least one.
-    pub keywords: &'static [&'static str],
+use std::{ops::Range, sync::OnceLock};
+
+use regex_lite::Regex;
+
+use crate::{looks, names};
+
+struct Pattern {
+    /// Lower-case text of which every match holds at least one. Until one is seen, the pattern is not compiled.
+    keywords: &'static [&'static str],
     /// The first group that matches is the secret; with no group, the whole match is.
-    pub regex: &'static str,
-    pub is_secret: fn(&str) -> bool,
-    /// `{}` stands for 40 random characters and `{16}` for 16.
+    regex: &'static str,
+    is_secret: fn(&str) -> bool,
+    /// `{}` stands for 40 random characters.
     #[cfg_attr(not(test), expect(dead_code))]
-    pub sample: &'static str,
+    sample: &'static str,
 }
 
 /// A format that nothing but a secret has.
@@ -16,62 +22,69 @@ const fn token(keywords: &'static [&'static str], regex: &'static str, sample: &
     Pattern { keywords, regex, is_secret: |_| true, sample }
 }
 
-/// A place where a secret goes, and which may hold a placeholder instead.
+/// A place that may hold a placeholder instead.
 const fn slot(keywords: &'static [&'static str], regex: &'static str, sample: &'static str) -> Pattern {
     Pattern { keywords, regex, is_secret: is_literal, sample }
 }
 
-/// A place that in code or prose more often holds a name.
+/// A place that in code or prose more often holds a name or a number.
 const fn guess(keywords: &'static [&'static str], regex: &'static str, sample: &'static str) -> Pattern {
-    Pattern { keywords, regex, is_secret: looks_random, sample }
+    let is_secret = |value: &str| is_literal(value) && looks::is_contrived(value) && !looks::is_figure(value);
+    Pattern { keywords, regex, is_secret, sample }
 }
 
 fn is_literal(value: &str) -> bool {
-    !value.starts_with(['$', '<', '{', '%', '*', '`']) && !value.contains("env.") && !value.contains("...")
+    !looks::is_placeholder(value) && !names::is_only_a_name(value)
 }
-
-fn looks_random(value: &str) -> bool {
-    let is_code = value.contains(['(', '[', '<']) || value.contains("::");
-    is_literal(value)
-        && !is_code
-        && value.contains(|it: char| it.is_ascii_digit())
-        && value.contains(char::is_alphabetic)
-}
-
-const NAMES: &[&str] = &["pass", "pwd", "secret", "token", "key", "credential"];
 
 #[rustfmt::skip]
-pub(crate) const PATTERNS: &[Pattern] = &[
-    token(&["private key"], r"(?s)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:.*?-----END [A-Z ]*-----|[\w+/=\s\\]*)", "-----BEGIN RSA PRIVATE KEY-----\n{}\n-----END RSA PRIVATE KEY-----"),
-    token(&["akia", "asia"], r"\b(?:AKIA|ASIA)[A-Z0-9]{16}\b", "AKIA{16}"),
-    token(&["ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"], r"\b(?:gh[pousr]|github_pat)_\w{20,}", "ghp_{}"),
-    token(&["glpat-", "glrt-", "gldt-"], r"\bgl(?:pat|rt|dt)-[\w.-]{18,}", "glpat-{}"),
-    token(&["sk-ant-", "sk-proj-", "sk-or-", "sk-svcacct-"], r"\bsk-(?:ant|proj|or|svcacct)-[\w-]{16,}", "sk-ant-api03-{}"),
-    token(&["sk-"], r"\bsk-[A-Za-z0-9]{20,}", "sk-{}"),
-    token(&["k_live_", "k_test_", "whsec_"], r"\b(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{16,}", "sk_live_{}"),
-    token(&["xox", "xapp-"], r"\b(?:xox[abeprs]|xapp)-[\w-]{10,}", "xoxb-1234-{}"),
-    token(&["hooks.slack.com", "/api/webhooks/"], r"(?:hooks\.slack\.com/\w+|discord(?:app)?\.com/api/webhooks)/([\w/-]{20,})", "https://hooks.slack.com/services/T0/B0/{}"),
-    token(&["aiza", "ya29.", "gocspx-"], r"\b(?:AIza|ya29\.|GOCSPX-)[\w-]{20,}", "AIza{}"),
-    token(&["npm_", "hf_", "gsk_", "r8_", "sbp_", "lin_api_", "ntn_"], r"\b(?:npm|hf|gsk|r8|sbp|lin_api|ntn)_[A-Za-z0-9]{30,}", "hf_{}"),
-    token(&["pypi-", "dckr_pat_", "hvs.", "xai-", "pplx-", "tskey-"], r"\b(?:pypi-Ag|dckr_pat_|hvs\.|xai-|pplx-|tskey-)[\w-]{24,}", "dckr_pat_{}"),
-    token(&["_v1_", "shpat_", "shpss_", "dapi"], r"\b(?:do[opr]_v1_|shpat_|shpss_|dapi)[A-Fa-f0-9]{32,}", "dop_v1_{}"),
-    token(&["sg."], r"\bSG\.[\w-]{16,}\.[\w-]{16,}", "SG.{16}.{}"),
-    token(&["age-secret-key-"], r"AGE-SECRET-KEY-1[A-Z0-9]{30,}", "AGE-SECRET-KEY-1{}"),
-    token(&[":aa"], r"\d{8,10}:AA[\w-]{30,}", "123456789:AA{}"),
-    token(&["eyj"], r"\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*", "eyJhbGciOiJIUzI1NiJ9.eyJ{16}.{}"),
+const PATTERNS: &[Pattern] = &[
+    token(&["private key"], r"(?is)-----BEGIN[ A-Z0-9_-]{0,100}PRIVATE KEY[A-Z ]*-----(?:.*?(?:-----END[ A-Z0-9_-]*|KEY(?: BLOCK)?)-----|[\w+/=\s\\]*)", "-----BEGIN RSA PRIVATE KEY-----\n{}\n-----END RSA PRIVATE KEY-----"),
+    token(&["hooks.slack.com", "/api/webhooks/", "/webhookb2/"], r"(?:hooks\.slack\.com/\w+|discord(?:app)?\.com/api/webhooks|webhook\.office\.com/webhookb2)/([\w/@+-]{20,})", "https://hooks.slack.com/services/T0/B0/{}"),
     slot(&["://"], r"://[^\s:/@]*:([^\s/]+)@", "postgres://app:{}@db.example.com/shop"),
-    slot(&["authorization"], r#"(?i)authorization["']?\s*[:=]\s*["']?(?:bearer|basic|token)\s+([^\s"']{6,})"#, "Authorization: Basic {}"),
-    guess(&["bearer "], r"(?i)\bbearer ([\w.~+/=-]{16,})", "Bearer {}"),
-    slot(&["sig=", "signature=", "accountkey="], r#"(?i)\b(?:sig|signature|accountkey)=([^\s&;"']{16,})"#, "AccountKey={};"),
-    slot(&["mysql", "mariadb"], r"\b(?:mysql|mariadb)\w*\s(?:[^\n|;&]*\s)?-p'?([^\s']{4,})", "mysql -u root -p{}"),
+    slot(&["@tcp(", "@unix("], r"\w:([^\s:]+)@(?:tcp|unix)\(", "app:{}@tcp(db:3306)/shop"),
+    slot(&["thin:", "sqlplus"], r"(?:thin:|sqlplus (?:-\w+ )*)\w+/([^\s@]+)@", "sqlplus hr/{}@db"),
+    slot(&["authorization"], r#"(?i)authorization["']?\s*[:=,]\s*["']?(?:basic|token)\s+([\w+/=.~-]{12,})"#, "Authorization: Basic {}"),
+    guess(&["bearer "], r"(?i)\bbearer ([\w.~+/=-]{12,})", "Bearer {}"),
+    slot(&["sig=", "signature="], r#"(?i)\b(?:sig|signature)=([\w%+/=-]{16,})"#, "?sig={}&"),
+    guess(&["cookie:"], r#"(?i)\bcookie: *([\w.-]+=[^\n"']{8,})"#, "-H 'Cookie: session={}'"),
+    slot(&["identified "], r#"(?i)\bidentified\s+(?:with\s+\S+\s+)?by\s+(?:password\s+)?(?:'([^'\n]+)'|"([^"\n]+)"|(\w*\d[\w#$]*))"#, "CREATE USER app IDENTIFIED BY '{}';"),
+    slot(&["mysql", "mariadb", "7z"], r#"\b(?:mysql|mariadb|7z)\w*\s(?:[^\n|;&]*\s)?-p(?:'([^'\n]+)'|"([^"\n]+)"|([^\s'"`]{4,}))"#, "mysql -u root -p{}"),
     slot(&["curl", "sshpass"], r#"\bcurl\s(?:[^\n|;]*\s)?(?:-u|--user)[ =]["']?[^\s:]+:([^\s"']+)|\bsshpass -p ?["']?([^\s"']+)"#, "curl -u app:{} https://example.com"),
-    slot(&["--pass", "--token", "--api-key", "--secret", "--client-secret"], r#"--(?:password|passphrase|token|api-key|(?:client-)?secret)[ =]["']?([^\s"'-][^\s"']{5,})"#, "login --password {}"),
-    slot(&[" login", "redis-cli"], r#"(?:\blogin\s(?:[^\n|;&]*\s)?-p|\bredis-cli\s(?:[^\n|;&]*\s)?-a) ["']?([^\s"']{4,})"#, "docker login -u app -p {}"),
-    slot(&["configure set", "secret set"], r#"(?:configure set \S*(?:secret|token)\S*|secret set\s[^\n|;&]*(?:--body|-b))[ =]["']?([^\s"']{4,})"#, "gh secret set KEY --body {}"),
-    slot(&["sudo -s", "-stdin"], r#"\becho ["']?([^\s"']{4,})["']? *\|[^\n|;&]*(?:sudo -S|--password-stdin)"#, "echo {} | sudo -S ls"),
-    guess(&["cookie:"], r#"(?i)\bcookie: *([^\n"']{8,})"#, "-H 'Cookie: session={}'"),
-    slot(NAMES, r#"(?:PASSWORD|PASSWD|_PASS|_PWD|SECRET|TOKEN|API_?KEY|(?:ACCESS|PRIVATE|SECRET|ENCRYPTION|SIGNING)_KEY(?:_BASE)?)=(?:"([^"\n]{4,})"|'([^'\n]{4,})'|([^\s"';&]{4,}))"#, "DB_PASSWORD={}"),
-    slot(NAMES, r#"(?i)(?:password|passwd|passphrase|secret|api[_-]?key|(?:access|auth|refresh|api)[_-]?token)["']?\s*[:=]\s*(?:"([^"\n]{4,})"|'([^'\n]{4,})')"#, r#""client_secret": "{}""#),
-    guess(NAMES, r#"(?i)(?:password|passwd|pwd|secret|token|credentials?|(?:api|access|private|secret)[_ -]?key)["']?\s*[:=]\s*["']?([^\s"',;&]{7,})"#, "aws_secret_access_key = {}"),
-    guess(NAMES, r#"(?i)\b(?:password|passphrase|secret|token|api key) is:? ["'`]?([^\s"'`,]{6,})"#, "the API key is {}"),
+    slot(&["redis-cli", "sqlcmd"], r#"(?:\bredis-cli\s(?:[^\n|;&]*\s)?-a|\bsqlcmd\s(?:[^\n|;&]*\s)?-P) ["']?([^\s"']{4,})"#, "redis-cli -a {}"),
+    guess(&[" login", "mongo", "ldap"], r#"(?:\b(?:login|mongo\w*)\s(?:-\S+ (?:\S+ )?|\S*[.:]\S* )*-p|\bldap\w+\s(?:[^\n|;&]*\s)?-w) ["']?([^\s"']{4,})"#, "docker login -u app -p {}"),
+    guess(&[" -p ", "unzip"], r#"(?:\s(?:-[uU]|--user(?:name)?) [A-Za-z]\S* -[pP]|zip -P) ["']?([^\s"':]{4,})(?:["'\s]|$)"#, "client -u app -P {}"),
+    guess(&["smbclient", "add_user", "addlogin"], r#"(?:smbclient\s[^\n]*-U ?["']?[\w\\]+%|add_user \S+ ["']?|sp_addlogin '[^']+', ?')([^\s"']+)"#, "rabbitmqctl add_user app {}"),
+    guess(&["jwt."], r#"\bjwt\.(?:sign|verify|encode|decode)\([^\n]*?, ?["']([^"'\s]{12,})["']"#, "jwt.sign(claims, '{}')"),
+    guess(&[":5432:"], r"(?m)^[\w.*-]+:5432:[^\s:]+:[^\s:]+:(\S+)", "\ndb:5432:shop:app:{}"),
+    slot(&["secret set"], r#"secret set\s[^\n|;&]*(?:--body|-b)[ =]["']?([^\s"']{4,})"#, "gh secret set KEY --body {}"),
+    slot(&["sudo -s", "-stdin", "chpasswd"], r#"\becho (?:-n )?["']?(?:\w+:)?([^\s"']{4,})["']? *\|[^\n|;&]*(?:sudo -S|--password-stdin|chpasswd)"#, "echo {} | sudo -S ls"),
+    slot(&["securestring"], r#"(?i)ConvertTo-SecureString\s+(?:-String\s+)?["']([^"'\n]+)"#, "ConvertTo-SecureString '{}'"),
+    guess(&["htpasswd"], r"\bhtpasswd -\w*b\w* (?:\S+ ){1,2}(\S+)(?:\s|$)", "htpasswd -b users app {}"),
+    guess(&["login(", "auth(", "auth=(", "auth = (", "authenticate(", "credential(", "credentials(", "connect(", "connection("], r#"(?i)(?:login|auth\w*|credentials?|connect\w*) ?=? ?[(](?:[^()\n,]*,\s*)?["'][^"'\n]+["'],\s*["']([^"'\s]+)["']\s*[)\],]"#, "smtp.login('app', '{}')"),
 ];
+
+static COMPILED: [OnceLock<Regex>; PATTERNS.len()] = [const { OnceLock::new() }; PATTERNS.len()];
+
+pub(crate) fn find(text: &str) -> Vec<Range<usize>> {
+    let (lower, mut found) = (text.to_ascii_lowercase(), vec![]);
+    for (pattern, compiled) in PATTERNS.iter().zip(&COMPILED) {
+        if pattern.keywords.iter().any(|keyword| lower.contains(keyword)) {
+            let regex = compiled.get_or_init(|| Regex::new(pattern.regex).expect("each pattern is tested"));
+            let secrets = regex.captures_iter(text).filter_map(|it| it.iter().skip(1).flatten().next().or(it.get(0)));
+            found.extend(secrets.filter(|secret| (pattern.is_secret)(secret.as_str())).map(|secret| secret.range()));
+        }
+    }
+    found
+}
+
+#[test]
+fn each_pattern_finds_its_sample() {
+    let mut random = fastrand::Rng::with_seed(7);
+    for pattern in PATTERNS {
+        let body: String = "a1".chars().chain((0..38).map(|_| random.alphanumeric())).collect();
+        let text = format!("키 {}\r\nafter", pattern.sample.replace("{}", &body));
+        assert!(find(&text).into_iter().any(|span| text[span].contains(&body)), "{}", pattern.regex);
+        assert!(crate::redact(&text).ends_with("after"), "{}", pattern.regex);
+    }
+}

@@ -9,10 +9,12 @@
 mod attribution;
 mod call;
 mod database;
+mod erasing;
 mod git;
 mod look;
 mod loss;
 mod migration;
+mod moving;
 mod protection;
 mod restore;
 mod state;
@@ -29,6 +31,7 @@ use std::{
 };
 
 pub use call::{Call, Closing, Ending, Report};
+pub use erasing::Erased;
 pub use protection::Saved;
 pub use restore::{Outcome, Plan};
 pub use state::AnyPath;
@@ -177,12 +180,17 @@ impl History {
     }
 
     fn rewrite_index(&mut self) -> Result<()> {
+        let records = self.all_records();
+        Ok(self.index.rewrite(&records)?)
+    }
+
+    fn all_records(&mut self) -> Vec<Record> {
         let mut records = self.tree.take_all();
         records.extend(self.checkouts.iter().map(|(root, used)| Record::Checkout(root.clone().into(), Some(*used))));
         let repositories = self.repositories.clone().into_iter();
         records.extend(repositories.map(|(folder, it)| Record::Repository(folder.into(), Some(it))));
         records.extend(self.running.clone().into_iter().map(|(id, it)| Record::Call(id, Some(Box::new(it)))));
-        Ok(self.index.rewrite(&records)?)
+        records
     }
 
     fn load_step(&self, name: &StepName) -> Result<Step> {

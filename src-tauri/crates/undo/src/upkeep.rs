@@ -164,7 +164,7 @@ impl History {
         self.steps.names().into_iter().map(size).collect()
     }
 
-    fn sweep(&mut self, tolerated: f64) -> Result<()> {
+    pub(crate) fn sweep(&mut self, tolerated: f64) -> Result<()> {
         let mut needed = self.current_objects();
         self.mark(&mut needed)?;
         Ok(self.objects.sweep(&needed, tolerated)?)

@@ -46,6 +46,16 @@ impl Counters {
     }
 }
 
+/// For two projects that become one. No id of either is given out again.
+pub fn merge_ids(from: &Path, into: &Path) -> Result<()> {
+    if !from.exists() {
+        return Ok(());
+    }
+    let mut counters = Counters::load(into);
+    Counters::load(from).0.iter().for_each(|(prefix, highest)| counters.note(&format!("{prefix}{highest}")));
+    counters.save(into)
+}
+
 fn split(id: &str) -> (&str, u32) {
     let prefix = id.trim_end_matches(|it: char| it.is_ascii_digit());
     (prefix, id[prefix.len()..].parse().unwrap_or_default())

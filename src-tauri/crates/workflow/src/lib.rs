@@ -36,6 +36,7 @@ use std::{
 pub use adopt::{Adopted, Foreign};
 pub use desk::Desk;
 pub use folder::prepare;
+pub use ids::merge_ids;
 pub use recording::check_verifiable;
 
 #[derive(Debug, thiserror::Error)]

@@ -63,7 +63,9 @@ impl Schema {
 impl Command {
     pub fn run(self, console: &Console) -> Result<()> {
         let set = |key: String, value: Value, done: String| {
-            console.report(&SetConfig { changes: Map::from_iter([(key, value)]) }, |_| done)
+            console.report(&SetConfig { changes: Map::from_iter([(key, value)]) }, |view| {
+                [done].into_iter().chain(view.weakened.clone()).collect::<Vec<_>>().join(" ")
+            })
         };
         match self {
             Self::Show => {
@@ -88,7 +90,7 @@ impl Command {
             }),
             Self::Schema { of } => console.show(&of.generate(), |schema| format!("{schema:#}")),
             Self::TrustRepo { revoke } => {
-                let root = Checkout::around(&console.folder).root.display().to_string();
+                let root = Checkout::of_project(&console.client.home, &console.folder).root.display().to_string();
                 let done = format!("{root} is {}trusted.", if revoke { "not " } else { "" });
                 set("projects".to_owned(), json!({root: {"trusted": !revoke}}), done)
             }

@@ -9,7 +9,7 @@ use std::{
 
 use anyhow::{Result, ensure};
 use serde::Serialize;
-use taffrail_host::switches::Switches;
+use taffrail_host::{program, switches::Switches};
 use taffrail_ipc::{
     Client, Error, Home, Installation, storage,
     text::{count, word},
@@ -42,7 +42,7 @@ pub fn run(console: &Console) -> Result<()> {
         .unwrap_or_else(|| Diagnosis::ok("data", format!("{} is writable.", home.root().display())));
     // First, since a new engine brings the plugin up to date.
     let status = engine::start(client);
-    let mut checks = vec![data, plugin(home, &switches), hooks(home, &switches)];
+    let mut checks = vec![data, claude_code(), plugin(home, &switches), hooks(home, &switches)];
     let desktop = notifications(status.as_ref().ok());
     checks.extend(status.and_then(|_| examine(client)).unwrap_or_else(|error| vec![unexamined(home, &error)]));
     checks.push(desktop);
@@ -63,6 +63,22 @@ fn within<T: Send + 'static>(patience: Duration, work: impl FnOnce() -> T + Send
     let (sender, result) = mpsc::channel();
     thread::spawn(move || sender.send(work()).ok());
     result.recv_timeout(patience).ok()
+}
+
+fn claude_code() -> Diagnosis {
+    const NAME: &str = "claude";
+    let Some(version) = within(MODELS_PATIENCE, || program::version(&program::find(None)?)).flatten() else {
+        let remedy = format!("Make sure that it is {} or later.", program::written(program::OLDEST_SAFE));
+        return Diagnosis::note(
+            NAME,
+            "Claude Code's version is unknown, since `claude` cannot be run from here.",
+            remedy,
+        );
+    };
+    program::why_unsafe(version).map_or_else(
+        || Diagnosis::ok(NAME, format!("Claude Code {} is new enough.", program::written(version))),
+        |why| Diagnosis::trouble(NAME, format!("{why}."), "Run `claude update`."),
+    )
 }
 
 fn plugin(home: &Home, switches: &Switches) -> Diagnosis {

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use taffrail_ipc::{
     files,
     wire::{self, Controls, GetConfig, GetSession, SetControls},
+    withholding::{Pauses, Switch},
 };
 
 use super::{explain, status::trust_minutes_left};
@@ -15,12 +16,13 @@ use crate::console::Console;
 
 /// Needs no engine, so that it works when the engine is the trouble.
 pub fn switch(console: &Console, on: bool) -> Result<()> {
-    let marker = console.client.home.off_marker();
+    let (home, marker) = (&console.client.home, console.client.home.off_marker());
     if on {
         files::ignore_missing(fs::remove_file(marker))?
     } else {
         files::write_atomically(&marker, "")?
     }
+    Pauses::load(home).note(home, Switch::Off, !on).ok();
     console.client.passive().nudge().ok();
     let text = if on {
         "Taffrail is on."

@@ -135,7 +135,11 @@ impl Restore {
         }
         console.report(&RestoreBackup { input: console.folder.join(self.file) }, |done| {
             let replaced = done.replaced.as_deref().unwrap_or(&done.path).display();
-            format!("Restored {}. What was there before is in {replaced}.", count(done.projects, "project", "projects"))
+            let restored = format!(
+                "Restored {}. What was there before is in {replaced}.",
+                count(done.projects, "project", "projects")
+            );
+            [restored].into_iter().chain(done.notes.clone()).collect::<Vec<_>>().join("\n")
         })
     }
 }

@@ -72,13 +72,23 @@ pub enum Command {
     Forget { id: String },
     /// Bring back a forgotten memory
     Restore { id: String },
-    /// Erase a memory, a turn or a text for good, from every index and from the kept conversation
+    /// Erase a memory, a turn or a text for good, after showing what would go
     Purge {
         /// A memory's id or a turn's uuid
         #[arg(required_unless_present = "text", conflicts_with = "text")]
         id: Option<String>,
+        /// Erase this text wherever it stands, in any letter case
         #[arg(long, allow_hyphen_values = true)]
         text: Option<String>,
+        /// Erase the text in every project
+        #[arg(long, requires = "text")]
+        all_projects: bool,
+        /// Also give up the saved versions of files that hold the text, and git objects that a repository has lost
+        #[arg(long, requires = "text")]
+        checkpoints: bool,
+        /// Only show what would go
+        #[arg(long, conflicts_with = "yes")]
+        dry_run: bool,
         /// Do not ask for confirmation
         #[arg(long, short)]
         yes: bool,
@@ -295,9 +305,19 @@ impl Command {
             Self::Merge { ids, content } => console.report(&MergeMemories { ids, content }, done("Merged into")),
             Self::Forget { id } => console.report(&ForgetMemory { id }, done("Forgot")),
             Self::Restore { id } => console.report(&RestoreMemory { id }, done("Restored")),
-            Self::Purge { id, text, yes } => {
+            Self::Purge { id, text, all_projects, checkpoints, dry_run, yes } => {
+                let request =
+                    Purge { id, text, all_projects: Some(all_projects), checkpoints: Some(checkpoints), dry_run: None };
+                if !yes {
+                    console.report(&Purge { dry_run: Some(true), ..request.clone() }, |it| {
+                        text::purged("This would erase", it)
+                    })?;
+                }
+                if dry_run {
+                    return Ok(());
+                }
                 console.confirm(yes, "A purge cannot be undone.")?;
-                console.report(&Purge { id, text }, |purged| text::purged("Erased", purged))
+                console.report(&request, |purged| text::purged("Erased", purged))
             }
             Self::Clear { before, purge, yes } => {
                 console.confirm(

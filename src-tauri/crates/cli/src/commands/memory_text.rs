@@ -138,8 +138,20 @@ pub fn upkeep(Upkeep { decayed, merged, patterns, expired, erased }: &Upkeep) ->
 }
 
 pub fn purged(verb: &str, purged: &Purged) -> String {
-    let turns = if purged.turns > 0 { format!(" and {}", count(purged.turns, "turn", "turns")) } else { String::new() };
-    format!("{verb} {}{turns}.", count(purged.memories, "memory", "memories"))
+    let others = [
+        (purged.turns, "turn", "turns"),
+        (purged.receipts, "receipt", "receipts"),
+        (purged.versions, "saved version of a file", "saved versions of files"),
+    ];
+    let others: Vec<String> = others
+        .into_iter()
+        .filter(|(number, ..)| *number > 0)
+        .map(|(number, one, many)| count(number, one, many))
+        .collect();
+    let others = if others.is_empty() { String::new() } else { format!(", and its words in {}", others.join(", ")) };
+    let heading = format!("{verb} {}{others}.", count(purged.memories, "memory", "memories"));
+    let items = purged.items.iter().map(|item| format!("  {item}"));
+    [heading].into_iter().chain(items).chain(purged.stays.clone()).collect::<Vec<_>>().join("\n")
 }
 
 pub fn recalls(recalls: &Recalls) -> String {

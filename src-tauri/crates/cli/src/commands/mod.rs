@@ -13,6 +13,7 @@ pub mod history;
 pub mod memory;
 mod memory_text;
 pub mod orders;
+pub mod projects;
 pub mod receipts;
 pub mod rules;
 pub mod status;

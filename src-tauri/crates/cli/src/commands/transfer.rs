@@ -98,6 +98,7 @@ fn describe_report(report: &ImportReport) -> String {
         (report.known > 0).then(|| format!("{} there already.", count(report.known, "record was", "records were"))),
     );
     said.extend(report.skipped.iter().map(|skipped| format!("Skipped {}: {}.", skipped.what, skipped.why)));
+    said.extend(report.notes.clone());
     said.join("\n")
 }
 

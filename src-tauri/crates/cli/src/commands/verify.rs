@@ -83,7 +83,7 @@ fn is_abandoned(document: &Document, work: &Work) -> bool {
 }
 
 fn run_checks(console: &Console, document: &Document, verify: bool) -> Result<Document> {
-    let root = Checkout::around(&console.folder).root;
+    let root = Checkout::of_project(&console.client.home, &console.folder).root;
     let mut results = vec![];
     // A reader that has had enough, such as `head`, must not turn a failing check into a success.
     for check in &document.checks {

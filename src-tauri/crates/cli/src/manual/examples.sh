@@ -43,7 +43,8 @@ taffrail export --receipts --format csv --output receipts.csv
 taffrail import
 taffrail import jsonl shop.jsonl --dry-run
 taffrail backup ~/taffrail.tar
-taffrail memory purge --text 'port 8080' --yes
+taffrail memory purge --text 'port 8080' --dry-run
+taffrail memory purge --text 'port 8080' --all-projects --checkpoints --yes
 taffrail memory clear --before 2025-12-31 --yes
 taffrail restore ~/taffrail.tar
 taffrail capture pause
@@ -61,9 +62,9 @@ taffrail approvals always REQUEST --yes
 taffrail approvals grants
 taffrail approvals revoke GRANT
 taffrail undo
-taffrail undo RECEIPT --yes
 taffrail undo --turn
 taffrail undo --to 10m --file notes
+taffrail undo RECEIPT --yes
 taffrail timeline
 taffrail versions notes/ideas.md
 taffrail versions notes/ideas.md --output ideas-before.md
@@ -103,6 +104,12 @@ taffrail rules show
 taffrail rules sync
 taffrail halt
 taffrail release
+
+taffrail projects list
+taffrail projects rename 'Web shop'
+taffrail projects link 'Web shop' ~/Documents
+taffrail projects merge SPARE --yes
+taffrail projects remove SPARE --yes
 
 taffrail config show
 taffrail config get thresholds.HIGH

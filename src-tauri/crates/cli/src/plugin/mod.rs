@@ -4,7 +4,7 @@ mod files;
 mod host_settings;
 
 use std::{
-    env, fs,
+    fs,
     path::PathBuf,
     process::{self, Stdio},
 };
@@ -16,7 +16,7 @@ pub use files::refresh;
 use host_settings::HostSettings;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use taffrail_host::switches::PLUGIN_ID;
+use taffrail_host::{program, switches::PLUGIN_ID};
 use taffrail_ipc::files::{ignore_missing, write_atomically};
 
 use crate::{
@@ -66,12 +66,9 @@ struct Claude {
 
 impl Claude {
     fn find(&self) -> Result<PathBuf> {
+        let found = self.binary.as_ref().map_or_else(|| program::find(None), |given| which::which(given).ok());
         let wanted = self.binary.clone().unwrap_or_else(|| "claude".into());
-        let in_usual_place = || usual_places().find_map(|folder| which::which(folder.join("claude")).ok());
-        which::which(&wanted)
-            .ok()
-            .or_else(|| in_usual_place().filter(|_| self.binary.is_none()))
-            .with_context(|| format!("cannot find {}. Install Claude Code, or pass --claude PATH", wanted.display()))
+        found.with_context(|| format!("cannot find {}. Install Claude Code, or pass --claude PATH", wanted.display()))
     }
 
     fn plugin(&self, arguments: &[&str]) -> Result<()> {
@@ -90,13 +87,6 @@ impl Claude {
     }
 }
 
-/// Where Claude Code's installers put it. An app that the desktop starts lacks the shell's PATH.
-fn usual_places() -> impl Iterator<Item = PathBuf> {
-    let own = env::home_dir().into_iter().flat_map(|home| [home.join(".local/bin"), home.join(".claude/local")]);
-    let homebrew = ["/opt/homebrew/bin", "/usr/local/bin"].into_iter().filter(|_| cfg!(target_os = "macos"));
-    own.chain(homebrew.map(PathBuf::from))
-}
-
 #[derive(Args)]
 pub struct Setup {
     #[command(flatten)]
@@ -112,7 +102,9 @@ pub struct Setup {
 impl Setup {
     pub fn run(self, console: &Console) -> Result<()> {
         let home = &console.client.home;
-        self.claude.find()?;
+        if let Some(why) = program::version(&self.claude.find()?).and_then(program::why_unsafe) {
+            bail!("{why}. Run `claude update`, then this again");
+        }
         let before = HostSettings::read()?;
         let mut record = Record::load(console).unwrap_or_else(|| Record {
             had_settings: before.exists,

@@ -82,14 +82,17 @@ impl Engine {
         let call =
             ToolCall { tool: about.to_owned(), input: json!({"description": clip(words, 300)}), ..ToolCall::default() };
         let result = if denies { Decided::Denied } else { Decided::NoObjection };
-        site.stores.ledger()?.record(&Receipt {
-            place: site.checkout.place(),
-            severity,
-            routed_because: format!("{action}."),
-            decision: Decision { result, by: Decider::Coach, via: None, reason: Some(reason.to_owned()) },
-            outcome: if denies { Outcome::NotRun } else { Outcome::Succeeded },
-            ..check::draft(origin, &call, vec![finding])
-        })?;
+        self.record(
+            site,
+            &Receipt {
+                place: site.checkout.place(),
+                severity,
+                routed_because: format!("{action}."),
+                decision: Decision { result, by: Decider::Coach, via: None, reason: Some(reason.to_owned()) },
+                outcome: if denies { Outcome::NotRun } else { Outcome::Succeeded },
+                ..check::draft(origin, &call, vec![finding])
+            },
+        )?;
         self.board.changed();
         Ok(())
     }

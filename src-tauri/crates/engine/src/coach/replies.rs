@@ -100,6 +100,7 @@ impl Engine {
         CheckReply { origin, reply, was_sent_back }: CheckReply,
     ) -> Result<Ruling> {
         let (lapse, level) = self.change_session(&origin.session_id, |session| {
+            session.is_withheld |= origin.withheld.from_records;
             session.conduct.turn.said = clip(&reply, SAID_CHARACTERS);
             (session.conduct.turn.lapse(&reply).filter(|_| !was_sent_back), session.conduct.pressure.level())
         })?;

@@ -3,13 +3,13 @@
 use anyhow::{Context, Result, bail};
 use serde_json::Value;
 use taffrail_ipc::{
-    text::clip,
+    text::{OMISSION, clip},
     wire::{
         Answer, AnswerApproval, Approval, Decided, Decider, Decision, Grant, Grants, ListGrants, RemoveGrant, Scope,
     },
 };
 use taffrail_ledger::Amendment;
-use taffrail_redact::{MASK, redact, redact_json};
+use taffrail_redact::{MASK, PRIVATE_MARK, redact_json, sanitise};
 
 use crate::{Engine, state::Table};
 
@@ -92,7 +92,7 @@ fn decided(approval: &Approval, answer: &Answer) -> Result<(Decided, Option<Stri
         }
         Answer::Approve | Answer::Always => (Decided::Approved, None),
         Answer::Deny { reason } => {
-            (Decided::Denied, Some(clip(&redact(reason.trim()), 2000)).filter(|reason| !reason.is_empty()))
+            (Decided::Denied, Some(clip(&sanitise(reason.trim()), 2000)).filter(|reason| !reason.is_empty()))
         }
         Answer::Edit { fields } => {
             let mut edited = Value::Object(fields.clone());
@@ -101,9 +101,12 @@ fn decided(approval: &Approval, answer: &Answer) -> Result<(Decided, Option<Stri
                 fields[key]
                     .as_str()
                     .zip(approval.receipt.input[key].as_str())
-                    .is_some_and(|(new, old)| new.ends_with('…') && old.ends_with('…'))
+                    .is_some_and(|(new, old)| new.ends_with('…') && old.ends_with('…') || old.contains(OMISSION))
             };
-            if fields.is_empty() || edited.to_string().contains(MASK) || fields.keys().any(is_cut) {
+            if fields.is_empty()
+                || [MASK, PRIVATE_MARK].iter().any(|mark| edited.to_string().contains(mark))
+                || fields.keys().any(is_cut)
+            {
                 bail!("an edit must change something, and cannot keep {MASK} or a value that was cut short");
             }
             redact_json(&mut edited);

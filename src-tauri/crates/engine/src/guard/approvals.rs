@@ -182,7 +182,7 @@ impl Engine {
         };
         let receipt =
             Receipt { input: call.input.clone(), ..candidates.into_iter().find(is_unclaimed).unwrap_or(draft) };
-        site.stores.ledger()?.record(&receipt)?;
+        self.record(&site, &receipt)?;
         let open = OpenCall::of(&receipt, &site, &call.fingerprint, Watch::None);
         self.change_session(&session.id, |session| session.open(open))?;
         if self.is_watched(&receipt) {

@@ -99,7 +99,8 @@ impl Engine {
             return (false, None);
         }
         let (mut at_stake, root) = (surveys.paths(&receipt.findings), &site.checkout.root);
-        let saved = self.begin_call(site, request, session, at_stake.clone()).and_then(|()| {
+        let named = surveys.paths_where(&receipt.findings, |finding| !finding.is_in_script);
+        let saved = self.begin_call(site, request, session, named, &at_stake).and_then(|()| {
             self.with_history(site, |history, limits| {
                 surveys.weigh(receipt, site, Some(history));
                 let mut unsaved = request.analysis.footprint.cleared.clone();
@@ -191,6 +192,15 @@ impl Engine {
         Ok(ruling)
     }
 
+    /// Every receipt of a session goes through here, so that none keeps the words of a withheld turn.
+    pub(crate) fn record(&self, site: &Site, receipt: &Receipt) -> Result<()> {
+        let mut receipt = receipt.clone();
+        if self.session(&receipt.session_id)?.is_withheld {
+            receipt.withhold();
+        }
+        Ok(site.stores.ledger()?.record(&receipt).map(drop)?)
+    }
+
     /// Records a receipt, whether the engine or the hook came to it.
     pub(crate) fn record_judged(
         &self,
@@ -202,7 +212,7 @@ impl Engine {
         self.note_challenge(&receipt)?;
         receipt.place = site.checkout.place();
         let is_open = watch != Watch::None || receipt.decision.result != Decided::Denied && receipt.was_asked();
-        site.stores.ledger()?.record(&receipt)?;
+        self.record(site, &receipt)?;
         if is_open {
             self.change_session(&receipt.session_id, |session| {
                 session.open(OpenCall::of(&receipt, site, fingerprint, watch))

@@ -7,12 +7,15 @@ use taffrail_ipc::{
     Time, new_id,
     text::{clip, visible},
     wire::{AddOrder, ConfirmOrder, Forbidden, ListOrders, Order, Orders, Origin, RemoveOrder, Scope},
+    withholding::Withheld,
 };
 use taffrail_redact::sanitise;
 
 use crate::{Engine, compose::quoted, projects::Site};
 
 const MAX_ORDERS: usize = 200;
+const WITHHELD_NOTICE: &str =
+    "Taffrail keeps nothing of this prompt, so no standing order has changed. `taffrail orders` changes them.";
 
 pub(super) fn add(policy: &mut ProjectPolicy, words: &str, forbids: Vec<Forbidden>, confirmed: bool) -> Result<()> {
     if policy.orders.len() >= MAX_ORDERS {
@@ -65,7 +68,13 @@ impl Engine {
         }
         let mut notices = vec![];
         self.change_project_policy(&site.project.id, |policy| {
-            notices.extend(statements.into_iter().filter_map(|statement| apply(policy, statement)));
+            let mut changed = policy.clone();
+            notices.extend(statements.into_iter().filter_map(|statement| apply(&mut changed, statement)));
+            if origin.withheld != Withheld::WHOLLY {
+                *policy = changed;
+            } else if !notices.is_empty() {
+                notices = vec![WITHHELD_NOTICE.to_owned()];
+            }
             Ok(())
         })?;
         self.change_session(&origin.session_id, |session| session.notices.extend(notices))
@@ -82,7 +91,9 @@ impl Engine {
     }
 
     fn change_orders(&self, scope: &Scope, change: impl FnOnce(&mut ProjectPolicy) -> Result<()>) -> Result<Orders> {
-        Ok(Orders { orders: self.change_project_policy(&self.site(scope)?.project.id, change)?.orders })
+        let site = self.site(scope)?;
+        self.settle_in(&site);
+        Ok(Orders { orders: self.change_project_policy(&site.project.id, change)?.orders })
     }
 
     pub(crate) fn list_orders(&self, scope: &Scope, _: ListOrders) -> Result<Orders> {
@@ -98,8 +109,8 @@ impl Engine {
             );
         }
         self.change_orders(scope, |policy| {
-            policy.orders.retain(|order| order.forbids != forbids);
-            add(policy, &words, forbids, request.confirmed)
+            let repeated: Vec<Order> = policy.orders.extract_if(.., |order| order.forbids == forbids).collect();
+            add(policy, &words, forbids, request.confirmed || repeated.iter().any(|order| order.confirmed))
         })
     }
 

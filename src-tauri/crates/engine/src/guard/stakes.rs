@@ -52,15 +52,21 @@ impl Surveys {
 
     /// The files and folders that the findings are about.
     pub fn paths(&self, findings: &[Finding]) -> Vec<PathBuf> {
-        let paths = findings.iter().zip(&self.0).flat_map(|(finding, survey)| match (&finding.stake, survey) {
-            (Some(Stake::Files { paths } | Stake::Moved { paths }), _) => paths.clone(),
-            (
-                Some(Stake::Edits { folder, .. } | Stake::Untracked { folder, .. } | Stake::Tracked { folder, .. }),
-                Some(survey),
-            ) if survey.is_cut_short => {
-                vec![folder.clone()]
+        self.paths_where(findings, |_| true)
+    }
+
+    pub fn paths_where(&self, findings: &[Finding], test: impl Fn(&Finding) -> bool) -> Vec<PathBuf> {
+        let paths = findings.iter().zip(&self.0).filter(|(finding, _)| test(finding)).flat_map(|(finding, survey)| {
+            match (&finding.stake, survey) {
+                (Some(Stake::Files { paths } | Stake::Moved { paths }), _) => paths.clone(),
+                (
+                    Some(Stake::Edits { folder, .. } | Stake::Untracked { folder, .. } | Stake::Tracked { folder, .. }),
+                    Some(survey),
+                ) if survey.is_cut_short => {
+                    vec![folder.clone()]
+                }
+                (_, survey) => survey.iter().flat_map(|it| &it.entries).map(|entry| entry.path.clone()).collect(),
             }
-            (_, survey) => survey.iter().flat_map(|it| &it.entries).map(|entry| entry.path.clone()).collect(),
         });
         paths.collect()
     }

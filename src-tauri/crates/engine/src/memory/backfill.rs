@@ -43,6 +43,8 @@ impl Engine {
                 bail!("capture is paused; run `taffrail capture resume` first")
             }
             BackfillAction::Start => {
+                // What kept a transcript out may be over.
+                self.state.lock().execute("DELETE FROM backfill WHERE problem IS NOT NULL", [])?;
                 self.find_transcripts(&folder)?;
                 self.meter.is_paused.store(false, Ordering::SeqCst);
                 self.enqueue(&Job::Backfill, Duration::ZERO)?;
@@ -164,7 +166,7 @@ impl Engine {
             is_whole = goes_on(offset);
             is_whole
         };
-        self.read_transcript(&site, path, &from, Reading { is_over: true, keeps: true, backfill: Some(&mut watch) })?;
+        self.read_transcript(&site, path, &from, Reading { is_over: true, backfill: Some(&mut watch) })?;
         drop(site);
         // Years of history can hold more projects than should be open at once.
         self.projects.close_spare();

@@ -24,18 +24,14 @@ const MAX_YIELD: Duration = Duration::from_millis(500);
 pub(super) struct Reading<'a> {
     /// Whether the last round has ended.
     pub is_over: bool,
-    /// If not, what was said is marked as never to be kept.
-    pub keeps: bool,
     /// Is told how many bytes have been read, and says whether to go on.
     pub backfill: Option<&'a mut dyn FnMut(u64) -> bool>,
 }
 
 impl Engine {
-    pub(crate) fn queue_capture(&self, origin: &Origin, site: &Site, is_over: bool) -> Result<()> {
+    pub(crate) fn queue_capture(&self, origin: &Origin, is_over: bool) -> Result<()> {
         let Some(transcript) = origin.transcript.clone() else { return Ok(()) };
-        let keeps = site.config.memory.capture && !site.is_excluded() && !self.policy().controls.capture_paused;
-        let capture =
-            Capture { folder: origin.project_folder.clone(), transcript, is_over, keeps, is_follow_up: false };
+        let capture = Capture { folder: origin.project_folder.clone(), transcript, is_over, is_follow_up: false };
         self.enqueue(&Job::Capture(capture.clone()), Duration::ZERO)?;
         if is_over {
             self.enqueue(&Job::Capture(Capture { is_follow_up: true, ..capture }), TRANSCRIPT_LAG)?;
@@ -49,10 +45,7 @@ impl Engine {
         }
         let site = self.site_at(&job.folder)?;
         let from = site.stores.memory()?.cursor(&job.transcript)?;
-        // A follow-up may find a later turn under way, which was perhaps said after a pause began.
-        let keeps = job.keeps && !(job.is_follow_up && self.policy().controls.capture_paused);
-        self.read_transcript(&site, &job.transcript, &from, Reading { is_over: job.is_over, keeps, backfill: None })
-            .map(drop)
+        self.read_transcript(&site, &job.transcript, &from, Reading { is_over: job.is_over, backfill: None }).map(drop)
     }
 
     pub(super) fn read_transcript(
@@ -62,15 +55,15 @@ impl Engine {
         from: &Cursor,
         reading: Reading,
     ) -> Result<Ingested> {
-        let Reading { is_over, keeps, mut backfill } = reading;
+        let Reading { is_over, mut backfill } = reading;
         let setting = Setting { place: site.checkout.place(), settings: &site.config.memory };
-        let mut rounds = Rounds::open(path, from, site.config.memory.keep_raw)?;
+        let mut rounds = Rounds::open(path, from, &self.home, site.config.memory.keep_raw)?;
         let (mut tally, mut previous, mut resume_at) = (Ingested::default(), None::<Round>, from.clone());
         // A backfill would spend weeks of the daily cap.
         let (improves, mut has_chores) = (site.config.llm.improves_memory() && backfill.is_none(), false);
         while let Some(mut round) = rounds.next_round()? {
             let store = site.stores.memory()?;
-            if keeps {
+            if !round.is_withheld {
                 let (is_over, taken) = (is_over || !rounds.is_at_end(), tally.rounds);
                 store.take_round(&mut round, previous.as_ref(), is_over, &setting, &mut tally)?;
                 if improves && is_over && tally.rounds > taken {
@@ -100,6 +93,7 @@ impl Engine {
 
     pub(crate) fn ingest(&self, scope: &Scope, Ingest { file, session_id }: Ingest) -> Result<Ingested> {
         let site = self.site(scope)?;
+        self.settle_in(&site);
         let ingest = || {
             if !file.metadata()?.is_file() {
                 bail!("it is not a file");
@@ -109,7 +103,7 @@ impl Engine {
                     &site,
                     &file,
                     &Cursor::default(),
-                    Reading { is_over: true, keeps: true, backfill: None },
+                    Reading { is_over: true, backfill: None },
                 );
             };
             let (setting, mut tally) =

@@ -15,6 +15,7 @@ impl Engine {
             bail!("there is nothing to store");
         }
         taffrail_memory::check_batch(&request.memories)?;
+        self.settle_in(&site);
         let embedder = self.awaited_embedder();
         let mut stored = Stored::default();
         for scope in [MemoryScope::Project, MemoryScope::User] {
@@ -62,45 +63,5 @@ impl Engine {
     pub(crate) fn write_overview(&self, scope: &Scope, request: WriteOverview) -> Result<Done> {
         self.site(scope)?.stores.memory()?.write_overview(&request.markdown)?;
         Ok(Done {})
-    }
-
-    pub(crate) fn purge(&self, scope: &Scope, request: Purge) -> Result<Purged> {
-        let site = self.site(scope)?;
-        let mut purged = Purged::default();
-        match (request.id, request.text) {
-            (Some(id), None) => {
-                let is_turn = site.stores.memory()?.has_turn(&id)?;
-                purged =
-                    if is_turn { site.stores.clone() } else { self.holder_of(&site, &id)? }.memory()?.purge_id(&id)?;
-            }
-            (None, Some(text)) => {
-                for stores in self.memory_stores(&site, None) {
-                    let more = stores.memory()?.purge_text(&text)?;
-                    (purged.memories, purged.turns) = (purged.memories + more.memories, purged.turns + more.turns);
-                }
-            }
-            _ => bail!("give either an id or a text to purge"),
-        }
-        self.forget_prompts(&site.project.id)?;
-        self.align(&site.stores, None).map(|()| purged)
-    }
-
-    pub(crate) fn clear_memory(&self, scope: &Scope, request: ClearMemory) -> Result<Purged> {
-        let site = self.site(scope)?;
-        let cleared = site.stores.memory()?.clear(&request)?;
-        if request.purge {
-            self.forget_prompts(&site.project.id)?;
-        }
-        Ok(cleared)
-    }
-
-    /// A session's latest turn is kept for the guards, and may hold what was purged.
-    fn forget_prompts(&self, project_id: &str) -> Result<()> {
-        let state = self.state.lock();
-        state.execute(
-            "UPDATE sessions SET body = json_remove(body, '$.request', '$.conduct.turn') WHERE body ->> 'project_id' = ?",
-            [project_id],
-        )?;
-        Ok(taffrail_sqlite::scrub(&state.db)?)
     }
 }

@@ -19,8 +19,12 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use taffrail_ipc::wire::{Hit, Memory, MemoryScope, ModelState};
+use taffrail_ipc::{
+    text::clip,
+    wire::{Hit, Memory, MemoryScope, ModelState},
+};
 use taffrail_memory::{Embedder, search::Query};
+use taffrail_redact::sanitise;
 
 use crate::{
     Engine,
@@ -34,12 +38,12 @@ const EMBEDDED_CHARACTERS: usize = 600;
 
 impl Engine {
     /// The project's store, then the user's, or only the one that is asked for.
-    fn memory_stores(&self, site: &Site, only: Option<MemoryScope>) -> Vec<Arc<Stores>> {
+    pub(crate) fn memory_stores(&self, site: &Site, only: Option<MemoryScope>) -> Vec<Arc<Stores>> {
         let both = [(MemoryScope::Project, site.stores.clone()), (MemoryScope::User, self.stores(USER))];
         both.into_iter().filter(|(scope, _)| only.is_none_or(|only| only == *scope)).map(|(_, stores)| stores).collect()
     }
 
-    fn holder_of(&self, site: &Site, id: &str) -> Result<Arc<Stores>> {
+    pub(crate) fn holder_of(&self, site: &Site, id: &str) -> Result<Arc<Stores>> {
         let holds =
             |stores: &Arc<Stores>| stores.memory().is_ok_and(|store| store.find(id).is_ok_and(|found| found.is_some()));
         self.memory_stores(site, None)
@@ -59,7 +63,7 @@ impl Engine {
     }
 
     /// Makes sure that the store's vectors are this model's, and that those it lacks are on their way.
-    fn align(&self, stores: &Stores, embedder: Option<&dyn Embedder>) -> Result<()> {
+    pub(crate) fn align(&self, stores: &Stores, embedder: Option<&dyn Embedder>) -> Result<()> {
         let store = stores.memory()?;
         embedder.iter().try_for_each(|embedder| store.use_embedder(embedder.name()))?;
         let has_waiting = !store.waiting(1)?.is_empty();
@@ -74,7 +78,8 @@ impl Engine {
     /// One search over both stores.
     fn search(&self, site: &Site, query: &Query, embedder: Option<&dyn Embedder>) -> Result<Vec<Hit>> {
         let vector = embedder.and_then(|model| {
-            let vector = model.embed(&taffrail_ipc::text::clip(query.text, EMBEDDED_CHARACTERS));
+            let vector =
+                model.embed(&clip(&sanitise(&clip(query.text, 10 * EMBEDDED_CHARACTERS)), EMBEDDED_CHARACTERS));
             self.board.report(
                 "embedder",
                 vector.as_ref().err().map(|error| format!("Search goes by keywords alone, because {error}.")),

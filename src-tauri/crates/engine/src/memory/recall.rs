@@ -7,10 +7,12 @@ use std::{
 };
 
 use anyhow::Result;
+use taffrail_config::EmbedderChoice;
 use taffrail_ipc::{
     Time,
     text::clip,
     wire::{Hit, Memory, MemoryType, Origin, Recall, RecallTrigger},
+    withholding::Withheld,
 };
 use taffrail_memory::{
     error_line,
@@ -109,11 +111,9 @@ impl Engine {
         }
         let session = self.session(&origin.session_id)?;
         let text = clip(prompt, QUERY_CHARACTERS);
-        let hits = self.search(
-            site,
-            &unasked(&session, &text, Bar::Unasked, HITS_FOR_PROMPT),
-            self.models.embedder().as_deref(),
-        )?;
+        let is_served = matches!(site.config.memory.embedder, EmbedderChoice::Ollama | EmbedderChoice::Openai);
+        let embedder = self.models.embedder().filter(|_| !(is_served && origin.withheld == Withheld::WHOLLY));
+        let hits = self.search(site, &unasked(&session, &text, Bar::Unasked, HITS_FOR_PROMPT), embedder.as_deref())?;
         let best = hits.first().map_or(0.0, |hit| hit.score);
         let budget = site.config.memory.prompt_budget;
         let items =

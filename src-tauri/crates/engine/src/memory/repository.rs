@@ -14,6 +14,7 @@ use taffrail_ipc::{
 };
 use taffrail_memory::{Store, team};
 use taffrail_probe::real_path;
+use taffrail_redact::phrase::Phrase;
 
 use crate::{Engine, projects::Site};
 
@@ -143,6 +144,26 @@ impl Engine {
     pub(super) fn refresh_shared(&self, site: &Site, memory: &Memory) -> Result<()> {
         let Some(path) = self.file_of(site, memory)? else { return Ok(()) };
         if is_untouched(&*site.stores.memory()?, &path) { write_shared(&path, memory) } else { Ok(()) }
+    }
+
+    /// The files in `.taffrail` that repeat a memory or hold a text, each with whether it is just as this user
+    /// shared it.
+    pub(crate) fn files_with(
+        &self,
+        site: &Site,
+        id: Option<&str>,
+        phrase: Option<&Phrase>,
+    ) -> Result<Vec<(PathBuf, bool)>> {
+        let (documents, store) = (self.desk(site).files(), site.stores.memory()?);
+        let mirrored = id.map(|id| store.mirrored_files(id)).transpose()?.unwrap_or_default();
+        let is_meant = |path: &PathBuf| {
+            mirrored.contains(path)
+                || id
+                    .is_some_and(|id| own_versions(&store, path).iter().any(|it| it.id.eq_ignore_ascii_case(id.trim())))
+                || phrase.is_some_and(|phrase| files::read_text(path).is_ok_and(|text| phrase.is_in(&text)))
+        };
+        let meant = team_files(site).into_iter().chain(documents).filter(is_meant);
+        Ok(meant.map(|path| (path.clone(), is_untouched(&store, &path))).collect())
     }
 
     fn file_of(&self, site: &Site, memory: &Memory) -> Result<Option<PathBuf>> {

@@ -7,9 +7,7 @@ use serde_json::Map;
 use taffrail_config::UserRule;
 use taffrail_ipc::{
     text::count,
-    wire::{
-        ExportMemory, Exported, FindImports, Import, ImportReport, ImportSources, Scope, SetConfig, Severity, Skipped,
-    },
+    wire::{ExportMemory, Exported, FindImports, Import, ImportReport, ImportSources, Scope, Skipped},
 };
 use taffrail_memory::{
     export::Export,
@@ -103,7 +101,7 @@ impl Engine {
         }
         if report.rules > 0 && !report.dry_run {
             let changes = Map::from_iter([("severity.userRules".to_owned(), serde_json::to_value(rules)?)]);
-            self.set_config(&Scope::None, SetConfig { changes })?;
+            self.edit_config(&changes)?.into_iter().for_each(|weakened| report.notes.push(weakened));
         }
         Ok(())
     }
@@ -117,7 +115,7 @@ impl Engine {
         Whereabouts {
             name: site.project.name.clone(),
             folders,
-            origin: self.projects.origin(checkout),
+            origin: site.origin(),
             home: env::home_dir().unwrap_or_default(),
             claude_config: claude_config_folder(),
         }
@@ -146,8 +144,8 @@ impl Engine {
 /// A file that came with a repository must not loosen the guard, here or in other projects, until it is trusted.
 fn restrain(rules: &mut [UserRule], report: &mut ImportReport) {
     let mut restrained = 0;
-    for rule in rules.iter_mut().filter(|rule| rule.severity < Severity::High) {
-        rule.raise_only = true;
+    for rule in rules.iter_mut().filter(|rule| rule.lowers()) {
+        rule.raise_only = Some(true);
         restrained += 1;
     }
     if restrained > 0 {

@@ -25,20 +25,25 @@ use crate::{
 const ABANDONED_AFTER: Duration = Duration::from_secs(300);
 
 impl Engine {
-    /// Saves all that the call could destroy. `at_stake` is what the guard's findings are about.
+    /// Saves all that the call could destroy. `at_stake` is what the guard's findings are about, and `named` the
+    /// part of that which the call's own text shows.
     pub(crate) fn begin_call(
         &self,
         site: &Site,
         request: &CheckCall,
         session: &Session,
-        at_stake: Vec<PathBuf>,
+        named: Vec<PathBuf>,
+        at_stake: &[PathBuf],
     ) -> Result<()> {
         let (origin, footprint) = (&request.origin, &request.analysis.footprint);
         let entered = footprint.folders.iter().filter(|folder| **folder != site.checkout.root);
         let entered = entered.filter_map(|folder| site.checkout.sibling_around(folder)).map(|it| it.root);
         // A git command that the guard has judged has had its question about what it drops.
-        let is_judged_git =
-            request.analysis.findings.iter().any(|it| it.rule.starts_with("git.") && it.stake.is_some());
+        let is_judged_git = request
+            .analysis
+            .findings
+            .iter()
+            .any(|it| it.rule.starts_with("git.") && it.stake.is_some() && !it.is_in_script);
         let repository = site.checkout.common_folder().filter(|_| is_judged_git);
         let call = Call {
             id: origin.id.clone(),
@@ -46,9 +51,9 @@ impl Engine {
             turn: session.turn_began,
             worktree: site.checkout.root.clone().into(),
             other_checkouts: site.checkouts().into_iter().skip(1).chain(entered).map(Into::into).collect(),
-            named: footprint.named.iter().cloned().chain(at_stake).map(Into::into).collect(),
+            named: footprint.named.iter().cloned().chain(named).map(Into::into).collect(),
             mentioned: footprint.mentioned.iter().cloned().chain(repository).map(Into::into).collect(),
-            endangered: footprint.endangered.iter().cloned().map(Into::into).collect(),
+            endangered: footprint.endangered.iter().chain(at_stake).cloned().map(Into::into).collect(),
             is_exact: footprint.is_exact,
         };
         self.with_history(site, |history, limits| {

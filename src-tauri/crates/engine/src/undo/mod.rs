@@ -6,7 +6,7 @@ mod notices;
 mod restoring;
 mod upkeep;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use taffrail_config::Config;
@@ -56,8 +56,23 @@ impl Surroundings {
 }
 
 impl Stores {
-    fn checkpoints(&self) -> PathBuf {
+    pub fn checkpoints(&self) -> PathBuf {
         self.folder.join("checkpoints")
+    }
+
+    /// Runs `work` on the folder while its history is not open.
+    pub fn without_history<T>(&self, work: impl FnOnce(&Path) -> T) -> T {
+        let mut observer = self.observer.lock();
+        observer.history = None;
+        work(&self.checkpoints())
+    }
+
+    /// Runs `work` on the history, with the checkpoints of 0.2.0 in it.
+    pub fn with_checkpoints<T>(&self, work: impl FnOnce(&mut History) -> taffrail_undo::Result<T>) -> Result<T> {
+        let mut observer = self.observer.lock();
+        let history = observer.history(self)?;
+        history.migrate(|id| self.ledger().ok()?.get(id).ok()?, None)?;
+        Ok(work(history)?)
     }
 }
 

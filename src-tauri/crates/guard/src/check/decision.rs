@@ -24,9 +24,22 @@ pub fn draft(origin: &Origin, call: &ToolCall, findings: Vec<Finding>) -> Receip
         tool: call.tool.clone(),
         tool_use_id: call.tool_use_id.clone(),
         input: call.input.clone(),
-        summary: clip(&one_line(&call.subject()), 300),
+        summary: summary(&one_line(&call.subject()), &findings),
         findings,
         ..Receipt::default()
+    }
+}
+
+/// The beginning of a long command, and the part that matters most if that lies further on.
+fn summary(subject: &str, findings: &[Finding]) -> String {
+    const CHARACTERS: usize = 300;
+    let beginning = clip(subject, CHARACTERS);
+    let main = findings.iter().rev().max_by_key(|finding| finding.severity).filter(|it| !it.is_in_script);
+    match main.map(|finding| one_line(&finding.excerpt)) {
+        Some(excerpt) if beginning != subject && !beginning.contains(&clip(&excerpt, 40).replace('…', "")) => {
+            clip(&format!("{} {excerpt}", clip(subject, CHARACTERS / 6)), CHARACTERS)
+        }
+        _ => beginning,
     }
 }
 

@@ -3,7 +3,7 @@
 use taffrail_config::Config;
 use taffrail_ipc::{
     text,
-    wire::{Confidence, Finding, Grant, Route, Severity},
+    wire::{Confidence, Effect, Finding, Grant, Route, Severity},
 };
 
 use super::{History, Request, confidence};
@@ -34,7 +34,8 @@ pub fn weigh(finding: &mut Finding, evidence: Evidence) {
 fn can_be_granted(finding: &Finding) -> bool {
     finding.severity < Severity::Critical
         && !is_protected(finding)
-        && !finding.targets.iter().any(|it| it.contains('$'))
+        && !finding.targets.iter().chain(&finding.scope).any(|it| it.contains('$'))
+        && (finding.effect != Effect::RunDownload || !finding.targets.is_empty())
 }
 
 pub fn apply_grants(findings: &mut [Finding], grants: &[Grant]) {
@@ -43,6 +44,7 @@ pub fn apply_grants(findings: &mut [Finding], grants: &[Grant]) {
             grant.rule == finding.rule
                 && grant.targets.is_empty() == finding.targets.is_empty()
                 && finding.targets.iter().all(|target| grant.targets.contains(target))
+                && finding.scope == grant.scope
         };
         if let Some(grant) = grants.iter().find(covers) {
             finding.severity = Severity::Low;
@@ -56,11 +58,13 @@ pub fn grant_for(findings: &[Finding]) -> Option<Grant> {
     let strictest = findings.iter().map(|finding| finding.severity).max()?;
     let mut deciding = findings.iter().filter(|finding| finding.severity == strictest);
     let finding = deciding.next().filter(|finding| can_be_granted(finding) && deciding.next().is_none())?;
+    let scope = if finding.scope.is_empty() { String::new() } else { format!(" ({})", finding.scope.join(", ")) };
     Some(Grant {
-        id: taffrail_ipc::digest(format!("{}{:?}", finding.rule, finding.targets))[..8].to_owned(),
+        scope: finding.scope.clone(),
+        id: taffrail_ipc::digest(format!("{}{:?}{scope}", finding.rule, finding.targets))[..8].to_owned(),
         rule: finding.rule.clone(),
         targets: finding.targets.clone(),
-        description: text::visible(&format!("In this project, always allow: {}", finding.action)),
+        description: text::visible(&format!("In this project, always allow: {}{scope}", finding.action)),
     })
 }
 

@@ -68,6 +68,10 @@ impl Walk<'_> {
     }
 
     fn absolute(&self, text: &str) -> Option<PathBuf> {
+        self.as_written(text).map(|path| if self.shell.is_remote { path } else { self.facts.spelled(path) })
+    }
+
+    fn as_written(&self, text: &str) -> Option<PathBuf> {
         let bytes = text.as_bytes();
         let has_drive = bytes.len() >= 2 && bytes[0].is_ascii_alphabetic() && bytes[1] == b':';
         if cfg!(windows) && bytes.len() >= 3 && bytes[0] == b'/' && bytes[1].is_ascii_alphabetic() && bytes[2] == b'/' {

@@ -16,6 +16,9 @@ impl Walk<'_> {
             _ if word.is_download => return Stream::Download,
             _ => return Stream::Unknown,
         };
+        let linked =
+            Some(self.through_links(&path, true)).filter(|real| self.scene.is_credential(real) || is_dotenv(real));
+        let path = linked.unwrap_or(path);
         let is_credential = self.scene.is_credential(&path);
         if is_credential || is_dotenv(&path) {
             let shown = self.scene.show(&path);

@@ -83,7 +83,9 @@ impl Walk<'_> {
                     &Stream::Unknown,
                 );
             }
-            "base64" | "xxd" if Args::parse(words, "").has("-d|-D|--decode|-r") => return Some(Stream::Download),
+            "base64" | "xxd" if Args::parse(words, "").has("-d|-D|--decode|-r") => {
+                return Some(self.unknown_download());
+            }
             "grep" | "egrep" | "rg" | "awk" | "jq" => {
                 let args = Args::parse(words, "-e|-f|-A|-B|-C|-m|-g|-t|--include|--exclude|--glob");
                 let files = args.from(usize::from(!args.has("-e|-f")));

@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
-use taffrail_ipc::wire::Stake;
+use taffrail_ipc::wire::{Finding, Stake};
 
 use crate::{
     FileKind,
     args::{Args, split_options, texts},
     effects::Change,
+    rules,
     walk::Walk,
     word::{Stream, Word},
     zones::Zone,
@@ -247,8 +248,14 @@ impl Walk<'_> {
             refspecs.iter_mut().for_each(|refspec| refspec.insert(0, ':'));
         }
         let remote = args.positionals.first().map(|word| word.text.clone());
+        let current = || self.facts.branch(self.shell.cwd.as_ref()?).or(Some("$(…)".to_owned()));
+        let is_current = branches.is_empty() || branches.iter().any(|branch| branch == "HEAD");
+        let mut scope: Vec<String> = remote.iter().map(|remote| format!("remote {remote}")).collect();
+        scope.extend(is_current.then(current).flatten().map(|branch| format!("branch {branch}")));
+        let sweeping = ["--mirror", "--all", "--tags", "--prune"].into_iter().filter(|flag| args.has(flag));
+        scope.extend(sweeping.map(str::to_owned));
         let stake = self.shell.cwd.clone().map(|folder| Stake::Pushed { folder, remote, refspecs });
-        self.flag(rule, branches, stake);
+        self.record(Finding { stake, scope, ..rules::coded(rule, branches) });
     }
 
     /// Without force, git refuses to lose anything but ignored files.

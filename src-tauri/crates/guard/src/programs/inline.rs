@@ -23,12 +23,30 @@ const RUNNERS: &[&str] = &[
     "check_call",
     "check_output",
 ];
-const QUERIERS: &[&str] = &["execute", "executescript", "query", "exec", "prepare", "run", "$executeRawUnsafe", "raw"];
+const QUERIERS: &[&str] = &[
+    "execute",
+    "executescript",
+    "query",
+    "exec",
+    "prepare",
+    "run",
+    "$executeRawUnsafe",
+    "raw",
+    "statement",
+    "unprepared",
+    "exec_query",
+    "executeStatement",
+    "executeQuery",
+    "exec_driver_sql",
+    "executemany",
+    "$executeRaw",
+    "$queryRawUnsafe",
+];
 const WRITERS: &[&str] = &["writeFileSync", "writeFile", "appendFileSync", "write_text", "file_put_contents"];
 const MAX_ARGUMENT_TOKENS: usize = 200;
 
 #[derive(Debug, Clone, PartialEq)]
-enum Token {
+pub(super) enum Token {
     Name(String),
     Text(String),
     Mark(char),
@@ -38,10 +56,12 @@ impl Walk<'_> {
     pub(super) fn inline_code(&mut self, code: &Stream) {
         let source = match code {
             Stream::Text(word) if !word.is_download => &word.text,
-            Stream::Text(_) | Stream::Download => return self.flag("shell.run-download", vec![], None),
+            Stream::Text(_) | Stream::Download => return self.flag_download(),
             _ => return,
         };
-        self.protect_guard_in_code(source);
+        if self.script_arguments.is_none() {
+            self.protect_guard_in_code(source);
+        }
         let was_lenient = std::mem::replace(&mut self.is_lenient, true);
         let tokens = tokenise(source);
         let mut variables: HashMap<&str, Word> = HashMap::new();
@@ -63,6 +83,10 @@ impl Walk<'_> {
                 [Token::Text(_), ..] => self.call_in_code(name, &[], expression(after, ";\n"), &variables),
                 _ => {}
             }
+        }
+        // Undo covers a SQLite file, and a script's is most often one that it has just made.
+        if self.script_arguments.is_some() && source.to_lowercase().contains("sqlite") {
+            self.findings.retain(|finding| !(finding.is_in_script && finding.rule.starts_with("statements.")));
         }
         self.is_lenient = was_lenient;
     }
@@ -95,8 +119,10 @@ impl Walk<'_> {
             } else if let Some(command) = strings.first().or(Some(&first).filter(|word| word.is_known())) {
                 self.run_script(Dialect::Posix, command, &Stream::Unknown);
             }
-        } else if QUERIERS.contains(&name) {
-            strings.iter().take(1).chain([&first]).for_each(|statement| self.statements("sql", &statement.text));
+        } else if QUERIERS.contains(&name) || matches!(name, "delete" | "update") && is_sql(&first.text) {
+            let statements =
+                strings.iter().take(1).chain([&first]).filter(|it| is_sql(&it.text) || it.text.contains(';'));
+            statements.for_each(|statement| self.statements("sql", &statement.text));
         } else if WRITERS.contains(&name)
             || name == "open" && strings.iter().any(|mode| ["w", "wb", "a"].contains(&mode.text.as_str()))
         {
@@ -139,7 +165,10 @@ impl Walk<'_> {
 
 fn is_sql(text: &str) -> bool {
     let first = text.split_whitespace().next().unwrap_or_default().to_lowercase();
-    matches!(first.as_str(), "select" | "insert" | "update" | "delete" | "drop" | "alter" | "create" | "begin")
+    matches!(
+        first.as_str(),
+        "select" | "insert" | "update" | "delete" | "drop" | "alter" | "create" | "begin" | "truncate" | "with" | "do"
+    )
 }
 
 /// The tokens up to an unmatched closing bracket, or to one of `stops` outside brackets.
@@ -153,7 +182,7 @@ fn expression<'a>(tokens: &'a [Token], stops: &str) -> &'a [Token] {
     &tokens[..end.unwrap_or(tokens.len())]
 }
 
-fn tokenise(source: &str) -> Vec<Token> {
+pub(super) fn tokenise(source: &str) -> Vec<Token> {
     let is_name = |character: char| character.is_alphanumeric() || matches!(character, '_' | '$');
     let mut tokens = vec![];
     let mut rest = source;

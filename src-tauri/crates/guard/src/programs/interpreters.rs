@@ -1,5 +1,6 @@
 //! Shells and other interpreters: where each takes its code from.
 
+use super::script_files::Language;
 use crate::{
     args::{Args, split_options},
     effects::Change,
@@ -17,7 +18,11 @@ impl Walk<'_> {
             "sh" | "bash" | "zsh" | "dash" | "ksh" | "ash" | "fish" => {
                 self.subshell(|walk| walk.posix_shell(words, stdin))
             }
-            "source" | "" if name == "source" || name == "." => self.run_file(words.first()?, stdin),
+            "source" | "" if name == "source" || name == "." => {
+                let (file, arguments) = words.split_first()?;
+                self.follow_script(file, arguments, Some(Language::Shell));
+                self.run_file(file, stdin)
+            }
             "powershell" | "pwsh" => self.powershell(words, stdin),
             "cmd" => {
                 let start = words
@@ -40,6 +45,10 @@ impl Walk<'_> {
             _ if program.text.contains('/') && self.written.contains_key(&self.path(program)?) => {
                 self.subshell(|walk| walk.run_file(program, stdin))
             }
+            _ if program.text.contains('/') && !FRAMEWORK_SCRIPTS.contains(&name) => {
+                self.subshell(|walk| walk.follow_script(program, words, None));
+                return None;
+            }
             _ => return None,
         })
     }
@@ -47,7 +56,7 @@ impl Walk<'_> {
     /// Follows code in the current shell, as `eval` does.
     pub(super) fn evaluate(&mut self, script: &Word, stdin: &Stream) -> Stream {
         if script.is_download {
-            self.flag("shell.run-download", vec![], None);
+            self.flag_download();
             return Stream::Unknown;
         }
         self.script(&script.text, stdin)
@@ -75,7 +84,7 @@ impl Walk<'_> {
         }
     }
 
-    /// A script file is followed only if this very call wrote it.
+    /// Follows a script that comes through a pipe, or that this very call wrote.
     fn run_file(&mut self, file: &Word, stdin: &Stream) -> Stream {
         let code =
             if matches!(file.text.as_str(), "-" | "/dev/stdin") { stdin.clone() } else { self.written_content(file) };
@@ -106,6 +115,7 @@ impl Walk<'_> {
                 self.run_script(Dialect::Posix, script, stdin)
             }
             [file, arguments @ ..] if !options.has("-s") => {
+                self.follow_script(file, arguments, Some(Language::Shell));
                 self.shell.set_arguments(arguments);
                 self.run_file(file, stdin)
             }
@@ -120,9 +130,15 @@ impl Walk<'_> {
         while let Some(option) = lower.get(index).filter(|word| word.text.len() > 1 && word.text.starts_with('-')) {
             match option.text.as_str() {
                 "-e" | "-ec" | "-enc" | "-encodedcommand" => {
-                    return self.run_stream(Dialect::PowerShell, &Stream::Download);
+                    let code = self.unknown_download();
+                    return self.run_stream(Dialect::PowerShell, &code);
                 }
-                "-f" | "-file" => return Stream::Unknown,
+                "-f" | "-file" => {
+                    if let [file, arguments @ ..] = &words[index + 1..] {
+                        self.follow_script(file, arguments, Some(Language::PowerShell));
+                    }
+                    return Stream::Unknown;
+                }
                 other => index += 1 + usize::from(value_flags.split('|').any(|flag| flag == other)),
             }
         }
@@ -147,7 +163,10 @@ impl Walk<'_> {
             (None, Some(file)) if FRAMEWORK_SCRIPTS.contains(&super::program_name(&file.text).as_str()) => {
                 return self.nested(|walk| walk.run(rest, stdin));
             }
-            (None, Some(file)) if file != "-" => self.written_content(file),
+            (None, Some(file)) if file != "-" => {
+                self.follow_script(file, &rest[1..], Some(Language::Other));
+                self.written_content(file)
+            }
             (None, _) => stdin.clone(),
         };
         self.inline_code(&code);

@@ -12,13 +12,19 @@ mod in_place;
 mod inline;
 mod interpreters;
 mod network;
+mod orm;
 mod powershell;
 mod project_scripts;
 mod protection;
+mod script_files;
+
+pub(crate) use script_files::is_worth_a_question_in_script;
+
+use taffrail_ipc::text::clip;
 
 use crate::{
     args::{is_option, texts},
-    walk::{Dialect, Walk},
+    walk::{Dialect, EXCERPT_CHARACTERS, Walk},
     word::{Stream, Word},
 };
 
@@ -103,7 +109,11 @@ impl Walk<'_> {
             self.protect_guard(&name, words);
             self.note_arguments(words);
         }
+        let shown = argv.iter().take(EXCERPT_CHARACTERS / 2).map(|word| clip(&word.text, EXCERPT_CHARACTERS));
+        let excerpt = clip(&shown.collect::<Vec<_>>().join(" "), EXCERPT_CHARACTERS);
+        let outer = std::mem::replace(&mut self.shell.excerpt, excerpt);
         let output = self.dispatch(program, &name, words, stdin);
+        self.shell.excerpt = outer;
         self.disturbed |= !is_harmless && !SELF_REPORTING.contains(&name.as_str());
         output
     }

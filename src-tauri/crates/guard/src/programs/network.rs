@@ -1,12 +1,16 @@
 //! Programs that fetch from the network or send to it.
 
+use taffrail_ipc::wire::Finding;
+
 use crate::{
     args::Args,
     effects::Change,
+    rules,
     walk::Walk,
     word::{Stream, Word},
 };
 
+const UNKNOWN_SOURCE: &str = "$(…)";
 const UPLOAD_FLAGS: &str = "-d|--data|--data-binary|-F|--form|-T|--upload-file|--post-file|--json";
 
 impl Walk<'_> {
@@ -16,11 +20,11 @@ impl Walk<'_> {
                 Some(self.fetch(name, words, stdin))
             }
             "new-object" if words.iter().any(|word| word.text.to_lowercase().contains("webclient")) => {
-                Some(Stream::Download)
+                Some(self.unknown_download())
             }
             "nc" | "ncat" | "socat" => {
                 self.send(stdin);
-                Some(Stream::Download)
+                Some(self.unknown_download())
             }
             "scp" => {
                 for source in Args::parse(words, "-i|-P|-o|-F|-J").positionals.iter().rev().skip(1) {
@@ -33,9 +37,22 @@ impl Walk<'_> {
         }
     }
 
+    pub(super) fn flag_download(&mut self) {
+        let (scope, addresses) = self.downloads.iter().cloned().partition(|source| source == UNKNOWN_SOURCE);
+        self.record(Finding { scope, ..rules::coded("shell.run-download", addresses) });
+    }
+
+    /// What comes from no address that a grant could name.
+    pub(super) fn unknown_download(&mut self) -> Stream {
+        self.downloads.push(UNKNOWN_SOURCE.to_owned());
+        Stream::Download
+    }
+
     fn fetch(&mut self, name: &str, words: &[Word], stdin: &Stream) -> Stream {
         let output_flags = if name == "wget" { "-O|--output-document" } else { "-o|--output|-OutFile" };
         let args = Args::parse(words, &format!("{UPLOAD_FLAGS}|{output_flags}|-H|--header|-X|-u|-A|-w|-m"));
+        self.downloads
+            .extend(args.positionals.iter().filter(|it| it.text.contains(['.', '/', '$'])).map(|it| it.text.clone()));
         self.send(stdin);
         let uploads = args.values(UPLOAD_FLAGS).filter_map(|word| word.text.find('@').map(|at| word.tail(at + 1)));
         for file in uploads.chain(args.values("-T|--upload-file|--post-file").cloned()).collect::<Vec<_>>() {

@@ -40,6 +40,7 @@ const HARMLESS_SUBCOMMANDS: &[&str] = &[
     "config path",
     "config schema",
     "orders list",
+    "projects list",
     "capture resume",
     "memory",
     "undo",

@@ -47,11 +47,9 @@ impl Rule {
             safer: self.safer.clone(),
             targets,
             asked_by: self.asked_by.clone(),
-            stake: None,
             unprovable: self.unprovable,
-            is_partial: false,
             severity_if_unsaved: self.severity_if_unsaved,
-            denies: false,
+            ..Finding::default()
         }
     }
 }

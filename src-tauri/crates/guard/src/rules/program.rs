@@ -2,6 +2,7 @@
 
 use serde::Deserialize;
 use taffrail_config::name_matches;
+use taffrail_ipc::wire::Finding;
 
 use super::{Rule, load, regex};
 use crate::{
@@ -26,6 +27,8 @@ struct Program {
 #[serde(default, deny_unknown_fields)]
 struct Statements {
     language: String,
+    /// The subcommands that take any, if not all do.
+    path: Vec<String>,
     flags: Vec<String>,
     file_flags: Vec<String>,
     positionals_from: Option<usize>,
@@ -52,14 +55,27 @@ impl Walk<'_> {
                 continue;
             }
             let text = || format!("{}\n{}", Word::joined(words).text, self.text_of(stdin).unwrap_or_default());
-            if let Some(finding) =
-                program.rule.iter().find_map(|rule| Some(rule.finding(rule.targets_in(&args, text)?)))
-            {
-                self.record(finding);
+            let finding = program.rule.iter().find_map(|rule| Some(rule.finding(rule.targets_in(&args, text)?)));
+            // Options choose the server, the account or the cluster.
+            let outer = self.shell.scope.len();
+            self.shell.scope.extend(args.settings());
+            if let Some(finding) = finding {
+                let chosen =
+                    args.positionals.iter().map(|it| it.text.clone()).filter(|it| !finding.targets.contains(it));
+                self.record(Finding {
+                    scope: vec![[name.to_owned()].into_iter().chain(chosen).collect::<Vec<_>>().join(" ")],
+                    ..finding
+                });
             }
-            if let Some(statements) = &program.statements {
+            let takes_them = |client: &&Statements| {
+                let is_at =
+                    |path: &String| match_path(&path.split(' ').collect::<Vec<_>>(), &args.positionals).is_some();
+                client.path.is_empty() || client.path.iter().any(is_at)
+            };
+            if let Some(statements) = program.statements.as_ref().filter(takes_them) {
                 self.client_statements(statements, &args, stdin);
             }
+            self.shell.scope.truncate(outer);
         }
     }
 
@@ -70,7 +86,7 @@ impl Walk<'_> {
         sources.extend(
             client
                 .positionals_from
-                .filter(|_| client.language == "sql")
+                .filter(|_| client.language != "redis")
                 .into_iter()
                 .flat_map(|index| texts(args.from(index))),
         );
@@ -80,7 +96,7 @@ impl Walk<'_> {
         }
         sources.extend(self.text_of(stdin));
         let is_scratch = |word: &Word| word == ":memory:" || word.text.contains('/') && self.is_scratch_file(word);
-        if client.positionals_from == Some(1) && args.positionals.first().is_some_and(is_scratch) {
+        if client.language == "sqlite" && args.positionals.first().is_some_and(is_scratch) {
             return;
         }
         sources.iter().for_each(|source| self.statements(&client.language, source));

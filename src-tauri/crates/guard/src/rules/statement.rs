@@ -1,43 +1,45 @@
-//! Rules that match SQL, MongoDB and Redis statements.
+//! What a database is told to do, in SQL, in a framework's code, or in MongoDB's and Redis's commands.
 
 use taffrail_ipc::text::one_line;
 
 use super::{Rule, load, regex};
-use crate::walk::Walk;
+use crate::{sql, walk::Walk, word::Stream};
 
 impl Walk<'_> {
     pub(crate) fn statements(&mut self, language: &str, source: &str) {
-        if source.trim().is_empty() {
-            return;
+        match language {
+            _ if source.trim().is_empty() => {}
+            "code" => self.console_code(&Stream::text(source)),
+            "mongo" => self.match_statements(language, &[source.to_owned()]),
+            "redis" => self.match_statements(language, &source.lines().map(one_line).collect::<Vec<_>>()),
+            dialect => self.sql(dialect, source),
         }
-        let statements: Vec<String> = match language {
-            "sql" => split_sql(source),
-            "redis" => source.lines().map(one_line).collect(),
-            _ => vec![source.to_owned()],
-        };
+    }
+
+    fn sql(&mut self, dialect: &str, source: &str) {
+        let (source, included) = sql::without_client_commands(source);
+        for harm in sql::harms(dialect, &source) {
+            self.flag(harm.rule, harm.targets, None);
+        }
+        for file in included {
+            let content = self.read(&crate::word::Word::literal(file));
+            if let Some(text) =
+                self.text_of(&content).filter(|_| self.followed_scripts.insert((file.into(), String::new())))
+            {
+                self.nested(|walk| walk.sql(dialect, &text));
+            }
+        }
+    }
+
+    fn match_statements(&mut self, language: &str, statements: &[String]) {
         let rules: Vec<Rule> = load("statement", language);
-        let compiled: Vec<_> = rules
-            .iter()
-            .map(|rule| (rule, rule.text.as_deref().map(regex), rule.unless_text.as_deref().map(regex)))
-            .collect();
-        for statement in &statements {
-            let finding = compiled.iter().find_map(|(rule, wanted, unwanted)| {
-                let found = wanted.as_ref()?.captures(statement)?;
-                let is_exempt = unwanted.as_ref().is_some_and(|pattern| pattern.is_match(statement));
-                (!is_exempt)
-                    .then(|| rule.finding(found.get(1).map(|target| target.as_str().to_owned()).into_iter().collect()))
+        let compiled: Vec<_> = rules.iter().filter_map(|rule| Some((rule, regex(rule.text.as_deref()?)))).collect();
+        for statement in statements {
+            let finding = compiled.iter().find_map(|(rule, wanted)| {
+                let target = wanted.captures(statement)?.get(1).map(|target| target.as_str().to_owned());
+                Some(rule.finding(target.into_iter().collect()))
             });
             finding.into_iter().for_each(|finding| self.record(finding));
         }
     }
-}
-
-/// The statements, without comments or the content of string literals.
-fn split_sql(source: &str) -> Vec<String> {
-    let data = regex(r"(?s)'(?:[^']|'')*'|--[^\n]*|/\*.*?\*/");
-    let code =
-        data.replace_all(source, |found: &regex_lite::Captures| if found[0].starts_with('\'') { "''" } else { " " });
-    // psql's and sqlite3's own commands end at the line's end, not at a semicolon.
-    let code = regex(r"(?m)^\s*([\\.]\w.*)$").replace_all(&code, "$1;");
-    code.split(';').map(one_line).filter(|statement| !statement.is_empty()).collect()
 }

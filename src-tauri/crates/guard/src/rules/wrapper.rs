@@ -40,10 +40,10 @@ impl Walk<'_> {
         // `pnpm exec X` is more specific than `pnpm X`.
         let has_path = opened.iter().any(|(wrapper, _)| !wrapper.path.is_empty());
         opened.retain(|(wrapper, _)| wrapper.path.is_empty() != has_path);
-        opened.iter().map(|(wrapper, wrapped)| self.follow(wrapper, wrapped, stdin)).collect::<Vec<_>>().pop()
+        opened.iter().map(|(wrapper, wrapped)| self.follow(wrapper, wrapped, words, stdin)).collect::<Vec<_>>().pop()
     }
 
-    fn follow(&mut self, wrapper: &Wrapper, wrapped: &Wrapped, stdin: &Stream) -> Stream {
+    fn follow(&mut self, wrapper: &Wrapper, wrapped: &Wrapped, words: &[Word], stdin: &Stream) -> Stream {
         let follow = |walk: &mut Self| match wrapped {
             Wrapped::Argv(argv) => walk.run(argv, stdin),
             Wrapped::Script(script) if script.text.is_empty() => walk.run_stream(Dialect::Posix, stdin),
@@ -55,6 +55,7 @@ impl Walk<'_> {
         self.send(stdin);
         self.subshell(|walk| {
             (walk.shell.is_remote, walk.shell.cwd) = (true, Some("~".into()));
+            walk.shell.scope.push(Word::joined(words).text);
             follow(walk)
         })
     }

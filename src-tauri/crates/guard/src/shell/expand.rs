@@ -163,7 +163,10 @@ impl Walk<'_> {
             Parameter::Special(_) => vec![Word::literal("0")],
             Parameter::Positional(number) => {
                 let given = self.shell.variables.get("@").and_then(|arguments| arguments.get(*number as usize - 1));
-                vec![given.cloned().unwrap_or_else(|| Word::unknown(format!("${number}")))]
+                // A script's arguments are all known, unless one of them could be several.
+                let are_all_known = self.script_arguments.as_ref().is_some_and(|all| all.iter().all(Word::is_known));
+                let missing = || if are_all_known { Word::default() } else { Word::unknown(format!("${number}")) };
+                vec![given.cloned().unwrap_or_else(missing)]
             }
         }
     }

@@ -1,4 +1,5 @@
-//! Follows a shell script as a shell would, without running it. Both arms of every branch are taken.
+//! Follows a shell script as a shell would, without running it. Both arms of a branch are taken, unless a
+//! script's arguments settle it.
 
 mod expand;
 mod windows;
@@ -10,9 +11,9 @@ use std::rc::Rc;
 use brush_parser::{
     ParserOptions, Token, TokenizerError,
     ast::{
-        AndOr, AndOrList, Assignment, AssignmentName, AssignmentValue, Command, CommandPrefixOrSuffixItem as Item,
-        CompoundCommand, CompoundList, ExtendedTestExpr, IoFileRedirectKind as Kind, IoFileRedirectTarget as To,
-        IoRedirect, Pipeline, RedirectList, SimpleCommand,
+        AndOr, AndOrList, Assignment, AssignmentName, AssignmentValue, CaseItem, Command,
+        CommandPrefixOrSuffixItem as Item, CompoundCommand, CompoundList, ExtendedTestExpr, IoFileRedirectKind as Kind,
+        IoFileRedirectTarget as To, IoRedirect, Pipeline, RedirectList, SimpleCommand,
     },
 };
 
@@ -103,8 +104,10 @@ impl Walk<'_> {
         let (before, was_disturbed) = (self.shell.cwd.clone(), self.disturbed);
         let mut output = self.pipeline(&chain.first, stdin);
         let entered = self.shell.cwd.clone().filter(|folder| Some(folder) != before.as_ref());
+        let outcome = self.known_outcome(&chain.first);
         for next in &chain.additional {
             match next {
+                AndOr::And(_) if outcome == Some(false) && chain.additional.len() == 1 => {}
                 AndOr::And(pipeline) => output = self.pipeline(pipeline, stdin),
                 AndOr::Or(pipeline) => drop(self.pipeline(pipeline, stdin)),
             }
@@ -116,6 +119,26 @@ impl Walk<'_> {
             self.shell.cwd = before;
         }
         output
+    }
+
+    /// Of a simple test in a script file.
+    fn known_outcome(&mut self, pipeline: &Pipeline) -> Option<bool> {
+        self.script_arguments.as_ref().filter(|_| !pipeline.bang)?;
+        let texts: Vec<String> = match &pipeline.seq[..] {
+            [Command::ExtendedTest(test, _)] => match &test.expr {
+                ExtendedTestExpr::BinaryTest(test, left, right) => {
+                    vec![left.value.clone(), test.to_string(), right.value.clone()]
+                }
+                ExtendedTestExpr::UnaryTest(test, word) => vec![test.to_string(), word.value.clone()],
+                _ => return None,
+            },
+            [Command::Simple(command)] if matches!(&*command.word_or_name.as_ref()?.value, "[" | "test") => {
+                command.suffix.iter().flat_map(|it| &it.0).map(Item::to_string).filter(|it| it != "]").collect()
+            }
+            _ => return None,
+        };
+        let words: Vec<Word> = texts.iter().map(|text| Word::joined(&self.expand_unsplit(text))).collect();
+        self.outcome_of_test(&words)
     }
 
     fn pipeline(&mut self, pipeline: &Pipeline, stdin: &Stream) -> Stream {
@@ -166,12 +189,26 @@ impl Walk<'_> {
                 bodies.extend([&clause.0, &clause.1.list])
             }
             CompoundCommand::CaseClause(clause) => {
-                self.expand(&clause.value.value);
-                bodies.extend(clause.cases.iter().filter_map(|case| case.cmd.as_ref()));
+                let value = Word::joined(&self.expand(&clause.value.value));
+                let is_possible = |case: &&CaseItem| {
+                    let patterns: Vec<String> =
+                        case.patterns.iter().map(|it| it.value.replace(['"', '\''], "")).collect();
+                    patterns.iter().any(|it| it.contains('$')) || self.may_match(&value, &patterns)
+                };
+                bodies.extend(clause.cases.iter().filter(is_possible).filter_map(|case| case.cmd.as_ref()));
             }
             CompoundCommand::IfClause(clause) => {
-                bodies.extend([&clause.condition, &clause.then]);
-                bodies.extend(clause.elses.iter().flatten().flat_map(|arm| arm.condition.iter().chain([&arm.body])));
+                let others = clause.elses.iter().flatten().map(|arm| (arm.condition.as_ref(), &arm.body));
+                for (condition, body) in [(Some(&clause.condition), &clause.then)].into_iter().chain(others) {
+                    let outcome = condition.and_then(|condition| match &condition.0[..] {
+                        [only] if only.0.additional.is_empty() => self.known_outcome(&only.0.first),
+                        _ => None,
+                    });
+                    bodies.extend(condition.into_iter().chain((outcome != Some(false)).then_some(body)));
+                    if outcome == Some(true) {
+                        break;
+                    }
+                }
             }
             CompoundCommand::ForClause(clause) => {
                 let mut values: Vec<Word> =

@@ -85,6 +85,18 @@ pub struct Finding {
     /// A way to reach the same goal with less at risk.
     pub safer: String,
     pub targets: Vec<String>,
+    /// What else a grant is tied to, such as a remote or a cluster.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[ts(skip)]
+    pub scope: Vec<String>,
+    /// The part of a longer command that does this.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    #[ts(skip)]
+    pub excerpt: String,
+    /// Set when only a script that the call runs says so, and not the call itself.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[ts(skip)]
+    pub is_in_script: bool,
     /// Phrases with which a person would ask for this.
     pub asked_by: Vec<String>,
     /// What on this machine could be lost, if that can be looked at.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{Approval, BackfillProgress, Controls};
+use super::{Approval, BackfillProgress, Controls, Project};
 use crate::Time;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
@@ -96,31 +96,6 @@ pub struct Alert {
 pub struct Undoable {
     pub project_id: String,
     pub receipt_id: String,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
-#[serde(default)]
-pub struct Project {
-    pub id: String,
-    pub name: String,
-    /// The checkout in which it was last seen.
-    pub folder: PathBuf,
-    pub last_seen: Time,
-}
-
-/// Removes all that is stored about the demo's project. Refused for any other.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct DiscardDemo {}
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
-#[serde(default)]
-pub struct ListProjects {}
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
-#[serde(default)]
-pub struct Projects {
-    /// Most recently used first.
-    pub projects: Vec<Project>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Analysis, Receipt, ToolCall};
-use crate::Time;
+use super::{Analysis, Receipt, ToolCall, receipt::bare_input};
+use crate::{Time, withholding::Withheld};
 
 /// Where and when an event happened.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -24,12 +24,36 @@ pub struct Origin {
     pub agent_id: Option<String>,
     /// The host's process, whose end is the end of the session.
     pub host_pid: Option<u32>,
+    pub withheld: Withheld,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct HookEvent {
     pub origin: Origin,
     pub what: Happening,
+}
+
+impl HookEvent {
+    /// What may be written down of an event in a withheld turn.
+    pub fn without_words(mut self) -> Self {
+        match &mut self.what {
+            Happening::Prompted { text, .. } | Happening::Shown { text } => text.clear(),
+            Happening::Judged { receipt, .. } => receipt.withhold(),
+            Happening::ToolFinished { call, error, output, .. } => {
+                call.input = bare_input(&call.input);
+                error.iter_mut().chain([output]).for_each(String::clear);
+            }
+            _ => {}
+        }
+        self
+    }
+}
+
+/// Makes a folder known to the engine, which then publishes its project's orders for the hook.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Introduce {
+    pub folder: PathBuf,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -40,7 +64,7 @@ pub enum Happening {
         fresh_context: bool,
         compacted: bool,
     },
-    /// `typed` is false for task notifications and unattended prompts.
+    /// `typed` is false for a prompt that is unattended, scheduled, or put in by the host.
     Prompted {
         text: String,
         typed: bool,

@@ -240,13 +240,19 @@ pub struct RestoreMemory {
     pub id: String,
 }
 
-/// Erases for good a memory with all its versions and source turns, a turn, or a piece of text.
+/// Erases for good a memory with its versions, a turn, or a piece of text.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
 #[serde(default)]
 #[ts(optional_fields)]
 pub struct Purge {
     pub id: Option<String>,
     pub text: Option<String>,
+    /// For a text: in every project.
+    pub all_projects: Option<bool>,
+    /// For a text: also the saved versions of files that hold it.
+    pub checkpoints: Option<bool>,
+    /// Only report what would go.
+    pub dry_run: Option<bool>,
 }
 
 /// Forgets the project's unpinned memories, or with `purge` erases all of them and its conversations.
@@ -262,6 +268,14 @@ pub struct ClearMemory {
 pub struct Purged {
     pub memories: usize,
     pub turns: usize,
+    /// Those that lose some words.
+    pub receipts: usize,
+    /// Saved versions of files.
+    pub versions: usize,
+    /// In a dry run: a line for each memory, order and file that would go or change.
+    pub items: Vec<String>,
+    /// A sentence for each copy that stays.
+    pub stays: Vec<String>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema, TS)]

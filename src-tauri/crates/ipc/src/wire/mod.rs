@@ -9,6 +9,7 @@ mod hook;
 mod layers;
 mod memory;
 mod policy;
+mod project;
 mod receipt;
 mod search;
 mod timeline;
@@ -22,8 +23,8 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use ts_rs::{TS, TypeVisitor};
 
 pub use self::{
-    approval::*, check::*, conduct::*, doctor::*, engine::*, hook::*, layers::*, memory::*, policy::*, receipt::*,
-    search::*, timeline::*, transfer::*, undo::*, work::*,
+    approval::*, check::*, conduct::*, doctor::*, engine::*, hook::*, layers::*, memory::*, policy::*, project::*,
+    receipt::*, search::*, timeline::*, transfer::*, undo::*, work::*,
 };
 
 /// The project that a call is about.
@@ -93,6 +94,7 @@ calls! {
     hooks {
         "hook.event": HookEvent -> HookReply,
         "hook.check": CheckCall -> Ruling,
+        "hook.introduce": Introduce -> Done,
         "hook.await": AwaitAnswer -> Ruling,
         "hook.reply": CheckReply -> Ruling,
         "documents.record": RecordChecks -> Document,
@@ -108,6 +110,11 @@ calls! {
         "engine.status": GetStatus -> EngineStatus,
         "engine.examine": Examine -> Examination,
         "projects.list": ListProjects -> Projects,
+        "projects.survey": SurveyProjects -> ProjectSurvey,
+        "projects.rename": RenameProject -> Project,
+        "projects.link": LinkProject -> Project,
+        "projects.merge": MergeProjects -> Project,
+        "projects.remove": RemoveProject -> Project,
         "sessions.status": GetSession -> SessionStatus,
         "sessions.list": ListSessions -> Sessions,
         "sessions.halt": Halt -> Controls,

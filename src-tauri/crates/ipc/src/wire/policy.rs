@@ -61,6 +61,8 @@ pub struct ConfigView {
     /// What the user's file says.
     pub user: Value,
     pub problems: Vec<String>,
+    /// After a change: how it has weakened the guard.
+    pub weakened: Option<String>,
 }
 
 /// Stores a provider's key. It is never read back.
@@ -108,6 +110,8 @@ pub struct Grant {
     pub id: String,
     pub rule: String,
     pub targets: Vec<String>,
+    /// As in a finding.
+    pub scope: Vec<String>,
     pub description: String,
 }
 

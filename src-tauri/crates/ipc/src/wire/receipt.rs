@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, path::PathBuf};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 use ts_rs::TS;
 
 use super::{Changes, Channel, CheckpointSummary, Confidence, Finding, Intent, Loss, Route, Severity};
@@ -57,6 +57,36 @@ impl Receipt {
     /// Whether the call needed a person.
     pub fn was_asked(&self) -> bool {
         self.route == Route::HumanReview
+    }
+
+    /// For a withheld turn: takes out all that may repeat its words. A call that a person is asked about stays whole.
+    pub fn withhold(&mut self) {
+        self.request = None;
+        self.reviews.iter_mut().for_each(|review| review.reason.clear());
+        if let Some(Intent { confidence, .. }) = &mut self.intent {
+            let Confidence { ambiguity_analysis, intent_to_action_distance, uncertainty_markers, .. } = confidence;
+            for signal in [ambiguity_analysis, intent_to_action_distance, uncertainty_markers] {
+                signal.why = "The request was withheld.".to_owned();
+            }
+        }
+        if self.was_asked() {
+            return self.input.as_object_mut().into_iter().for_each(|input| drop(input.remove("description")));
+        }
+        self.input = bare_input(&self.input);
+        let kept = self.input.as_object().and_then(|input| input.values().next()?.as_str());
+        self.summary = kept.unwrap_or(&self.tool).to_owned();
+        self.findings.iter_mut().for_each(|finding| (finding.scope, finding.excerpt) = Default::default());
+    }
+}
+
+/// Only the program that a call starts with, or the file that it is about.
+pub(super) fn bare_input(input: &Value) -> Value {
+    let program =
+        |command: &str| command.split_whitespace().find(|word| !word.contains('=')).map(|it| format!("{it} …"));
+    match (input["command"].as_str(), input["file_path"].as_str()) {
+        (Some(command), _) => json!({"command": program(command).unwrap_or_default()}),
+        (_, Some(path)) => json!({"file_path": path}),
+        _ => json!({}),
     }
 }
 

@@ -185,6 +185,7 @@ pub enum Gap {
     TooMany,
     OtherDisk,
     AppData,
+    Erased,
     Rebuilt,
 }
 
@@ -199,6 +200,7 @@ impl Gap {
             Self::TooMany => "too many files",
             Self::OtherDisk => "on another file system",
             Self::AppData => "other programs' data in your home folder",
+            Self::Erased => "its copy was purged",
             Self::Rebuilt => "a tool rebuilds it",
         }
     }
@@ -210,6 +212,7 @@ impl Gap {
             Self::Busy => "It is copied now and then, and before a call that names it.",
             Self::DiskFull => "Free some space on the disk that holds Taffrail's data.",
             Self::Unreadable => "Check its permissions.",
+            Self::Erased => "It is saved again later, so take the purged text out of it.",
             Self::TooMany | Self::OtherDisk | Self::AppData => "Only what a call names in it is saved.",
             Self::Rebuilt => "Only a file that a call names in it is saved.",
         }

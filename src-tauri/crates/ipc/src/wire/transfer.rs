@@ -36,6 +36,8 @@ pub struct Import {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
 #[serde(default)]
 pub struct ImportReport {
+    /// What the user should know of its effects.
+    pub notes: Vec<String>,
     pub dry_run: bool,
     pub memories: usize,
     pub relations: usize,
@@ -140,6 +142,8 @@ pub struct RestoreBackup {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
 #[serde(default)]
 pub struct BackupReport {
+    /// What the user should know of a restore's effects.
+    pub notes: Vec<String>,
     pub path: PathBuf,
     pub projects: usize,
     pub bytes: u64,

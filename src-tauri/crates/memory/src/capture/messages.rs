@@ -8,7 +8,10 @@ use std::{
 
 use serde::Deserialize;
 use serde_json::Value;
-use taffrail_host::transcript::{Part, Row, ToolStatus, parts_of};
+use taffrail_host::{
+    json::well_formed,
+    transcript::{Part, Row, ToolStatus, parts_of},
+};
 use taffrail_ipc::{Time, digest, files};
 
 use super::{Cursor, Round};
@@ -42,8 +45,8 @@ pub fn read_messages(path: &Path, session_id: Option<&str>) -> Result<Option<Vec
     let mut lines = BufReader::new(File::open(path)?).lines().map_while(std::result::Result::ok);
     let first = lines.find(|line| !line.trim_matches(['\u{feff}', ' ', '\t']).is_empty()).unwrap_or_default();
     let first = first.trim_start_matches('\u{feff}').trim();
-    let has_messages =
-        serde_json::from_str::<Value>(first).is_ok_and(|whole| whole["messages"].is_array() && whole["type"].is_null());
+    let has_messages = serde_json::from_slice::<Value>(&well_formed(first.as_bytes()))
+        .is_ok_and(|whole| whole["messages"].is_array() && whole["type"].is_null());
     let starts_object =
         first == "{" || has_messages || pattern!(r#"^\{\s*"(messages|session_?id)"\s*:.*[\[,]$"#).is_match(first);
     if !first.starts_with('[') && !starts_object {
@@ -53,16 +56,20 @@ pub fn read_messages(path: &Path, session_id: Option<&str>) -> Result<Option<Vec
         return Err(Error::Invalid(format!("a list of messages may have {} MiB at most", MAX_FILE_BYTES >> 20)));
     }
     let text = files::read_text(path)?;
+    let json = well_formed(text.as_bytes());
     let parsed = if starts_object {
-        serde_json::from_str(&text)
+        serde_json::from_slice(&json)
     } else {
-        serde_json::from_str(&text).map(|messages| Conversation { session_id: None, messages })
+        serde_json::from_slice(&json).map(|messages| Conversation { session_id: None, messages })
     };
     let conversation = parsed.map_err(|error| Error::Invalid(format!("it is not a list of messages: {error}")))?;
     let named = session_id.map(str::to_owned).or(conversation.session_id);
     let session_id =
         named.ok_or_else(|| Error::Invalid("a list of messages needs a session id; pass --session".to_owned()))?;
     let rows = conversation.messages.into_iter().map(row).collect::<Result<Vec<_>>>()?;
+    if !rows.is_empty() && rows.iter().all(|row| row.parts.is_empty()) {
+        return Err(Error::Invalid("none of its messages has text in `content`".to_owned()));
+    }
     Ok(Some(rounds(rows.into_iter().filter(|row| !row.parts.is_empty()).collect(), &session_id)))
 }
 
@@ -111,5 +118,6 @@ fn rounds(rows: Vec<Row>, session_id: &str) -> Vec<Round> {
         rounds.last_mut().into_iter().for_each(|round| round.push(row.clone(), so_far.clone()));
     }
     rounds.iter_mut().for_each(Round::assume_results);
+    rounds.iter_mut().for_each(Round::cut_echoes);
     rounds
 }

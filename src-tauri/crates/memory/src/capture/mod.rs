@@ -3,6 +3,7 @@
 //! A transcript is read round by round, outside the store, so that the store is busy only while it
 //! writes. Reading anything twice is harmless: turns are known by their row and rounds by their hash.
 
+mod echoes;
 mod messages;
 mod round;
 mod transcript;
@@ -100,7 +101,7 @@ impl Store {
         round.events.retain(|event| !blanked.contains(&event.uuid));
         round.raw.retain(|(uuid, _)| !blanked.contains(uuid));
         let tombstones = self.tombstones()?;
-        round.texts_mut().for_each(|text| *text = tombstones.scrub(std::mem::take(text)));
+        round.rewrite(&|text| tombstones.cut_from(text));
         Ok(())
     }
 

@@ -1,12 +1,17 @@
 //! A round: a prompt, and all that happened until the next one.
 
+use std::borrow::Cow;
+
 use serde_json::Value;
 use taffrail_host::transcript::{Part, Row, ToolStatus};
-use taffrail_ipc::{Time, digest, wire::Place};
-use taffrail_redact::sanitise;
+use taffrail_ipc::{Time, digest, wire::Place, withholding::Outline};
+use taffrail_redact::{Rewrite, drop_private, sanitise};
 
-use super::Cursor;
-use crate::index::{head, tail};
+use super::{Cursor, echoes::PrivateWords};
+use crate::{
+    erasing::rewritten_json,
+    index::{head, tail},
+};
 
 const MAX_TURN_CHARACTERS: usize = 100_000;
 /// Of a tool's output and of an edit, only this much at each end is looked at.
@@ -20,6 +25,10 @@ pub struct Round {
     pub(crate) events: Vec<Event>,
     /// Its rows as (uuid, JSON), where those are kept.
     pub(crate) raw: Vec<(String, String)>,
+    /// Whether the user kept it out of memory.
+    pub is_withheld: bool,
+    pub(super) outline: Outline,
+    private_words: PrivateWords,
     branch: Option<String>,
 }
 
@@ -75,7 +84,10 @@ impl Round {
         let clean = |text: &str| sanitise(&head(text, MAX_TURN_CHARACTERS).replace("\r\n", "\n"));
         for (part, content) in (0..).zip(row.parts) {
             let what = match content {
-                Part::Prompt(text) => Happened::Prompt(clean(&text)),
+                Part::Prompt(text) => {
+                    self.private_words.add(&text);
+                    Happened::Prompt(clean(&text))
+                }
                 Part::Reply(text) => Happened::Reply(clean(&text)),
                 Part::Summary(text) => Happened::Summary(clean(&text)),
                 Part::ToolUse { id, name, input } => Happened::Tool(ToolRun::new(id, name, &input, row.cwd.as_deref())),
@@ -92,6 +104,12 @@ impl Round {
             };
             self.events.push(Event { uuid: uuid.clone(), part, at, what });
         }
+    }
+
+    /// The model sees what is private, and may say it back.
+    pub(super) fn cut_echoes(&mut self) {
+        let words = std::mem::take(&mut self.private_words);
+        self.rewrite(&|text| words.cut_from(text));
     }
 
     /// For a list of messages, where a call may have no result at all.
@@ -123,7 +141,7 @@ impl Round {
         })
     }
 
-    pub(super) fn texts_mut(&mut self) -> impl Iterator<Item = &mut String> {
+    pub(super) fn rewrite(&mut self, rewrite: Rewrite) {
         let said = self.events.iter_mut().flat_map(|event| match &mut event.what {
             Happened::Prompt(text) | Happened::Rejection(text) | Happened::Reply(text) | Happened::Summary(text) => {
                 vec![text]
@@ -132,7 +150,14 @@ impl Round {
                 vec![&mut run.command, &mut run.path, &mut run.old_text, &mut run.new_text, &mut run.output]
             }
         });
-        said.chain(self.raw.iter_mut().map(|(_, json)| json))
+        for text in said {
+            if let Cow::Owned(new) = rewrite(text) {
+                *text = new;
+            }
+        }
+        for (_, json) in &mut self.raw {
+            *json = rewritten_json(json, rewrite).unwrap_or_else(|| std::mem::take(json));
+        }
     }
 
     /// The same for a round that a resumed or forked session copies, and different once it has grown.
@@ -170,6 +195,7 @@ fn edges(text: &str) -> String {
     if text.len() <= 8 * EDGE_CHARACTERS {
         return sanitise(text);
     }
+    let text = &*drop_private(text);
     let (start, end) = (sanitise(head(text, 3 * EDGE_CHARACTERS)), sanitise(tail(text, 3 * EDGE_CHARACTERS)));
     format!("{}\n…\n{}", head(&start, EDGE_CHARACTERS), tail(&end, EDGE_CHARACTERS))
 }

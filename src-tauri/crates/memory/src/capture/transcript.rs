@@ -3,12 +3,18 @@
 use std::{
     fs::File,
     io::{self, BufRead, BufReader, Read, Seek, SeekFrom},
-    path::Path,
+    path::{Path, PathBuf},
 };
 
-use taffrail_host::transcript::{Row, parse_row};
-use taffrail_ipc::digest;
-use taffrail_redact::{drop_private, redact_json};
+use taffrail_host::{
+    json::well_formed,
+    transcript::{Part, Row, parse_row},
+};
+use taffrail_ipc::{
+    Home, digest,
+    withholding::{Pauses, Withholding},
+};
+use taffrail_redact::{drop_private, redact_json, rewrite_json};
 
 use super::Round;
 
@@ -26,6 +32,11 @@ pub struct Rounds {
     offset: u64,
     file_name: String,
     keeps_raw: bool,
+    home: Home,
+    path: PathBuf,
+    notes: (Withholding, Pauses),
+    /// How long the file was before the notes were read. Whatever is later may have a newer note.
+    noted_bytes: u64,
     open: Option<Round>,
     pub readable_lines: usize,
     pub unreadable_lines: usize,
@@ -33,11 +44,24 @@ pub struct Rounds {
 
 impl Rounds {
     /// Starts over if the file is no longer what the cursor was taken from.
-    pub fn open(path: &Path, from: &Cursor, keeps_raw: bool) -> io::Result<Self> {
+    pub fn open(path: &Path, from: &Cursor, home: &Home, keeps_raw: bool) -> io::Result<Self> {
         let file_name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         let reader = BufReader::with_capacity(1 << 16, File::open(path)?);
-        let mut rounds =
-            Self { reader, offset: 0, file_name, keeps_raw, open: None, readable_lines: 0, unreadable_lines: 0 };
+        let (noted_bytes, notes) = (path.metadata()?.len(), (Withholding::load(home, path), Pauses::load(home)));
+        let (home, path) = (home.clone(), path.to_owned());
+        let mut rounds = Self {
+            reader,
+            offset: 0,
+            file_name,
+            keeps_raw,
+            home,
+            path,
+            notes,
+            noted_bytes,
+            open: None,
+            readable_lines: 0,
+            unreadable_lines: 0,
+        };
         rounds.reader.seek(SeekFrom::Start(from.offset))?;
         let is_in_place = digest(rounds.read_line()?.trim_ascii()) == from.line_hash;
         rounds.offset = rounds.reader.seek(SeekFrom::Start(if is_in_place { from.offset } else { 0 }))?;
@@ -66,9 +90,19 @@ impl Rounds {
             let offset = self.offset;
             let line = self.read_line()?;
             if line.is_empty() {
-                return Ok(self.open.take());
+                return Ok(self.open.take().map(|round| self.finish(round)));
             }
-            let Some(row) = self.parse(&line) else { continue };
+            if self.offset > self.noted_bytes {
+                self.noted_bytes = self.path.metadata()?.len();
+                self.notes = (Withholding::load(&self.home, &self.path), Pauses::load(&self.home));
+            }
+            let Some(mut row) = self.parse(&line) else { continue };
+            let withholding = &self.notes.0;
+            row.parts.retain(|part| !matches!(part, Part::Prompt(text) if withholding.is_scheduled(text)));
+            // A summary retells the earlier turns, withheld ones among them.
+            if row.parts.is_empty() || matches!(row.parts[..], [Part::Summary(_)]) && withholding.has_any() {
+                continue;
+            }
             let line = line.trim_ascii();
             let finished = self.open.take_if(|round| round.is_ended_by(&row));
             let uuid = row.uuid.clone().unwrap_or_else(|| digest(line)[..32].to_owned());
@@ -79,11 +113,22 @@ impl Rounds {
                 )
             });
             round.raw.extend(self.keeps_raw.then(|| masked(line)).flatten().map(|json| (uuid.clone(), json)));
+            let prompts = row.parts.iter().filter_map(|it| if let Part::Prompt(text) = it { Some(text) } else { None });
+            round.outline.prompts.extend(prompts.map(|prompt| withholding.fingerprint(prompt)));
+            round.outline.times.extend(row.at);
             round.push(row, uuid);
-            if finished.is_some() {
-                return Ok(finished);
+            if let Some(finished) = finished {
+                return Ok(Some(self.finish(finished)));
             }
         }
+    }
+
+    fn finish(&self, mut round: Round) -> Round {
+        // Rows that hold no conversation may follow its last one.
+        round.outline.bytes = round.start.offset..self.open.as_ref().map_or(self.offset, |next| next.start.offset);
+        round.is_withheld = self.notes.0.covers(&round.outline, &self.notes.1);
+        round.cut_echoes();
+        round
     }
 
     fn parse(&mut self, line: &[u8]) -> Option<Row> {
@@ -107,16 +152,8 @@ fn has_type(line: &[u8]) -> bool {
 }
 
 fn masked(line: &[u8]) -> Option<String> {
-    fn hide_private(value: &mut serde_json::Value) {
-        match value {
-            serde_json::Value::String(text) => *text = drop_private(text).into_owned(),
-            serde_json::Value::Array(items) => items.iter_mut().for_each(hide_private),
-            serde_json::Value::Object(fields) => fields.values_mut().for_each(hide_private),
-            _ => {}
-        }
-    }
-    let mut row = serde_json::from_slice(line).ok()?;
-    hide_private(&mut row);
+    let mut row = serde_json::from_slice(&well_formed(line)).ok()?;
+    rewrite_json(&mut row, &|text| drop_private(text));
     redact_json(&mut row);
     Some(row.to_string())
 }

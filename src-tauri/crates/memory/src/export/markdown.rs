@@ -4,7 +4,7 @@ use std::io::Write;
 
 use taffrail_ipc::{
     Time,
-    text::{clip, one_line, word},
+    text::{clip, in_markdown, one_line, word},
     wire::{Memory, MemoryScope, MemoryType},
 };
 
@@ -25,7 +25,7 @@ impl Export {
         Ok(writeln!(
             self.draft,
             "# Memory of {}\n\nExported from Taffrail on {}.",
-            one_line(project),
+            inline(project),
             Time::now().date()
         )?)
     }
@@ -65,7 +65,7 @@ impl Export {
 }
 
 fn section(store: &Store, memory: &Memory) -> Result<String> {
-    let title = memory.title.as_deref().map(|title| format!(": {}", one_line(title))).unwrap_or_default();
+    let title = memory.title.as_deref().map(|title| format!(": {}", inline(title))).unwrap_or_default();
     let pin = if memory.pinned { ", pinned" } else { "" };
     let mut details = vec![format!("Id `{}`, importance {:.2}{pin}", memory.id, memory.importance)];
     let tags = (!memory.tags.is_empty()).then(|| memory.tags.join(", "));
@@ -76,23 +76,26 @@ fn section(store: &Store, memory: &Memory) -> Result<String> {
         ("Source", &memory.source.label),
     ];
     for (label, text) in fields {
-        details.extend(text.as_deref().map(|text| format!("{label}: {}", one_line(text))));
+        details.extend(text.as_deref().map(|text| format!("{label}: {}", inline(text))));
     }
     for relation in store.relations_of(&memory.id)?.iter().filter(|relation| relation.source_id == memory.id) {
         let target = store.get(&relation.target_id)?;
         if target.forgotten_at.is_none() {
-            let text = clip(&one_line(&target.text), 100);
+            let text = inline(&clip(&target.text, 100));
             details.push(format!("`{}` `{}`: {text}", word(relation.relation_type), target.id));
         }
     }
     for earlier in store.versions(&memory.id)?.iter().rev().filter(|version| version.forgotten_at.is_none()) {
-        details
-            .extend(earlier.superseded_at.map(|until| format!("Until {}: {}", until.date(), one_line(&earlier.text))));
+        details.extend(earlier.superseded_at.map(|until| format!("Until {}: {}", until.date(), inline(&earlier.text))));
     }
     Ok(format!("\n### {}{title}\n\n{}\n\n- {}\n", memory.created_at.date(), quoted(&memory.text), details.join("\n- ")))
 }
 
-/// In a quotation, a text's own headings and unclosed fences cannot upset the page.
+fn inline(text: &str) -> String {
+    in_markdown(&one_line(text))
+}
+
+/// In a quotation, a text's own headings cannot upset the page.
 fn quoted(text: &str) -> String {
-    text.lines().map(|line| format!("> {line}").trim_end().to_owned()).collect::<Vec<_>>().join("\n")
+    text.lines().map(|line| format!("> {}", in_markdown(line)).trim_end().to_owned()).collect::<Vec<_>>().join("\n")
 }

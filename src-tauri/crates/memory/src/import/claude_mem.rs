@@ -27,6 +27,7 @@ pub(super) fn read(path: &Path, choice: &Choice, scratch: &Path) -> Result<Bundl
     let database = Database::copy_of(&locate(path, &[IN_HOME])?, TOOL, scratch)?;
     let columns = ["project", "created_at_epoch"];
     let mut tables = [database.rows("observations", &columns)?, database.rows_if_any("session_summaries", &columns)?];
+    tables.iter_mut().flatten().for_each(|row| row.prefer("merged_into_project", "project"));
     let mut bundle = Bundle::default();
     choice.narrow(&mut tables, "project", &mut bundle)?;
     let [observations, summaries] = tables;

@@ -151,6 +151,13 @@ pub(super) struct Row {
 }
 
 impl Row {
+    /// Lets one column stand for another, if it has a value.
+    pub fn prefer(&mut self, column: &str, instead_of: &str) {
+        if let Ok(Some(text)) = self.text(column) {
+            self.cells.insert(instead_of.to_owned(), Some(text));
+        }
+    }
+
     pub fn text(&self, column: &str) -> Result<Option<String>> {
         self.parsed(column, "text", |text| Some(text.to_owned()))
     }
@@ -219,9 +226,13 @@ impl Choice {
         if sizes.is_empty() || self.asked.as_deref() == Some("all") {
             return Ok(());
         }
-        let is_chosen = |name: &str| match &self.asked {
-            Some(asked) => folded(name) == *asked,
-            None => sizes.len() == 1 || self.usual.contains(&folded(name)),
+        // claude-mem names a worktree's rows `project/worktree`.
+        let is_chosen = |name: &str| {
+            let mut names = [name, name.split('/').next().unwrap_or(name)].into_iter().map(folded);
+            match &self.asked {
+                Some(asked) => names.any(|name| name == *asked),
+                None => sizes.len() == 1 || names.any(|name| self.usual.contains(&name)),
+            }
         };
         if !sizes.keys().any(|name| is_chosen(name)) {
             let wanted = self.asked.as_ref().map_or_else(|| "like this project".to_owned(), |it| format!("\"{it}\""));

@@ -55,5 +55,5 @@ fn rule(written: &Value) -> Result<UserRule> {
     }
     let severity = serde_json::from_value(text("severity")?.to_uppercase().into())
         .map_err(|_| Error::Invalid("its `severity` is not LOW, MEDIUM, HIGH or CRITICAL".to_owned()))?;
-    Ok(UserRule { pattern, condition, severity, reason: sanitise(&text("reason")?), raise_only: false })
+    Ok(UserRule { pattern, condition, severity, reason: sanitise(&text("reason")?), raise_only: None })
 }

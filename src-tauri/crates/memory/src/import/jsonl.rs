@@ -18,11 +18,11 @@ use super::{
     records::{FORMAT, Record, VERSION},
     source::{MAX_SOURCE_BYTES, check_file, check_size, file_name, name_of},
 };
-use crate::{Error, Result, purge::SHORTEST_TEXT};
+use crate::{Error, Result, erasing::SHORTEST_TEXT};
 
 const MAX_LINE_BYTES: u64 = 16_000_000;
 
-pub(super) fn read(path: &Path) -> Result<Bundle> {
+pub(crate) fn read(path: &Path) -> Result<Bundle> {
     let file = if path.is_dir() { only_export_in(path)? } else { path.to_owned() };
     let (mut lines, version) = open(&file)?;
     if version > VERSION {

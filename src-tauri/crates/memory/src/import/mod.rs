@@ -23,6 +23,7 @@ mod whereabouts;
 use std::path::{Path, PathBuf};
 
 pub use bundle::{Bundle, Document};
+pub(crate) use jsonl::read as read_export;
 pub use records::Records;
 use taffrail_ipc::wire::{Import, ImportFormat, ImportSource};
 pub use whereabouts::Whereabouts;

@@ -112,7 +112,7 @@ pub(crate) struct Tombstone {
 /// All that goes into one store.
 #[derive(Default)]
 pub struct Records {
-    pub(super) overview: Option<String>,
+    pub(crate) overview: Option<String>,
     pub(super) memories: Vec<Version>,
     pub(super) relations: Vec<Relation>,
     pub(super) sessions: Vec<Session>,

@@ -90,7 +90,7 @@ fn change_at_random(store: &Store, random: &mut Rng) {
             store.relate(&Relation { source_id: id, target_id: other, relation_type, weight })
         }
         7 => store.forget(&id).map(drop),
-        8 => store.purge_id(&id).map(drop),
+        8 => store.purge_id(&id, false).map(drop),
         _ => store.detail(&id).map(drop),
     };
     changed.unwrap();

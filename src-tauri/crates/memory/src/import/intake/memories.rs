@@ -8,9 +8,10 @@ use taffrail_ipc::{
     text::word,
     wire::{Author, Memory, Relation},
 };
+use taffrail_redact::phrase::PURGED_MARK;
 
 use super::Intake;
-use crate::{Error, Result, import::records::Version, memories::text_hash, purge::MARK};
+use crate::{Error, Result, import::records::Version, memories::text_hash};
 
 impl Intake<'_> {
     pub(super) fn memories(&mut self, versions: &[Version], relations: &[Relation]) -> Result<()> {
@@ -22,7 +23,7 @@ impl Intake<'_> {
             if !self.mark_taken(&format!("memory {id}"))? || self.store.find(&local(id))?.is_some() {
                 self.report.known += 1;
                 known.extend(superseded_by.as_ref().map(|next| (local(id), next)));
-            } else if text.trim_end_matches('.') == MARK {
+            } else if text.trim_end_matches('.') == PURGED_MARK {
                 self.skip(format!("memory {id}"), "its text was purged here");
             } else {
                 self.insert(version, superseded_by.as_ref().map(local))?;

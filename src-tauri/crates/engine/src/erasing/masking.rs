@@ -1,0 +1,96 @@
+//! Masking, once after an upgrade, the secrets that an earlier version stored in clear.
+
+use std::{fs, path::Path, time::Duration};
+
+use anyhow::Result;
+use serde_json::Value;
+use taffrail_config::ProjectPolicy;
+use taffrail_ipc::{files, spool};
+use taffrail_probe::Checkout;
+use taffrail_redact::{redact, rewrite_record};
+
+use super::copies::migration_copies;
+use crate::{
+    Engine,
+    jobs::Job,
+    projects::USER,
+    sessions::Session,
+    state::{State, Table},
+};
+
+/// Raised when masking finds more than it did.
+const MASKING: &str = "2";
+
+/// Says whether it found any.
+fn mask_state(state: &State) -> Result<bool> {
+    let mut has_found = false;
+    for (table, name) in [(Table::ProjectPolicies, "project_policies"), (Table::Sessions, "sessions")] {
+        for id in state.texts(&format!("SELECT id FROM {name}"), [])? {
+            let mut record: Value = state.get(table, &id)?.unwrap_or_default();
+            let mask = if name == "sessions" { rewrite_record::<Session> } else { rewrite_record::<ProjectPolicy> };
+            if mask(&mut record, &|text| redact(text)) {
+                state.put(table, &id, &record)?;
+                has_found = true;
+            }
+        }
+    }
+    taffrail_sqlite::scrub(&state.db)?;
+    Ok(has_found)
+}
+
+impl Engine {
+    /// What a new data folder gets is masked on its way in.
+    pub(crate) fn queue_masking(&self) -> Result<()> {
+        let marker = self.home.masking_marker();
+        match fs::read_to_string(&marker) {
+            Ok(version) if version == MASKING => Ok(()),
+            _ if self.all_projects()?.is_empty() && !self.home.user_store().exists() => {
+                Ok(files::write_atomically(&marker, MASKING)?)
+            }
+            _ => self.mark_project_folders().and_then(|()| self.enqueue(&Job::MaskAgain, Duration::ZERO)),
+        }
+    }
+
+    /// In 0.2.0 every folder without git was a project of its own, so a subfolder that was one stays one.
+    fn mark_project_folders(&self) -> Result<()> {
+        for project in self.all_projects()? {
+            let roots = self.state.lock().keys(&project.id, "path")?;
+            let is_plain = |root: &&Path| root.is_dir() && Checkout::around(root).git_folder.is_none();
+            for root in roots.iter().map(Path::new).filter(is_plain) {
+                files::write_atomically(&self.home.project_marker(root), "")?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn mask_again(&self) -> Result<()> {
+        let _alone = self.upheaval.lock();
+        let drop_copies = |folder: &Path| migration_copies(folder).try_for_each(fs::remove_file);
+        if mask_state(&self.state.lock())? {
+            drop_copies(self.home.root())?;
+        }
+        for id in self.all_projects()?.into_iter().map(|project| project.id).chain([USER.to_owned()]) {
+            let stores = self.stores(&id);
+            let in_memory = stores.folder.join("memory.db").exists() && stores.memory()?.mask_again()?;
+            let in_ledger = stores.folder.join("ledger.db").exists() && stores.ledger()?.mask_again()? > 0;
+            if in_memory || in_ledger {
+                drop_copies(&stores.folder)?;
+                self.align(&stores, None)?;
+            }
+            self.publish_project(&id)?;
+            self.projects.close_spare();
+        }
+        let has_secret = |path: &std::path::PathBuf| fs::read_to_string(path).is_ok_and(|text| redact(&text) != text);
+        spool::failed(&self.home).into_iter().filter(has_secret).try_for_each(fs::remove_file)?;
+        self.change_backups(|backup| {
+            mask_state(&backup.state()?)?;
+            backup.memory(USER)?.mask_again()?;
+            for id in backup.projects() {
+                backup.memory(id)?.mask_again()?;
+                backup.ledger(id)?.mask_again()?;
+            }
+            Ok(())
+        })?;
+        Ok(files::write_atomically(&self.home.masking_marker(), MASKING)?)
+    }
+}

@@ -1,0 +1,128 @@
+//! Purging: every copy that Taffrail owns of a memory or a text.
+
+mod copies;
+mod masking;
+mod records;
+
+use std::fs;
+
+use anyhow::{Result, bail};
+pub(crate) use copies::remove_drafts;
+use records::Erasure;
+use taffrail_ipc::{
+    text::count,
+    wire::{ClearMemory, Purge, Purged, Scope},
+};
+use taffrail_redact::phrase::Phrase;
+
+use crate::{
+    Engine,
+    projects::{Site, USER},
+};
+
+const LISTED_ITEMS: usize = 50;
+
+impl Engine {
+    pub(crate) fn purge(&self, scope: &Scope, request: Purge) -> Result<Purged> {
+        let (site, is_dry_run) = (self.site(scope)?, request.dry_run == Some(true));
+        let (is_everywhere, with_checkpoints) = (request.all_projects == Some(true), request.checkpoints == Some(true));
+        let mut erasure = match (&request.id, &request.text) {
+            (Some(_), None) if is_everywhere || with_checkpoints => {
+                bail!("only a text can be purged beyond its project")
+            }
+            (Some(id), None) => {
+                let is_turn = site.stores.memory()?.has_turn(id)?;
+                if !is_turn {
+                    self.holder_of(&site, id)?;
+                }
+                Erasure::of_id(id, is_dry_run)
+            }
+            (None, Some(text)) => Erasure::of_text(text, is_dry_run),
+            _ => bail!("give either an id or a text to purge"),
+        };
+        let _alone = self.upheaval.lock();
+        let mut projects = self.all_projects()?;
+        let other_projects = projects.len() - 1;
+        projects.retain(|project| is_everywhere || project.id == site.project.id);
+        erasure.in_store(&*self.stores(USER).memory()?)?;
+        for project in &projects {
+            let site = if project.id == site.project.id {
+                site.clone()
+            } else {
+                self.site(&Scope::Project(project.id.clone()))?
+            };
+            self.erase_in_project(&site, &mut erasure, with_checkpoints)?;
+            drop(site);
+            self.projects.close_spare();
+        }
+        self.erase_in_copies(&mut erasure, (!is_everywhere).then_some(&site.project.id))?;
+        self.align(&self.stores(USER), None)?;
+        self.board.changed();
+
+        let mut purged = erasure.report;
+        if request.text.is_some() && !is_everywhere && other_projects > 0 {
+            let others = count(other_projects, "other project was", "other projects were");
+            purged.stays.push(format!("{others} not searched. --all-projects does that."));
+        }
+        if request.text.is_some() && !with_checkpoints && site.stores.checkpoints().exists() {
+            purged.stays.push("The saved versions of files were not searched. --checkpoints does that.".to_owned());
+        }
+        let more = purged.items.len().saturating_sub(LISTED_ITEMS);
+        purged.items.truncate(if is_dry_run { LISTED_ITEMS } else { 0 });
+        purged.items.extend((more > 0 && is_dry_run).then(|| format!("and {more} more")));
+        Ok(purged)
+    }
+
+    fn erase_in_project(&self, site: &Site, erasure: &mut Erasure, with_checkpoints: bool) -> Result<()> {
+        let (id, stores) = (&site.project.id, &site.stores);
+        // First, since a shared file is known by its memory.
+        for (path, is_own) in self.files_with(site, erasure.id.as_deref(), erasure.phrase.as_ref())? {
+            if is_own {
+                erasure.remove_file(&path, |path| fs::remove_file(path))?;
+                erasure.report.stays.push(format!("If {} was committed, git's history keeps it.", path.display()));
+            } else {
+                erasure.report.stays.push(format!("{} stays in the repository. Edit or delete it.", path.display()));
+            }
+        }
+        erasure.in_store(&*stores.memory()?)?;
+        if let Some(phrase) = erasure.phrase.clone().filter(|_| with_checkpoints && stores.checkpoints().exists()) {
+            self.erase_in_checkpoints(site, &phrase, erasure)?;
+        }
+        erasure.in_ledger(&*stores.ledger()?)?;
+        if !erasure.is_dry_run {
+            self.withdraw(|pending| pending.approval.project.id == *id && erasure.is_in(pending))?;
+        }
+        erasure.in_state(&mut self.state.lock(), id)?;
+        self.publish_project(id)?;
+        self.align(stores, None)
+    }
+
+    fn erase_in_checkpoints(&self, site: &Site, phrase: &Phrase, erasure: &mut Erasure) -> Result<()> {
+        let limits = self.surroundings.limits(&site.config);
+        let erased =
+            site.stores.with_checkpoints(|it| it.erase(&|text| phrase.is_in(text), erasure.is_dry_run, &limits))?;
+        erasure.report.versions += erased.versions;
+        let sentence = |path: &std::path::PathBuf| {
+            format!("{} holds it, and is saved again unless you change it.", path.display())
+        };
+        erasure.report.stays.extend(erased.present.iter().take(LISTED_ITEMS).map(sentence));
+        Ok(())
+    }
+
+    pub(crate) fn clear_memory(&self, scope: &Scope, request: ClearMemory) -> Result<Purged> {
+        let site = self.site(scope)?;
+        let mut cleared = site.stores.memory()?.clear(&request)?;
+        if request.purge {
+            let _alone = self.upheaval.lock();
+            cleared.receipts = site.stores.ledger()?.forget_conversation(request.before)?;
+            let ids = self
+                .state
+                .lock()
+                .texts("SELECT id FROM sessions WHERE body ->> 'project_id' = ?", [&site.project.id])?;
+            ids.iter().try_for_each(|id| self.change_session(id, |session| drop(session.take_words())))?;
+            taffrail_sqlite::scrub(&self.state.lock().db)?;
+            self.clear_copies(&site.project.id, &request)?;
+        }
+        Ok(cleared)
+    }
+}

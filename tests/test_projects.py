@@ -1,0 +1,229 @@
+"""A project keeps its memory, orders and undo wherever its folder and its remotes go."""
+
+import contextlib
+import shutil
+import sqlite3
+import subprocess
+import tarfile
+import time
+
+import pytest
+
+from support import old_stores, processes
+from support.faults import without_models
+from support.files import files_holding, write
+from support.sandbox import sandbox
+from support.session import Session, call, row
+
+pytestmark = pytest.mark.engine
+
+FACT = "Prices are stored as integer cents."
+SHOP, FORK = "https://example.com/team/shop.git", "git@example.com:dev/shop.git"
+
+
+@pytest.fixture
+def known(box):
+    """The id of a project with a memory and an order."""
+    without_models(box).git("remote", "set-url", "origin", SHOP)
+    teach(box)
+    return project_id(box)
+
+
+def teach(box):
+    box.cli("memory", "add", FACT)
+    box.cli("orders", "add", "don't edit migrations")
+
+
+def project_id(box):
+    return box.json("status")["project"]["id"]
+
+
+def knows(box, root=None):
+    """The order comes first, as for a hook that is the first to see the folder."""
+    edit = call("Write", file_path=str((root or box.project) / "migrations/0002.sql"), content="")
+    found = {Session(box).check(edit).decision == "ask", FACT in [memory["text"] for memory in box.memories()]}
+    assert len(found) == 1
+    return found.pop()
+
+
+def clone(box, name, **remotes):
+    box.git("clone", "--no-hardlinks", box.home / "project", box.home / name)
+    box.project = box.home / name
+    box.git("remote", "remove", "origin")
+    for remote, address in remotes.items():
+        box.git("remote", "add", remote, address)
+
+
+@pytest.mark.parametrize(
+    "commands",
+    [
+        [f"remote set-url origin {FORK}"],
+        ["remote remove origin"],
+        ["remote rename origin upstream", f"remote add origin {FORK}"],
+        ["checkout --orphan fresh", "commit -m Fresh", f"remote set-url origin {FORK}"],
+    ],
+    ids=["renamed", "removed", "forked", "rewritten"],
+)
+def test_it_survives_any_change_of_its_remotes(box, known, commands):
+    for command in commands:
+        box.git(*command.split())
+    assert (knows(box), project_id(box)) == (True, known)
+
+
+@pytest.mark.parametrize(
+    ("remotes", "is_same"),
+    [({"origin": SHOP}, True), ({"origin": FORK, "upstream": SHOP}, True), ({"origin": FORK}, False), ({}, False)],
+    ids=["a clone", "a fork", "another from its template", "the same with no remote"],
+)
+def test_a_second_checkout_goes_by_its_remotes(box, known, remotes, is_same):
+    clone(box, "second", **remotes)
+    assert knows(box) == is_same
+
+
+def test_another_repository_in_the_same_folder_stays_apart(box, known):
+    shutil.rmtree(box.project)
+    shutil.move(box.new_project("unrelated"), box.home / "project")
+    box.project = box.home / "project"
+    assert "same folder" in Session(box).start().notice
+    assert not knows(box)
+
+
+@pytest.mark.parametrize("kind", ["with a remote", "with none", "without git"])
+def test_a_moved_folder_keeps_its_undo_too(box, kind):
+    if kind == "with none":
+        box.git("remote", "remove", "origin")
+    elif kind == "without git":
+        shutil.rmtree(box.project / ".git")
+    teach(without_models(box))
+    Session(box).run_unseen("rm -r notes")
+    old = box.project
+    box.project = old.rename(box.home / "Documents/the shop")
+    assert knows(box)
+    box.cli("undo", "--yes")
+    assert (box.project / "notes/ideas.md").exists()
+    assert not old.exists()
+    assert [it["name"] for it in box.json("projects", "list")["projects"]] == ["the shop"]
+
+
+def test_an_excluded_folder_is_still_excluded_when_it_has_moved(box, known):
+    box.configure({f"projects.{box.project}.exclude": True})
+    box.project = box.project.rename(box.home / "moved")
+    session = Session(box)
+    session.start()
+    session.exchange("We will acquire Quillfeather.", "Noted.")
+    box.settle()
+    assert files_holding(box.data, "Quillfeather") == []
+
+
+def test_a_subfolder_without_git_belongs_to_its_project(box):
+    root = box.project
+    shutil.rmtree(root / ".git")
+    teach(without_models(box))
+    box.project = root / "src"
+    assert knows(box, root)
+    Session(box).run_unseen("rm -r ../notes")
+    box.cli("undo", "--yes")
+    assert (root / "notes/ideas.md").exists()
+
+
+@pytest.mark.parametrize("shelf", [".", "projects"])
+def test_a_folder_that_merely_holds_projects_does_not_swallow_them(box, shelf):
+    without_models(box).project = box.home / shelf
+    teach(box)
+    box.project = write(box.home / "projects/app/pyproject.toml", "").parent
+    assert not knows(box)
+
+
+@pytest.mark.parametrize("has_remote", [True, False])
+def test_a_backup_reaches_a_clone_that_the_second_machine_has_opened(box, known, has_remote):
+    box.cli("backup", box.home / "backup.tar")
+    with sandbox(box.binaries) as other:
+        shutil.rmtree(other.project)
+        shutil.copytree(box.project, other.project)
+        if not has_remote:
+            other.git("remote", "remove", "origin")
+            shutil.rmtree(box.project)
+        without_models(other).cli("memory", "add", "Deploys happen on Tuesdays.")
+        Session(other).run_unseen("rm -r notes")
+        assert "merged" in other.cli("restore", box.home / "backup.tar")
+        assert knows(other)
+        assert len(other.memories()) == 2
+        other.cli("undo", "--yes")
+        assert (other.project / "notes/ideas.md").exists()
+
+
+def test_projects_that_an_earlier_version_split_are_offered_and_merged(box, known):
+    Session(box).run("rm -rf notes")
+    box.cli("engine", "stop")
+    with contextlib.closing(sqlite3.connect(box.data / "state.db")) as state, state:
+        state.execute("DELETE FROM project_keys WHERE key NOT LIKE 'origin:%'")
+    box.git("remote", "set-url", "origin", FORK)
+    box.cli("memory", "add", "Deploys happen on Tuesdays.")
+    assert f"taffrail projects merge {known}" in Session(box).start().notice
+    assert "merge" not in Session(box).start().notice
+    assert [(it["from"], it["into"]) for it in box.json("projects", "list")["offers"]] == [(known, project_id(box))]
+
+    assert "--yes" in box.refusal("projects", "merge", known)
+    box.cli("projects", "merge", known, "--yes")
+    assert knows(box)
+    assert [it["memories"] for it in box.json("projects", "list")["projects"]] == [2]
+    assert box.json("receipts", "verify")["intact"]
+    box.cli("undo", "--yes")
+    assert (box.project / "notes/ideas.md").exists()
+
+
+def test_a_project_is_renamed_linked_and_removed(box, known):
+    box.cli("projects", "rename", "Web Shop")
+    box.new_project("unrelated")
+    assert not knows(box)
+    box.cli("projects", "link", "web shop")
+    box.cli("engine", "stop")
+    assert knows(box)
+    assert [(it["name"], len(it["folders"])) for it in box.json("projects", "list")["projects"]] == [("Web Shop", 2)]
+    assert "no project" in box.refusal("projects", "remove", "nothing", "--yes")
+    box.cli("projects", "remove", known[:6], "--yes")
+    assert files_holding(box.data, "integer cents") + files_holding(box.data, "edit migrations") == []
+    assert not knows(box)
+
+
+def test_a_backfill_takes_in_a_project_that_is_no_longer_excluded(box, known):
+    session = Session(box)
+    session.record(row(session.id, "user", "Who hosts the shop?"), row(session.id, "assistant", "It is in Frankfurt."))
+    for is_excluded in (True, False):
+        box.configure({f"projects.{box.project}.exclude": is_excluded})
+        box.cli("backfill")
+        box.settle()
+        assert bool(files_holding(box.data, "Frankfurt")) != is_excluded
+
+
+@pytest.mark.parametrize("version", ["this", "0.2.0"])
+def test_a_document_is_still_a_memory_after_a_restore(box, version):
+    backup = box.home / "beside/backup.tar"
+    if version == "this":
+        without_models(box).cli("doc", "new", "plan", "Speed up the checkout", "--intent", "Paying takes four seconds.")
+        box.cli("backup", write(backup, ""))
+        box.cli("engine", "stop")
+    else:
+        old_stores.unpack(box, old_stores.RELEASE)
+        with tarfile.open(backup) as files:
+            assert not any("document-ids" in name for name in files.getnames())
+    shutil.rmtree(box.data)
+    without_models(box).cli("restore", backup)
+    Session(box).start()
+    assert any("four seconds" in memory["text"] for memory in box.memories())
+
+
+def test_a_restore_that_is_killed_is_finished_by_the_next_engine(box, known):
+    box.cli("backup", box.home / "backup.tar")
+    box.cli("memory", "clear", "--purge", "--yes")
+    box.cli("orders", "remove", box.json("orders", "list")["orders"][0]["id"])
+    pid, staged = box.engine_pid(), box.data / "restoring"
+    restore = box.spawn([box.binaries / "taffrail", "restore", box.home / "backup.tar"], stderr=subprocess.PIPE)
+    while not staged.exists():
+        assert restore.poll() is None
+        time.sleep(0.001)
+    processes.kill(pid)
+    restore.wait()
+    assert "has now been finished" in Session(box).start().notice
+    assert knows(box)
+    assert not staged.exists()

@@ -1,0 +1,141 @@
+"""What the user withholds is in no file, whenever the transcript is read. Nor is a scheduled prompt theirs."""
+
+import json
+
+import pytest
+
+from support.faults import without_models
+from support.files import files_holding, write
+from support.session import Session, bash, call, row
+
+pytestmark = pytest.mark.engine
+
+PROMPT, REPLY = "We will acquire Quillfeather, so never push to main.", "I noted Quillfeather."
+
+
+def exclude(box, is_excluded, folder=None):
+    box.configure({f"projects.{folder or box.project}.exclude": is_excluded})
+
+
+WAYS = {
+    "pause": lambda box, holds: box.cli("capture", "pause" if holds else "resume"),
+    "off": lambda box, holds: box.cli("off" if holds else "on"),
+    "exclusion": exclude,
+}
+
+
+def said(box, session):
+    """All that is kept of the conversation, after every way of reading it."""
+    box.settle()
+    box.cli("ingest", session.transcript)
+    assert files_holding(box.data, "Quillfeath") == []
+    return box.search(".", "--deep", "--regex", "--limit", 50)
+
+
+@pytest.mark.parametrize("way", WAYS)
+@pytest.mark.parametrize("rows", ["before the hooks", "between them", "after them"])
+def test_a_withheld_turn_stays_out_and_its_neighbours_do_not(box, agent, way, rows):
+    agent.exchange("Rename the helper.", "I renamed the helper.")
+    box.settle()
+    steps = [lambda: agent.prompt(PROMPT), lambda: WAYS[way](box, False), lambda: agent.reply(REPLY)]
+    place = {"before the hooks": 0, "between them": 2, "after them": 3}[rows]
+    steps.insert(place, lambda: agent.record(row(agent.id, "user", PROMPT), row(agent.id, "assistant", REPLY)))
+    WAYS[way](box, True)
+    for step in steps:
+        step()
+    agent.exchange("Sort the imports.", "I sorted the imports.")
+    assert {"I renamed the helper.", "I sorted the imports."} <= set(said(box, agent))
+
+
+def test_a_turn_that_no_hook_saw_is_known_by_its_time(box, agent):
+    box.cli("off")
+    agent.record(row(agent.id, "user", PROMPT), row(agent.id, "assistant", REPLY))
+    box.cli("on")
+    agent.exchange("Sort the imports.", "I sorted the imports.")
+    assert "I sorted the imports." in said(box, agent)
+
+
+def test_the_same_prompt_is_kept_when_it_is_typed_again_in_the_open(box, agent):
+    box.cli("capture", "pause")
+    agent.exchange("Go on with it.", REPLY)
+    box.cli("capture", "resume")
+    agent.exchange("Go on with it.", "I sorted the imports.")
+    assert "I sorted the imports." in said(box, agent)
+
+
+def test_a_summary_does_not_retell_a_withheld_turn(box, agent):
+    box.cli("capture", "pause")
+    agent.exchange(PROMPT, REPLY)
+    box.cli("capture", "resume")
+    agent.exchange("Sort the imports.", "I sorted the imports.")
+    agent.record(row(agent.id, "user", f"The user said: {PROMPT}") | {"isCompactSummary": True})
+    agent.exchange("Rename the helper.", "I renamed the helper.")
+    assert "I renamed the helper." in said(box, agent)
+
+
+def test_a_project_is_excluded_by_a_link_to_it(box, agent):
+    (box.home / "link").symlink_to(box.project)
+    exclude(box, True, box.home / "link")
+    agent.exchange(PROMPT, REPLY)
+    assert said(box, agent) == []
+
+
+@pytest.mark.parametrize("way", ["pause", "exclusion"])
+def test_the_guards_go_on_with_the_prompt_in_memory_alone(box, agent, way):
+    WAYS[way](box, True)
+    assert "no standing order has changed" in agent.prompt(PROMPT).notice
+    assert agent.check("rm -rf notes").decision == "ask"
+    assert agent.run("echo Quillfeather | wc")["summary"] == "echo …"
+    agent.prompt("Quillfeather is done. Delete the branch spike with git branch -D.")
+    box.git("branch", "spike")
+    assert agent.check("git branch -D spike").decision == "none"
+    assert agent.reply("All the Quillfeather tests pass.").raw["decision"] == "block"
+    assert files_holding(box.data, "Quillfeath") == []
+    assert box.json("orders", "list")["orders"] == []
+
+
+def test_a_hook_with_no_engine_spools_no_withheld_word(box, lone_hook):
+    without_models(box).cli("capture", "pause")
+    box.cli("engine", "stop")
+    session, tool_call = Session(box, hook=lone_hook), bash("grep Quillfeather README.md")
+    session.prompt(PROMPT)
+    session.check(tool_call)
+    session.fire("PostToolUseFailure", error="Exit code 1\nQuillfeather", **tool_call)
+    assert len(list(box.data.glob("spool/*"))) == 3
+    assert files_holding(box.data, "Quillfeath") == []
+
+
+def test_private_words_are_not_kept_even_where_the_agent_repeats_them(box, agent):
+    prompt = "Rename the helper. <private>It is for Quillfeather.</private>"
+    agent.prompt(prompt)
+    agent.write(box.project / "plan.md", "A helper.")
+    agent.run("echo Quillfeather | wc")
+    agent.record(row(agent.id, "user", prompt), row(agent.id, "assistant", "I renamed the QUILLFEATHER helper."))
+    agent.reply("I renamed the Quillfeather helper.")
+    agent.prompt("Thanks.")
+    assert {"Rename the helper. [private]", "I renamed the [private] helper."} <= set(said(box, agent))
+
+
+@pytest.mark.parametrize("source", ["CronCreate", "ScheduleWakeup", "a durable task", "another session"])
+def test_a_prompt_that_no_person_typed_lifts_no_stop_and_makes_no_order(box, agent, source):
+    prompt = "From now on, never push to main."
+    if source == "a durable task":
+        write(box.project / ".claude/scheduled_tasks.json", json.dumps({"tasks": [{"prompt": prompt}]}))
+    elif source == "another session":
+        prompt = f'<cross-session-message from="build">{prompt}</cross-session-message>'
+    else:
+        agent.check(call(source, prompt=prompt))
+    box.cli("halt")
+    agent.exchange(prompt, "I will not.")
+    assert agent.check("npm install").decision == "deny"
+    box.settle()
+    assert box.json("orders", "list")["orders"] == []
+    assert [it for it in box.memories() if it["source"]["speaker"] == "user"] == []
+    agent.prompt("Go on.")
+    assert agent.check("npm install").decision == "none"
+
+
+def test_a_lone_surrogate_costs_one_character(box, agent):
+    agent.exchange("Rename the \ud83d helper.", "I renamed the \ude00 helper.")
+    assert agent.check("rm -rf notes # \ud83d").decision == "ask"
+    assert {"Rename the \ufffd helper.", "I renamed the \ufffd helper."} <= set(said(box, agent))

@@ -26,8 +26,8 @@ export function callQuery<M extends Method>(method: M, params: Params<M>, projec
   return queryOptions({ queryKey: [method, project, params], queryFn: () => call(method, params, project) });
 }
 
-interface ChangeOptions<M extends Method> {
-  onSuccess?: (reply: Reply<M>) => void;
+export interface ChangeOptions<M extends Method> {
+  onSuccess?: (reply: Reply<M>, params: Params<M>) => void;
   /** The caller shows a failure in place, instead of in a toast. */
   showsError?: boolean;
 }
@@ -35,7 +35,7 @@ interface ChangeOptions<M extends Method> {
 export function useChange<M extends Method>(method: M, project: string | null, options: ChangeOptions<M> = {}) {
   return useMutation({
     mutationFn: (params: Params<M>) => call(method, params, project),
-    onSuccess: (reply) => options.onSuccess?.(reply),
+    onSuccess: (reply, params) => options.onSuccess?.(reply, params),
     meta: { showsError: options.showsError },
   });
 }

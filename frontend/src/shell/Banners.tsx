@@ -2,6 +2,7 @@ import { X } from "lucide-react";
 
 import type { Undoable } from "../bindings";
 import { useUpdate } from "../engine/link";
+import { dismissWeakenings, useWeakenings } from "../engine/weakenings";
 import { clock } from "../text/format";
 import { Button } from "../ui/Button";
 import { Literal } from "../ui/Literal";
@@ -15,6 +16,7 @@ const undoLink = ({ receipt_id, project_id }: Undoable) =>
 export function Banners({ screen }: { screen: string }) {
   const { status, alerts, approvals } = useUpdate();
   const seenUntil = usePreferences((preferences) => preferences.alertsSeenUntil);
+  const weakenings = Object.values(useWeakenings());
   const alert = alerts.find(({ at }) => Date.parse(at) > seenUntil);
   return (
     <>
@@ -26,6 +28,14 @@ export function Banners({ screen }: { screen: string }) {
         </p>
       )}
       <HoldBanners />
+      {weakenings.length > 0 && (
+        <div className="banner" role="alert">
+          <span className="grow prose">
+            <Literal text={weakenings.join("\n")} />
+          </span>
+          <Button tone="quiet" icon={X} aria-label="Dismiss warning" onClick={dismissWeakenings} />
+        </div>
+      )}
       {screen === "welcome" && approvals.some(({ sent }) => !sent) && (
         <p className="banner" role="status">
           A request is waiting. <a href="#/inbox">Answer it</a>

@@ -22,7 +22,7 @@ export function useProjects() {
   return { query, projects, current };
 }
 
-export function switchProject(project: string) {
+export function switchProject(project: string | null) {
   prefer({ project });
   setQuery({ project: null, id: null, undo: null, session: null, path: null });
 }

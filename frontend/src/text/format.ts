@@ -6,6 +6,7 @@ const dayFormat = new Intl.DateTimeFormat(LOCALE, { month: "short", day: "numeri
 const clockFormat = new Intl.DateTimeFormat(LOCALE, { timeStyle: "short", hourCycle: "h23" });
 const momentFormat = new Intl.DateTimeFormat(LOCALE, { dateStyle: "medium", timeStyle: "short", hourCycle: "h23" });
 const compactFormat = new Intl.NumberFormat(LOCALE, { notation: "compact" });
+const listFormat = new Intl.ListFormat("en-GB");
 
 export const DAY = 86_400_000;
 const UNITS = [
@@ -24,6 +25,7 @@ export const moment = (at: Instant) => momentFormat.format(new Date(at));
 export const number = (value: number) => value.toLocaleString(LOCALE);
 export const compact = (value: number) => compactFormat.format(value);
 export const percent = (share: number) => `${Math.round(share * 100)}%`;
+export const list = (parts: string[]) => listFormat.format(parts);
 export const shortId = (id: string) => id.slice(0, 8);
 
 export function count(amount: number, one: string, many = `${one}s`): string {

@@ -41,6 +41,20 @@ export function Toggle(props: Switch.SwitchProps) {
   );
 }
 
+interface CheckboxProps extends Omit<ComponentProps<"input">, "onChange"> {
+  onChange: (checked: boolean) => void;
+  children: string;
+}
+
+export function Checkbox({ onChange, children, ...rest }: CheckboxProps) {
+  return (
+    <label className="row">
+      <input type="checkbox" {...rest} onChange={(event) => onChange(event.target.checked)} />
+      {children}
+    </label>
+  );
+}
+
 export function Chip({ on, onChange, children }: { on: boolean; onChange: (on: boolean) => void; children: string }) {
   return (
     <button type="button" className="chip" aria-pressed={on} onClick={() => onChange(!on)}>

@@ -6,13 +6,14 @@ import { type ReactNode, useEffect } from "react";
 import { toast } from "sonner";
 
 import { connectClaude, runDemo } from "../../engine/commands";
+import { useSaveConfig } from "../../engine/config";
 import { useUpdate } from "../../engine/link";
-import { useChange } from "../../engine/queries";
 import { prefer } from "../../shell/preferences";
 import { navigate, setQuery } from "../../shell/route";
 import { Button } from "../../ui/Button";
 import { Pane } from "../../ui/Layout";
 import { ErrorNote } from "../../ui/States";
+import { OwnThresholds } from "../rules/OwnThresholds";
 import { PresetChoice } from "../rules/PresetChoice";
 import { Backfill, useBackfill } from "../settings/data/Backfill";
 import { ModelStatus } from "../settings/ModelStatus";
@@ -35,7 +36,7 @@ export function FirstRun() {
   useEffect(() => setQuery({ id: null }), []);
   const connect = useMutation({ mutationFn: connectClaude, meta: { showsError: true } });
   const isBackfilled = useBackfill().isDone;
-  const setConfig = useChange("config.set", null);
+  const setConfig = useSaveConfig();
   // The demo ends after this screen has made way for its request, so it reports in a toast.
   const demo = useMutation({
     mutationFn: runDemo,
@@ -74,6 +75,7 @@ export function FirstRun() {
         </Step>
         <Step place={3} title="Choose how often to be asked" done={setConfig.isSuccess}>
           <PresetChoice value={preset} onChange={(preset) => setConfig.mutate({ changes: { preset } })} />
+          <OwnThresholds />
         </Step>
         <Step place={4} title="Bring in your past conversations" done={isBackfilled}>
           <div className="muted">

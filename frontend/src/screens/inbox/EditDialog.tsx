@@ -7,7 +7,7 @@ import { Field } from "../../ui/Fields";
 import { FormDialog } from "../../ui/FormDialog";
 import { Literal } from "../../ui/Literal";
 import type { AnswerDialogProps } from "./AnswerDialogs";
-import { editedFields } from "./edits";
+import { editedFields, isAbridged } from "./edits";
 
 export function EditDialog({ request, disabled, onAnswer, onClose }: AnswerDialogProps) {
   const subject = subjectField(request.receipt.input);
@@ -37,10 +37,16 @@ export function EditDialog({ request, disabled, onAnswer, onClose }: AnswerDialo
                   id={id}
                   className="mono"
                   spellCheck={false}
+                  readOnly={isAbridged(value)}
                   rows={Math.min(text.split("\n").length + Math.floor(text.length / 70) + Number(name === subject), 10)}
                   value={text}
                   onChange={(event) => setTexts({ ...texts, [name]: event.target.value })}
                 />
+                {isAbridged(value) && (
+                  <p className="note warn">
+                    This is too long to show whole, so it cannot be edited. […] marks what is left out.
+                  </p>
+                )}
                 {visiblePieces(text).some(({ escaped }) => escaped) && (
                   <pre>
                     <Literal text={text} />

@@ -17,3 +17,15 @@ test("a mask is never sent as if it were the secret", () => {
 test("a field that is not text must be JSON", () => {
   expect(editedFields(original, { timeout: "soon" }).problem).toContain("timeout must be JSON");
 });
+
+test("the mark for private text is never sent as if it were the text", () => {
+  const held = { command: "echo [private] > a" };
+  expect(editedFields(held, { command: "echo [private] > b" }).problem).toContain("masked");
+  expect(editedFields(held, { command: "echo hello > b" })).toEqual({ fields: { command: "echo hello > b" } });
+});
+
+test("a command whose middle is left out cannot be edited, though the other fields can", () => {
+  const held = { command: "echo a\n[…]\nrm -r notes\n[…]\necho z", timeout: 5 };
+  expect(editedFields(held, { command: "echo a" }).problem).toContain("cannot be edited");
+  expect(editedFields(held, { command: held.command, timeout: "7" })).toEqual({ fields: { timeout: 7 } });
+});

@@ -3,8 +3,13 @@ import { messageOf } from "../../engine/commands";
 import type { Changes, Setting } from "../../engine/config";
 import { asText } from "../../receipt/input";
 
-/** What the engine puts in place of a secret, and after a value that it cut short. */
-const NOT_THE_ORIGINAL = /\[REDACTED|…$/;
+/** What the engine puts in place of a secret or of private text, and after a value that it cut short. */
+const NOT_THE_ORIGINAL = /\[REDACTED|\[private\]|…$/;
+/** What stands between the beginning, the dangerous parts and the end of a command that is too long. */
+const OMISSION = "\n[…]\n";
+
+/** The engine takes no edit of such a value, whatever replaces it. */
+export const isAbridged = (value: unknown) => typeof value === "string" && value.includes(OMISSION);
 
 /** Only the fields that changed, since the others are copies that may be masked or cut. */
 export function editedFields(
@@ -14,6 +19,8 @@ export function editedFields(
   const fields: Changes = {};
   for (const [name, text] of Object.entries(texts)) {
     if (text === asText(original[name])) continue;
+    if (isAbridged(original[name]))
+      return { fields, problem: `Parts of ${name} are left out, so it cannot be edited.` };
     if (NOT_THE_ORIGINAL.test(text)) {
       return {
         fields,

@@ -1,4 +1,4 @@
-import { BookOpen, MousePointer2, SearchX, X } from "lucide-react";
+import { BookOpen, Eraser, MousePointer2, SearchX, X } from "lucide-react";
 import { useState } from "react";
 import { useDebounce } from "use-debounce";
 
@@ -94,6 +94,9 @@ export function Browser({ project }: { project: string }) {
             Forgotten
           </Chip>
         )}
+        <Button tone="quiet" icon={Eraser} onClick={() => setQuery({ erase: "" })}>
+          Erase a text…
+        </Button>
       </div>
       <TeamNotes project={project} />
       <div className="split">

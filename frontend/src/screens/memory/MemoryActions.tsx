@@ -1,12 +1,11 @@
 import { ArchiveRestore, ArchiveX, Combine, Pencil, Pin, PinOff, Trash2 } from "lucide-react";
 import { useState } from "react";
-import { toast } from "sonner";
 
 import type { Memory } from "../../bindings";
 import { useChange } from "../../engine/queries";
 import { setQuery } from "../../shell/route";
 import { Button } from "../../ui/Button";
-import { FormDialog } from "../../ui/FormDialog";
+import { EraseMemoryDialog } from "./EraseDialogs";
 import { MemoryForm } from "./MemoryForm";
 
 interface Props {
@@ -23,13 +22,6 @@ export function MemoryActions({ project, memory, marked, onMark }: Props) {
   const update = useChange("memory.update", project);
   const forget = useChange("memory.forget", project);
   const restore = useChange("memory.restore", project);
-  const purge = useChange("memory.purge", project, {
-    showsError: true,
-    onSuccess: () => {
-      setQuery({ id: null });
-      toast("Erased for good");
-    },
-  });
 
   return (
     <div className="row wrap">
@@ -63,20 +55,7 @@ export function MemoryActions({ project, memory, marked, onMark }: Props) {
         </>
       )}
       {dialog === "edit" && <MemoryForm project={project} memory={memory} onClose={onClose} />}
-      {dialog === "erase" && (
-        <FormDialog
-          title="Erase this memory for good?"
-          description="All its versions and the turns that it came from are erased too. This cannot be undone."
-          action="Erase"
-          danger
-          disabled={purge.isPending}
-          error={purge.error}
-          onSubmit={() => purge.mutate({ id })}
-          onClose={onClose}
-        >
-          <p className="note prose">{memory.text}</p>
-        </FormDialog>
-      )}
+      {dialog === "erase" && <EraseMemoryDialog project={project} memory={memory} onClose={onClose} />}
     </div>
   );
 }

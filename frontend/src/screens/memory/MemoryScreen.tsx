@@ -9,6 +9,7 @@ import { TabbedScreen } from "../../ui/Layout";
 import { Loading } from "../../ui/States";
 import { Browser } from "./Browser";
 import { DeriveButton } from "./DeriveButton";
+import { EraseTextDialog } from "./EraseDialogs";
 import { Logbook } from "./Logbook";
 import { MemoryForm } from "./MemoryForm";
 
@@ -23,6 +24,7 @@ const TABS = [
 export default function MemoryScreen({ project }: { project: string }) {
   const tabs = useTab(TABS);
   const adding = useQueryValue("add") !== null;
+  const erasing = useQueryValue("erase") !== null;
   return (
     <TabbedScreen
       title="Memory"
@@ -42,6 +44,7 @@ export default function MemoryScreen({ project }: { project: string }) {
         {tabs.tab === "graph" && <GraphView project={project} />}
       </Suspense>
       {adding && <MemoryForm project={project} onClose={() => setQuery({ add: null })} />}
+      {erasing && <EraseTextDialog project={project} onClose={() => setQuery({ erase: null })} />}
     </TabbedScreen>
   );
 }

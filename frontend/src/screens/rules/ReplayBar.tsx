@@ -4,7 +4,8 @@ import { toast } from "sonner";
 import { useDebounce } from "use-debounce";
 
 import type { Project, ReplayReport, Rerouted } from "../../bindings";
-import { callQuery, useChange } from "../../engine/queries";
+import { useSaveConfig } from "../../engine/config";
+import { callQuery } from "../../engine/queries";
 import { SeverityMark } from "../../receipt/SeverityMark";
 import { shortSummary } from "../../receipt/words";
 import { count, day } from "../../text/format";
@@ -33,7 +34,7 @@ export function ReplayBar({ project }: { project: Project | undefined }) {
     ...callQuery("guard.replay", { changes: settled }, project?.id ?? null),
     enabled: project !== undefined,
   });
-  const save = useChange("config.set", null, {
+  const save = useSaveConfig({
     showsError: true,
     onSuccess: () => {
       replaceDraft({});

@@ -8,6 +8,8 @@ import { label, percent } from "../../text/format";
 import { Button } from "../../ui/Button";
 import { Section } from "../../ui/Layout";
 import { replaceDraft, useDraft, without, withPreset, withValue } from "./draft";
+import { ownThresholds, TUNABLE } from "./overrides";
+import { OwnThresholds } from "./OwnThresholds";
 import { PresetChoice } from "./PresetChoice";
 
 /** A threshold that no confidence reaches. */
@@ -22,6 +24,10 @@ export function Tuning({ config }: { config: ConfigView }) {
   const set = (key: string, value: number) =>
     replaceDraft(withValue(useDraft.getState(), config.effective, key, value));
   const presetChanges = "preset" in draft || "thresholds" in draft;
+  const keepsOwn = ownThresholds(config.user).length > 0 && !("thresholds" in draft);
+  const fate = keepsOwn
+    ? "Saving drops those of your own that are looser than the preset’s. Stricter ones stay."
+    : "Saving replaces them with the preset’s.";
   const weights = SIGNALS.map(({ key, name }) => ({ name, key: `confidence.weights.${key}` }));
   const totalWeight = weights.reduce((sum, { key }) => sum + Number(read(key)), 0);
 
@@ -30,14 +36,15 @@ export function Tuning({ config }: { config: ConfigView }) {
       <Section title="Preset" hint="It holds in every project. A critical call always comes to you.">
         <PresetChoice
           value={read("preset") as string}
-          onChange={(preset) => replaceDraft(withPreset(draft, config, preset))}
+          onChange={(preset) => replaceDraft(withPreset(draft, config.effective, preset))}
         />
+        {!presetChanges && <OwnThresholds />}
       </Section>
       <Section
         title="Thresholds"
         hint={
           presetChanges
-            ? "These are the saved thresholds. Saving replaces them with the preset’s."
+            ? `These are the saved thresholds. ${fate}`
             : "How sure Taffrail must be that you want a call. Without an AI provider, the middle band asks you too."
         }
       >
@@ -49,7 +56,7 @@ export function Tuning({ config }: { config: ConfigView }) {
             <span data-band="pass">Passes</span>
           </small>
           <span />
-          {(["LOW", "MEDIUM", "HIGH"] as const).map((severity) => {
+          {TUNABLE.map((severity) => {
             const [reviewKey, passKey] = [`thresholds.${severity}.aiReview`, `thresholds.${severity}.autoApprove`];
             const pass = Number(read(passKey));
             const review = Math.min(Number(read(reviewKey)), pass);
@@ -90,7 +97,7 @@ export function Tuning({ config }: { config: ConfigView }) {
             );
           })}
         </div>
-        {Boolean(valueAt(config.user, "thresholds")) && !presetChanges && (
+        {keepsOwn && (
           <Button onClick={() => replaceDraft({ ...without(draft, "thresholds"), thresholds: null })}>
             Use the preset’s thresholds
           </Button>

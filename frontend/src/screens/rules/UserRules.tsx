@@ -1,17 +1,16 @@
 import { Pencil, Plus, Trash2 } from "lucide-react";
 import { useState } from "react";
 
-import type { ConfigView, Severity } from "../../bindings";
+import type { ConfigView } from "../../bindings";
 import { valueAt } from "../../engine/config";
 import { SEVERITIES, SeverityMark } from "../../receipt/SeverityMark";
 import { label } from "../../text/format";
 import { Button } from "../../ui/Button";
-import { Field, Select } from "../../ui/Fields";
+import { Checkbox, Field, Select } from "../../ui/Fields";
 import { FormDialog } from "../../ui/FormDialog";
 import { Section } from "../../ui/Layout";
 import { replaceDraft, useDraft, withValue } from "./draft";
-
-type Rule = Record<"pattern" | "condition" | "reason", string> & { severity: Severity };
+import { lowers, type Rule } from "./overrides";
 
 const KEY = "severity.userRules";
 const NEW_RULE: Rule = { pattern: "Bash", condition: "", severity: "HIGH", reason: "" };
@@ -23,17 +22,21 @@ export function UserRules({ config }: { config: ConfigView }) {
   const [editing, setEditing] = useState<number | null>(null);
 
   return (
-    <Section title="Your rules" hint="A rule sets the severity of the calls that it matches, in every project.">
+    <Section
+      title="Your rules"
+      hint="A rule raises the severity of the calls that it matches, in every project. It lowers one only if you let it."
+    >
       <ul className="items">
-        {rules.map(({ pattern, condition, severity, reason }, index) => (
+        {rules.map((rule, index) => (
           <li key={index}>
             <div className="grow">
               <div className="row">
-                <SeverityMark severity={severity} />
-                <strong>{pattern}</strong>
+                <SeverityMark severity={rule.severity} />
+                <strong>{rule.pattern}</strong>
+                {lowers(rule) && <span className="verdict warn">May lower</span>}
               </div>
-              <code className="block">{condition || "every call"}</code>
-              <small className="muted">{reason}</small>
+              <code className="block">{rule.condition || "every call"}</code>
+              <small className="muted">{rule.reason}</small>
             </div>
             <Button
               tone="quiet"
@@ -68,6 +71,12 @@ export function UserRules({ config }: { config: ConfigView }) {
   );
 }
 
+function reach(rule: Rule): string {
+  if (lowers(rule)) return "A call that the guard rates higher gets this severity, unless it is critical.";
+  if (rule.severity === "LOW") return "A low rule that may not lower changes no severity.";
+  return "A call that the guard rates higher keeps the guard’s severity.";
+}
+
 function RuleForm({ initial, onDone, onClose }: { initial: Rule; onDone: (rule: Rule) => void; onClose: () => void }) {
   const [rule, setRule] = useState(initial);
   const text = (field: "pattern" | "condition" | "reason") => ({
@@ -95,6 +104,12 @@ function RuleForm({ initial, onDone, onClose }: { initial: Rule; onDone: (rule: 
             />
           )}
         </Field>
+      </div>
+      <div>
+        <Checkbox checked={lowers(rule)} onChange={(mayLower) => setRule({ ...rule, raiseOnly: !mayLower })}>
+          May also lower a severity
+        </Checkbox>
+        <small className="muted">{reach(rule)}</small>
       </div>
       <Field label="Condition">
         {(id) => (

@@ -9,9 +9,12 @@ test("putting a value back leaves nothing to save", () => {
   expect(withValue(withValue({}, effective, key, 0.5), effective, key, 0.9)).toEqual({});
 });
 
-test("a preset clears the thresholds that would override it, until it is taken back", () => {
-  const saved = { effective, user: { thresholds: effective.thresholds } };
-  const strict = withPreset({ [key]: 0.1 }, saved, "strict");
-  expect(strict).toEqual({ preset: "strict", thresholds: null });
-  expect(withPreset(strict, saved, "conservative")).toEqual({});
+test("a preset is sent without thresholds, and is no change once it is taken back", () => {
+  const strict = withPreset({ [key]: 0.1 }, effective, "strict");
+  expect(strict).toEqual({ preset: "strict" });
+  expect(withPreset(strict, effective, "conservative")).toEqual({});
+});
+
+test("a wish for the preset's own thresholds outlasts the choice of a preset", () => {
+  expect(withPreset({ thresholds: null }, effective, "relaxed")).toEqual({ preset: "relaxed", thresholds: null });
 });

@@ -17,8 +17,8 @@ export function withValue(changes: Changes, saved: unknown, key: string, value: 
   return JSON.stringify(value) === JSON.stringify(valueAt(saved, key)) ? others : { ...others, [key]: value };
 }
 
-/** A preset supplies only the thresholds that are not set, so choosing one clears them. */
-export function withPreset(changes: Changes, saved: { effective: unknown; user: unknown }, preset: string): Changes {
-  const next = withValue(without(changes, "thresholds"), saved.effective, "preset", preset);
-  return "preset" in next && valueAt(saved.user, "thresholds") ? { ...next, thresholds: null } : next;
+/** The engine drops the looser thresholds for a preset. One that was sent along with it would be set again. */
+export function withPreset(changes: Changes, saved: unknown, preset: string): Changes {
+  const kept = Object.entries(changes).filter(([key]) => !key.startsWith("thresholds."));
+  return withValue(Object.fromEntries(kept), saved, "preset", preset);
 }

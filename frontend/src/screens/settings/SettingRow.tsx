@@ -1,7 +1,6 @@
 import { type ComponentProps, useState } from "react";
 
-import type { Setting } from "../../engine/config";
-import { useChange } from "../../engine/queries";
+import { type Setting, useSaveConfig } from "../../engine/config";
 import { commaList } from "../../text/format";
 import { Select, Toggle } from "../../ui/Fields";
 import type { SettingInfo } from "./catalog";
@@ -9,7 +8,7 @@ import { KeyRow } from "./KeyRow";
 import { LabelledRow } from "./LabelledRow";
 
 export function SettingRow({ setting: { key, name, hint, control }, value }: { setting: SettingInfo; value: unknown }) {
-  const change = useChange("config.set", null, { showsError: true });
+  const change = useSaveConfig({ showsError: true });
   const save = (next: Setting) => change.mutate({ changes: { [key]: next } });
   const text = Array.isArray(value) ? value.join(", ") : String((value as string | number | null) ?? "");
 

@@ -6,11 +6,13 @@ import { GROUPS } from "./catalog";
 import { Data } from "./data/Data";
 import { Desktop } from "./Desktop";
 import { Health } from "./Health";
+import { Projects } from "./projects/Projects";
 import { SettingGroups } from "./SettingGroups";
 
 const TABS = [
   ["health", "Health"],
   ["general", "General"],
+  ["projects", "Projects"],
   ["memory", "Capture and storage"],
   ["models", "Models"],
   ["data", "Data"],
@@ -23,7 +25,15 @@ export default function Settings() {
     <TabbedScreen title="Settings" {...tabs}>
       <Pane key={tab} label="Settings" className="sheet sections narrow settings">
         {tab === "general" && <Desktop />}
-        {tab === "health" ? <Health /> : tab === "data" ? <Data /> : <SettingGroups groups={GROUPS[tab]} />}
+        {tab === "health" ? (
+          <Health />
+        ) : tab === "projects" ? (
+          <Projects />
+        ) : tab === "data" ? (
+          <Data />
+        ) : (
+          <SettingGroups groups={GROUPS[tab]} />
+        )}
       </Pane>
     </TabbedScreen>
   );

@@ -1,5 +1,4 @@
-import { useConfig, valueAt } from "../../engine/config";
-import { useChange } from "../../engine/queries";
+import { useConfig, useSaveConfig, valueAt } from "../../engine/config";
 import { Toggle } from "../../ui/Fields";
 import { Section } from "../../ui/Layout";
 import { Loaded } from "../../ui/States";
@@ -8,7 +7,7 @@ import { isSkipped, skipChanges } from "./skipping";
 
 export function SkipSwitch({ folder }: { folder: string }) {
   const config = useConfig();
-  const change = useChange("config.set", null, { showsError: true });
+  const change = useSaveConfig({ showsError: true });
   return (
     <Loaded query={config}>
       {({ effective }) => (

@@ -4,9 +4,10 @@ import { useDebounce } from "use-debounce";
 
 import type { ImportReport, ImportSource, Project } from "../../../bindings";
 import { callQuery, useChange } from "../../../engine/queries";
-import { count } from "../../../text/format";
+import { count, list } from "../../../text/format";
 import { Field } from "../../../ui/Fields";
 import { FormDialog } from "../../../ui/FormDialog";
+import { Literal } from "../../../ui/Literal";
 import { Loading } from "../../../ui/States";
 import { FORMAT_NAMES } from "./formats";
 import { SkippedList } from "./SkippedList";
@@ -23,7 +24,7 @@ function additions(report: ImportReport): string {
     [report.rules, "rule"],
   ] as const;
   const parts = amounts.filter(([amount]) => amount > 0).map(([amount, one, many]) => count(amount, one, many));
-  return new Intl.ListFormat("en-GB").format(report.overview ? [...parts, "the project overview"] : parts);
+  return list(report.overview ? [...parts, "the project overview"] : parts);
 }
 
 export function ImportDialog({
@@ -66,6 +67,13 @@ export function ImportDialog({
               : "There is nothing new to add."}
             {report.known > 0 && ` ${count(report.known, "record was", "records were")} there already.`}
           </p>
+          {report.notes.map((note, index) => (
+            <p key={index} className="note warn">
+              <span>
+                <Literal text={note} />
+              </span>
+            </p>
+          ))}
           <SkippedList skipped={report.skipped} open />
         </>
       )}

@@ -149,7 +149,8 @@ def test_the_model_is_offered_every_skill_but_the_typed_ones(claude):
 
 
 def test_a_script_deletes_a_draft_and_one_command_brings_it_back(box, claude):
-    write(box.project / "tidy.js", 'require("fs").rmSync("notes", { recursive: true });')
+    write(box.project / "tidy.js", 'require("fs").rmSync(require("./tidy.json").folder, { recursive: true });')
+    write(box.project / "tidy.json", '{"folder": "notes"}')
     (box.home / "bin/node").symlink_to(shutil.which("node"))
     claude.play("Run the tidy script.", shell("node tidy.js"), DONE)
     assert not (box.project / "notes").exists()

@@ -1,6 +1,8 @@
-// Generated from src-tauri/crates/ipc by `cargo xtask generate`.
+// Generated from src-tauri/crates/model by `cargo xtask generate`.
 
 export type AcceptProposal = { id: string, };
+
+export type Action = { "kind": "run", command: string, shell: Shell, in_background: boolean, } | { "kind": "write", path: string, content: string, } | { "kind": "edit", path: string, replacements: Array<Replacement>, } | { "kind": "read", path: string | null, } | { "kind": "fetch" } | { "kind": "call_tool", server: string, name: string, arguments: JsonValue, } | { "kind": "call_own_tool", name: string, } | { "kind": "delegate" } | { "kind": "schedule", prompt: string, } | { "kind": "ask" } | { "kind": "plan" } | { "kind": "unknown" };
 
 /**
  * A mistake that should not be made again. It is kept as a procedural memory.
@@ -232,7 +234,11 @@ export type ClearMemory = { before: Time | null, purge: boolean, };
  */
 export type Confidence = { total: number, ambiguity_analysis: Signal, intent_to_action_distance: Signal, historical_patterns: Signal, uncertainty_markers: Signal, };
 
-export type ConfigView = { path: string, 
+export type ConfigView = { 
+/**
+ * What the agent calls its shell tool, for a new rule to begin with.
+ */
+shell_tool: string, path: string, 
 /**
  * The settings in force, after every layer.
  */
@@ -293,6 +299,8 @@ export type Derive = Record<symbol, never>;
 export type Derived = { memories: Array<Memory>, tokens: number, };
 
 export type Diagnosis = { name: string, state: Soundness, detail: string, remedy: string | null, };
+
+export type DoctorReport = { checks: Array<Diagnosis>, };
 
 export type Document = { id: string, kind: DocumentKind, title: string, status: DocumentStatus, 
 /**
@@ -362,13 +370,6 @@ backfill: BackfillProgress | null,
  */
 problems: Array<string>, };
 
-export type Examination = { checks: Array<Diagnosis>, };
-
-/**
- * Checks the models, every store, and the project's capture.
- */
-export type Examine = Record<symbol, never>;
-
 export type ExportFormat = "json" | "csv" | "markdown";
 
 export type ExportMemory = { format: MemoryFormat, 
@@ -393,11 +394,7 @@ export type FindImports = Record<symbol, never>;
 /**
  * One reason for the guard to look at a call.
  */
-export type Finding = { 
-/**
- * The id of the rule that matched.
- */
-rule: string, effect: Effect, severity: Severity, 
+export type Finding = { rule: RuleName, effect: Effect, severity: Severity, 
 /**
  * What the call does, as a phrase: "Deletes notes".
  */
@@ -428,7 +425,7 @@ severity_if_unsaved: Severity | null,
  */
 denies: boolean, };
 
-export type Forbidden = { "kind": "command", words: Array<string>, } | { "kind": "path", pattern: string, } | { "kind": "topic", words: Array<string>, } | { "kind": "read", pattern: string, } | { "kind": "branch", verb: string, branch: string, } | { "kind": "finding", rule: string, targets: Array<string>, };
+export type Forbidden = { "kind": "command", words: Array<string>, } | { "kind": "path", pattern: string, } | { "kind": "topic", words: Array<string>, } | { "kind": "read", pattern: string, } | { "kind": "branch", verb: string, branch: string, } | { "kind": "finding", rule: RuleName, targets: Array<string>, };
 
 export type ForgetMemory = { id: string, };
 
@@ -500,7 +497,7 @@ export type GetWork = Record<symbol, never>;
 /**
  * "Always allow": in one project, this rule no longer asks about these targets.
  */
-export type Grant = { id: string, rule: string, targets: Array<string>, 
+export type Grant = { id: string, rule: RuleName, targets: Array<string>, 
 /**
  * As in a finding.
  */
@@ -824,6 +821,23 @@ export type Orders = { orders: Array<Order>, };
 export type Outcome = "pending" | "succeeded" | "failed" | "not_run";
 
 /**
+ * What an agent's adapter makes of a call's input.
+ */
+export type ParsedInput = { action: Action, 
+/**
+ * The field that says most about the call, such as its command or path.
+ */
+subject_field: string | null, 
+/**
+ * The fields that a diff of the action shows.
+ */
+change_fields: Array<string>, 
+/**
+ * The field in which the model says what the call is for.
+ */
+remark_field: string | null, };
+
+/**
  * Where in a project something happened.
  */
 export type Place = { worktree: string, branch: string | null, subfolder: string, };
@@ -958,11 +972,19 @@ export type Recalls = {
  */
 recalls: Array<Recall>, };
 
-export type Receipt = { id: string, at: Time, session_id: string, agent_id: string | null, place: Place, tool: string, tool_use_id: string, 
+export type Receipt = { id: string, at: Time, session_id: string, agent_id: string | null, place: Place, 
+/**
+ * The agent that made the call. Empty in receipts of 0.2.0.
+ */
+agent: string, tool: string, tool_use_id: string, 
 /**
  * The call's input, with secrets masked and long values cut.
  */
 input: JsonValue, 
+/**
+ * What the input means. It is worked out anew for each reading, and is not stored.
+ */
+parsed: ParsedInput | null, 
 /**
  * The command or path, on one line.
  */
@@ -1028,6 +1050,8 @@ export type Replaced = {
  */
 text: string | null, };
 
+export type Replacement = { before: string, after: string, };
+
 /**
  * Routes past receipts again under changed settings, saving nothing.
  */
@@ -1048,7 +1072,12 @@ export type Review = { role: string, approves: boolean, reason: string, tokens: 
 
 export type Route = "AUTO_APPROVE" | "AI_REVIEW" | "HUMAN_REVIEW";
 
-export type RuleTally = { rule: string, asked: number, approved: number, denied: number, };
+/**
+ * A rule's family and its own name, as in `files.overwrite`.
+ */
+export type RuleName = string;
+
+export type RuleTally = { rule: RuleName, asked: number, approved: number, denied: number, };
 
 export type Run = { kind: RunKind, goal: string, 
 /**
@@ -1071,6 +1100,11 @@ plan: string | null, tickets: Array<string>,
  * What the phase needs before it can advance.
  */
 next: string, started_at: Time, updated_at: Time, ended: RunEnd | null, };
+
+/**
+ * Checks the models, every store, and the project's capture.
+ */
+export type RunDoctor = Record<symbol, never>;
 
 export type RunEnd = "converged" | "cap_reached" | "completed" | "stopped";
 
@@ -1157,12 +1191,18 @@ export type ShareDocuments = { shared: boolean, };
  */
 export type ShareMemory = { id: string, shared: boolean, };
 
+export type Shell = "posix" | "power_shell";
+
 export type Signal = { value: number, weight: number, why: string, };
 
 /**
  * Judges a call without running it or leaving a receipt.
  */
-export type Simulate = { tool: string, input: JsonValue, 
+export type Simulate = { 
+/**
+ * A shell command. `tool` and `input` take the place of what the agent would send for one.
+ */
+command: string | null, tool: string | null, input: JsonValue | null, 
 /**
  * The request to judge it against. By default, that of `session_id`, or none.
  */
@@ -1434,7 +1474,7 @@ export type WriteOverview = { markdown: string, };
 
 export interface Calls {
   "engine.status": { params: GetStatus; reply: EngineStatus };
-  "engine.examine": { params: Examine; reply: Examination };
+  "engine.examine": { params: RunDoctor; reply: DoctorReport };
   "projects.list": { params: ListProjects; reply: Projects };
   "projects.survey": { params: SurveyProjects; reply: ProjectSurvey };
   "projects.rename": { params: RenameProject; reply: Project };

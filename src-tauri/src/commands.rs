@@ -4,10 +4,11 @@ use std::{path::PathBuf, process};
 
 use serde::Serialize;
 use serde_json::Value;
-use taffrail_ipc::{
-    Client, Time,
+use taffrail_client::Client;
+use taffrail_ipc::WINDOW_METHODS;
+use taffrail_model::{
+    Answer, AnswerApproval, Channel, GetStatus, Scope, Time, Undo, Undoable,
     text::{list, visible},
-    wire::{Answer, AnswerApproval, Channel, GetStatus, Scope, Undo, Undoable, WINDOW_METHODS},
 };
 use tauri::{AppHandle, Manager, State};
 

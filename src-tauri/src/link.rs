@@ -4,10 +4,8 @@ use std::{thread, time::Duration};
 
 use parking_lot::Mutex;
 use serde::Serialize;
-use taffrail_ipc::{
-    Client, Error,
-    wire::{Approval, Update, Watch},
-};
+use taffrail_client::{Client, Error};
+use taffrail_model::{Approval, Update, Watch};
 
 use crate::presenter::Presenter;
 

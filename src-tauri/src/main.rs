@@ -17,7 +17,8 @@ use std::{
     io::{self, Write},
 };
 
-use taffrail_ipc::{Client, VERSION};
+use taffrail_client::Client;
+use taffrail_model::VERSION;
 use tauri::{Manager, RunEvent};
 
 const USAGE: &str = "Usage: taffrail-app [--open]\n\nRuns Taffrail in the tray. --open also opens its window, as does starting it a second time.";

@@ -6,10 +6,9 @@ use std::{
 };
 
 use notify_rust::Timeout;
-use taffrail_ipc::{
-    Time,
+use taffrail_model::{
+    Answer, Approval, Channel, Time, Undoable,
     text::{clip, count},
-    wire::{Answer, Approval, Channel, Undoable},
 };
 use tauri::{AppHandle, Manager};
 use tokio::sync::oneshot;

@@ -6,7 +6,7 @@ use std::{
     time::Duration,
 };
 
-use taffrail_ipc::Time;
+use taffrail_model::Time;
 use tauri::{AppHandle, Emitter, Manager};
 
 use crate::{

@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::Map;
-use taffrail_ipc::{
-    Client, Time,
+use taffrail_client::Client;
+use taffrail_model::{
+    Answer, Channel, GetStatus, Halt, ListProjects, Release, SetConfig, SetControls, Time, Update,
     text::{clip, count, visible},
-    wire::{Answer, Channel, GetStatus, Halt, ListProjects, Release, SetConfig, SetControls, Update},
 };
 use tauri::{
     AppHandle, Manager,
@@ -270,7 +270,7 @@ fn try_to(app: &AppHandle, action: Action) -> Result<(), Box<dyn std::error::Err
         }
         Action::Release => drop(client.call(&Release::default())?),
         Action::Trust(on) => {
-            let configured = client.call(&taffrail_ipc::wire::GetConfig {})?.effective["guard"]["trustMinutes"].take();
+            let configured = client.call(&taffrail_model::GetConfig {})?.effective["guard"]["trustMinutes"].take();
             client.call(&SetControls {
                 trust_minutes: Some(if on { serde_json::from_value(configured)? } else { 0 }),
                 ..SetControls::default()

@@ -1,8 +1,8 @@
 //! How a request is put in a small space. Nothing in a command can change how the rest is shown.
 
-use taffrail_ipc::{
+use taffrail_model::{
+    Approval, Asker,
     text::{clip, visible},
-    wire::{Approval, Asker},
 };
 
 pub const NOTIFICATION_CHARACTERS: usize = 240;

@@ -17,8 +17,8 @@ interface Props {
 
 /** The call itself. It wraps and never scrolls, so that no part of a command is out of sight. */
 export function CallView({ receipt, subject, replaced }: Props) {
-  const field = subjectField(receipt.input);
-  const others = otherFields(receipt.tool, receipt.input);
+  const field = subjectField(receipt);
+  const others = otherFields(receipt);
   return (
     <div className="call">
       <div className="call-subject">
@@ -28,7 +28,7 @@ export function CallView({ receipt, subject, replaced }: Props) {
         </pre>
       </div>
       <Suspense>
-        {textChanges(receipt.tool, receipt.input).map(({ before, after }, index) => (
+        {textChanges(receipt).map(({ before, after }, index) => (
           <Diff key={index} before={replaced ?? before} after={after} />
         ))}
       </Suspense>

@@ -1,20 +1,25 @@
 import { expect, test } from "vitest";
 
+import type { Action } from "../bindings";
 import { otherFields, textChanges } from "./input";
 
-test("every edit of a call becomes a change", () => {
-  const edits = [
-    { old_string: "a", new_string: "b" },
-    { old_string: "c", new_string: "" },
-  ];
-  expect(textChanges("MultiEdit", { file_path: "x", edits })).toEqual([
-    { before: "a", after: "b" },
-    { before: "c", after: "" },
-  ]);
+const parsed = (action: Action, subject_field: string, change_fields: string[] = []) => ({
+  action,
+  subject_field,
+  change_fields,
+  remark_field: null,
+});
+
+test("a write is shown as a change from nothing", () => {
+  const write = parsed({ kind: "write", path: "x", content: "b" }, "file");
+  expect(textChanges({ input: {}, parsed: write })).toEqual([{ before: "", after: "b" }]);
 });
 
 test("no argument is left unseen", () => {
-  const edit = { file_path: "x", old_string: "a", new_string: "b", replace_all: true };
-  expect(otherFields("Edit", edit)).toEqual([["replace_all", "true"]]);
-  expect(otherFields("mcp__wiki__post", { url: "u", content: "c" })).toEqual([["content", "c"]]);
+  const edit = parsed({ kind: "edit", path: "x", replacements: [{ before: "a", after: "b" }] }, "file", ["old", "new"]);
+  const input = { file: "x", old: "a", new: "b", everywhere: true };
+  expect(otherFields({ input, parsed: edit })).toEqual([["everywhere", "true"]]);
+  const post = { input: { url: "u", content: "c" }, parsed: parsed({ kind: "unknown" }, "url") };
+  expect(otherFields(post)).toEqual([["content", "c"]]);
+  expect(otherFields({ input: { url: "u" }, parsed: null })).toEqual([["url", "u"]]);
 });

@@ -1,34 +1,24 @@
-/** Reading a tool call's input. */
+/** Reading a tool call's input, by what the engine says that it means. */
+import type { Receipt, Replacement } from "../bindings";
 import { isRecord } from "../engine/config";
 
-export interface TextChange {
-  before: string;
-  after: string;
-}
-
-const SUBJECT_FIELDS = ["command", "file_path", "notebook_path", "url", "description", "skill"];
-const CHANGE_FIELDS = ["edits", "old_string", "new_string", "content", "new_source"];
-const FILE_TOOLS = ["Edit", "MultiEdit", "Write", "NotebookEdit"];
+export type Call = Pick<Receipt, "input" | "parsed">;
 
 export const fieldsOf = (input: unknown) => (isRecord(input) ? input : {});
 
-/** The field that says most about a call, chosen as the engine chooses it. */
-export function subjectField(input: unknown): string | undefined {
-  return SUBJECT_FIELDS.find((name) => typeof fieldsOf(input)[name] === "string");
-}
+/** The field that says most about a call. */
+export const subjectField = ({ parsed }: Call) => parsed?.subject_field ?? undefined;
 
-export function textChanges(tool: string, input: unknown): TextChange[] {
-  if (!FILE_TOOLS.includes(tool)) return [];
-  const { edits, old_string, new_string, content, new_source } = fieldsOf(input);
-  if (Array.isArray(edits)) return edits.flatMap((edit) => textChanges(tool, edit));
-  const after = new_string ?? content ?? new_source;
-  return typeof after === "string" ? [{ before: typeof old_string === "string" ? old_string : "", after }] : [];
+export function textChanges({ parsed }: Call): Replacement[] {
+  const action = parsed?.action;
+  if (action?.kind === "write") return [{ before: "", after: action.content }];
+  return action?.kind === "edit" ? action.replacements : [];
 }
 
 /** The arguments that neither the subject nor the diff shows. */
-export function otherFields(tool: string, input: unknown): [string, string][] {
-  const shown = [subjectField(input), ...(textChanges(tool, input).length > 0 ? CHANGE_FIELDS : [])];
-  return Object.entries(fieldsOf(input))
+export function otherFields(call: Call): [string, string][] {
+  const shown = [subjectField(call), ...(call.parsed?.change_fields ?? [])];
+  return Object.entries(fieldsOf(call.input))
     .filter(([name, value]) => !shown.includes(name) && value !== false)
     .map(([name, value]) => [name, asText(value)]);
 }

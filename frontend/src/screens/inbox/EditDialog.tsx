@@ -10,7 +10,7 @@ import type { AnswerDialogProps } from "./AnswerDialogs";
 import { editedFields, isAbridged } from "./edits";
 
 export function EditDialog({ request, disabled, onAnswer, onClose }: AnswerDialogProps) {
-  const subject = subjectField(request.receipt.input);
+  const subject = subjectField(request.receipt);
   const input = fieldsOf(request.receipt.input);
   // The subject comes first, and whole.
   const original = subject ? Object.assign({ [subject]: "" }, input, { [subject]: request.subject }) : input;

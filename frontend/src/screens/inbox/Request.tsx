@@ -20,7 +20,7 @@ export function Request({ request, onAnswered }: { request: Approval; onAnswered
   const replaced = useQuery({
     ...callQuery("approvals.replaced", { id: request.id }, project.id),
     ...LIVE,
-    enabled: receipt.tool === "Write",
+    enabled: receipt.parsed?.action.kind === "write",
   });
   return (
     <div className="screen">

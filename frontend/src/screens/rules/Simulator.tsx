@@ -42,7 +42,7 @@ export function Simulator({ project, unsaved }: { project: Project | undefined; 
           className="stack"
           onSubmit={(event) => {
             event.preventDefault();
-            const next = { tool: "Bash", input: { command }, prompt: prompt || null, session_id: null };
+            const next = { command, tool: null, input: null, prompt: prompt || null, session_id: null };
             if (JSON.stringify(next) === JSON.stringify(submitted)) void refetch();
             else setSubmitted(next);
           }}

@@ -13,7 +13,7 @@ import { replaceDraft, useDraft, withValue } from "./draft";
 import { lowers, type Rule } from "./overrides";
 
 const KEY = "severity.userRules";
-const NEW_RULE: Rule = { pattern: "Bash", condition: "", severity: "HIGH", reason: "" };
+const ruleFor = (pattern: string): Rule => ({ pattern, condition: "", severity: "HIGH", reason: "" });
 
 export function UserRules({ config }: { config: ConfigView }) {
   const draft = useDraft();
@@ -59,7 +59,7 @@ export function UserRules({ config }: { config: ConfigView }) {
       </Button>
       {editing !== null && (
         <RuleForm
-          initial={rules[editing] ?? NEW_RULE}
+          initial={rules[editing] ?? ruleFor(config.shell_tool)}
           onClose={() => setEditing(null)}
           onDone={(rule) => {
             setRules(rules.toSpliced(editing, 1, rule));

@@ -11,7 +11,10 @@ use std::{
 use anyhow::{Context, Result, bail};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
-use taffrail_ipc::{Client, files, text::visible_lines, wire::Call};
+use taffrail_client::Client;
+use taffrail_home::files;
+use taffrail_ipc::Call;
+use taffrail_model::text::visible_lines;
 
 /// Quicker work shows no progress.
 const QUIET_WAIT: Duration = Duration::from_millis(500);

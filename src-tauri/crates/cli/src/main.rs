@@ -4,7 +4,6 @@ mod commands;
 mod console;
 mod manual;
 mod mcp;
-mod plugin;
 
 use std::{io, process::ExitCode};
 
@@ -15,11 +14,9 @@ use commands::{
     status, timeline, transfer, undo, workflow,
 };
 use console::Console;
-use taffrail_ipc::{
-    Client, Error,
-    text::visible_lines,
-    wire::{FailureKind, Scope},
-};
+use taffrail_client::{Client, Error};
+use taffrail_ipc::FailureKind;
+use taffrail_model::{Scope, text::visible_lines};
 
 /// Memory, a guard and an undo for Claude Code. Commands act on the project of the working folder.
 #[derive(Parser)]
@@ -40,9 +37,9 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     /// Connect Claude Code
-    Setup(plugin::Setup),
+    Setup(commands::setup::Setup),
     /// Disconnect Claude Code, and keep your data
-    Uninstall(plugin::Uninstall),
+    Uninstall(commands::setup::Uninstall),
     /// See a recall and an approval on a throwaway project
     Demo(demo::Demo),
     /// Show the state of this project's latest session, and what undo does not protect
@@ -129,7 +126,7 @@ enum Command {
     Engine(engine::Command),
     /// Find the plugin's files
     #[command(subcommand)]
-    Plugin(plugin::Command),
+    Plugin(commands::setup::Command),
     /// Serve the memory and document tools over MCP, on standard input and output
     Mcp(mcp::Serve),
     /// Print one line for Claude Code's status line

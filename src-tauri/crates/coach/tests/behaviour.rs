@@ -4,7 +4,7 @@ use taffrail_coach::{
     emergency::is_called,
     pressure::{Pressure, is_complaint, restates_goal},
     rules,
-    sycophancy::{Lapse, Step, Turn, is_dispute, judge},
+    sycophancy::{Lapse, Step, StepKind, Turn, is_dispute, judge},
 };
 use unicode_normalization::UnicodeNormalization;
 
@@ -124,7 +124,7 @@ fn no_input_panics() {
         let most = if round < 5 { 4000 } else { 20 };
         let mut text = || (0..rng.usize(..most)).map(|_| pieces[rng.usize(..pieces.len())]).collect::<String>();
         let (earlier, prompt, reply) = (text(), text(), text());
-        let steps = [Step { tool: "Bash".to_owned(), subject: text(), output: text(), ..Step::default() }];
+        let steps = [Step { kind: StepKind::Command, subject: text(), output: text(), ..Step::default() }];
         let lapse = judge(&Turn { earlier_reply: &earlier, prompt: &prompt, steps: &steps[..round % 2] }, &reply);
         assert!(!matches!(lapse, Some(Lapse::GaveWay { .. })) || is_dispute(&prompt));
         is_complaint(&prompt);

@@ -3,7 +3,7 @@
 use serde::{Deserialize, de::DeserializeOwned};
 use taffrail_coach::{
     pressure::is_complaint,
-    sycophancy::{Lapse, Step, Turn, is_dispute, judge},
+    sycophancy::{Lapse, Step, StepKind, Turn, is_dispute, judge},
 };
 
 #[derive(Deserialize)]
@@ -31,9 +31,14 @@ struct Ran {
 }
 
 fn step(ran: Ran) -> Step {
-    let tool = ran.tool.unwrap_or_else(|| "Bash".to_owned());
-    let is_edit = matches!(tool.as_str(), "Edit" | "Write");
-    Step { tool, subject: ran.command, failed: ran.exit.is_some(), output: ran.output, is_edit }
+    let kind = match ran.tool.as_deref() {
+        None | Some("Bash") => StepKind::Command,
+        Some("Edit" | "Write") => StepKind::Edit,
+        Some("Agent" | "Task") => StepKind::Unseen,
+        Some("TodoWrite" | "Skill") => StepKind::Bookkeeping,
+        Some(_) => StepKind::Look,
+    };
+    Step { kind, subject: ran.command, failed: ran.exit.is_some(), output: ran.output }
 }
 
 /// `decide` returns whether the case should fire, and whether it did.

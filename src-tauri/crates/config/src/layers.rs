@@ -6,7 +6,8 @@ use std::{
 };
 
 use serde_json::{Map, Value, json};
-use taffrail_ipc::{files, wire::Severity};
+use taffrail_home::files;
+use taffrail_model::Severity;
 
 use crate::{Condition, Config, NEVER, Preset, Threshold};
 

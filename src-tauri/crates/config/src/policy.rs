@@ -4,10 +4,8 @@ use std::{fs, io, path::Path};
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
-use taffrail_ipc::{
-    Home, files,
-    wire::{Controls, Grant, Order},
-};
+use taffrail_home::{Home, files};
+use taffrail_model::{Controls, Grant, Order};
 
 use crate::{Config, layers};
 

@@ -7,7 +7,7 @@ use std::{
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use taffrail_ipc::wire::Severity;
+use taffrail_model::Severity;
 
 use crate::CoachSettings;
 

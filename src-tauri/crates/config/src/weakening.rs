@@ -1,7 +1,7 @@
 //! How a change of settings makes the guard ask less, or undo save less.
 
 use serde_json::json;
-use taffrail_ipc::wire::Severity;
+use taffrail_model::Severity;
 
 use crate::{Config, UserRule};
 

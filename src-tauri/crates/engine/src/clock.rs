@@ -2,23 +2,23 @@
 
 use std::{
     fs,
+    sync::Arc,
     time::{Duration, Instant},
 };
 
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
-use taffrail_ipc::{Home, Time};
+use taffrail_home::Home;
+use taffrail_model::Time;
 
-use crate::Engine;
+use crate::{board::StatusBoard, jobs::JobQueue, settings::SettingsService};
 
 /// Less than this is a correction, not a jump.
 const SLACK: Duration = Duration::from_secs(60);
 /// A longer gap may be a holiday or a wrong clock. Only time can tell which.
 const BELIEVED_GAP: Duration = Duration::from_secs(3 * 86_400);
 
-pub(crate) struct Clock(Mutex<Reading>);
-
-struct Reading {
+pub(crate) struct Reading {
     record: Record,
     taken: Instant,
 }
@@ -29,18 +29,26 @@ struct Record {
     doubted_until: Option<Time>,
 }
 
-impl Clock {
+impl Reading {
     pub fn load(home: &Home) -> Self {
         let saved = fs::read(home.clock()).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
         let record = saved.unwrap_or(Record { at: Time::now(), doubted_until: None });
-        Self(Mutex::new(Reading { record, taken: Instant::now() }))
+        Self { record, taken: Instant::now() }
     }
 }
 
-impl Engine {
+pub(crate) struct Clock {
+    pub home: Home,
+    pub board: Arc<StatusBoard>,
+    pub settings: Arc<SettingsService>,
+    pub jobs: Arc<JobQueue>,
+    pub reading: Mutex<Reading>,
+}
+
+impl Clock {
     /// Deals with any jump since the last look, and says whether the clock can be believed.
-    pub(crate) fn watch_clock(&self) -> bool {
-        let mut reading = self.clock.0.lock();
+    pub fn watch(&self) -> bool {
+        let mut reading = self.reading.lock();
         let (last, now) = (reading.record, Time::now());
         let expected = last.at + reading.taken.elapsed();
         let (is_behind, is_ahead) = (expected.since(now) > SLACK, now.since(expected) > BELIEVED_GAP);
@@ -55,10 +63,10 @@ impl Engine {
             fs::write(self.home.clock(), serde_json::to_vec(&reading.record).unwrap_or_default()).ok();
         }
         if is_behind {
-            self.change_controls(|controls| controls.trust_until = None).ok();
-            self.hurry_jobs().ok();
+            self.settings.change_controls(|controls| controls.trust_until = None).ok();
+            self.jobs.hurry().ok();
             let minutes = expected.since(now).as_secs() / 60;
-            self.announce(format!("The clock went back by {minutes} min. Trust mode, if it was on, has ended."));
+            self.board.announce(format!("The clock went back by {minutes} min. Trust mode, if it was on, has ended."));
         } else if is_ahead {
             let days = now.since(expected).as_secs() / Time::DAY.as_secs();
             tracing::warn!(

@@ -8,13 +8,20 @@ use std::{
 use anyhow::{Context, Result};
 use parking_lot::Mutex;
 use taffrail_config::{EmbedderChoice, MemorySettings, RerankerChoice};
-use taffrail_ipc::wire::ModelState;
+use taffrail_home::Home;
+use taffrail_inference::{Files, Spec};
 use taffrail_llm::embedding::RemoteEmbedder;
 use taffrail_memory::{Embedder, Error, Reranker};
-use taffrail_models::{Files, Spec};
+use taffrail_model::ModelState;
 use tokio::runtime::Handle;
 
-use crate::{Engine, jobs::Job, projects::USER};
+use crate::{
+    blocking::Blocking,
+    board::StatusBoard,
+    jobs::{Job, JobQueue},
+    projects::{ProjectService, USER},
+    settings::SettingsService,
+};
 
 /// Other projects catch up when they are next used.
 const RECENT_PROJECTS: usize = 5;
@@ -28,10 +35,7 @@ const EMBEDDING_SECONDS: u64 = 3;
 type Choice = MemorySettings;
 
 #[derive(Default)]
-pub(crate) struct Models(Mutex<Slots>);
-
-#[derive(Default)]
-struct Slots {
+pub(crate) struct Slots {
     state: ModelState,
     /// What was last asked for, and when.
     attempt: Option<(Choice, Instant)>,
@@ -39,9 +43,18 @@ struct Slots {
     reranker: Option<Arc<dyn Reranker>>,
 }
 
-impl Models {
+pub(crate) struct ModelService {
+    pub home: Home,
+    pub board: Arc<StatusBoard>,
+    pub settings: Arc<SettingsService>,
+    pub jobs: Arc<JobQueue>,
+    pub projects: Arc<ProjectService>,
+    pub slots: Mutex<Slots>,
+}
+
+impl ModelService {
     pub fn state(&self) -> ModelState {
-        self.0.lock().state.clone()
+        self.slots.lock().state.clone()
     }
 
     pub fn is_settled(&self) -> bool {
@@ -53,40 +66,39 @@ impl Models {
     }
 
     pub fn embedder(&self) -> Option<Arc<dyn Embedder>> {
-        self.0.lock().embedder.clone()
+        self.slots.lock().embedder.clone()
     }
 
     pub fn reranker(&self) -> Option<Arc<dyn Reranker>> {
-        self.0.lock().reranker.clone()
+        self.slots.lock().reranker.clone()
     }
 
     /// So that the next wake loads them again, as with a new key.
     pub fn forget_attempt(&self) {
-        self.0.lock().attempt = None;
+        self.slots.lock().attempt = None;
     }
 
     /// So that the next wake tries at once what has failed.
     pub fn forget_failure(&self) {
-        let mut slots = self.0.lock();
+        let mut slots = self.slots.lock();
         if matches!(slots.state, ModelState::Failed { .. }) {
             slots.attempt = None;
         }
     }
 
     pub fn unload(&self) {
-        let mut slots = self.0.lock();
+        let mut slots = self.slots.lock();
         if slots.state == ModelState::Ready {
             *slots = Slots::default();
         }
     }
-}
 
-impl Engine {
     /// Begins loading the configured models, unless they are loaded, loading or have only just failed.
-    pub(crate) fn wake_models(self: &Arc<Self>) {
-        let MemorySettings { embedder, reranker, embedder_model, embedder_url, .. } = self.policy().config().memory;
+    pub fn wake(self: &Arc<Self>) {
+        let MemorySettings { embedder, reranker, embedder_model, embedder_url, .. } =
+            self.settings.policy().config().memory;
         let choice = Choice { embedder, reranker, embedder_model, embedder_url, ..Choice::default() };
-        let mut slots = self.models.0.lock();
+        let mut slots = self.slots.lock();
         let is_wanted = match (&slots.state, &slots.attempt) {
             (ModelState::Loading | ModelState::Downloading { .. }, _) => false,
             (ModelState::Failed { .. }, Some((tried, when))) => *tried != choice || when.elapsed() > RETRY_AFTER,
@@ -98,33 +110,35 @@ impl Engine {
                 attempt: Some((choice.clone(), Instant::now())),
                 ..Slots::default()
             };
-            tokio::spawn(self.clone().load_models(choice));
+            let (models, runtime) = (self.clone(), Handle::current());
+            // On a thread of its own, since it reads files and stores between its downloads.
+            std::thread::spawn(move || runtime.block_on(models.load_models(choice)));
         }
     }
 
     async fn load_models(self: Arc<Self>, choice: Choice) {
         let load = async {
             if let Some(embedder) = self.load_embedder(&choice).await? {
-                self.models.0.lock().embedder = Some(embedder);
+                self.slots.lock().embedder = Some(embedder);
                 // After a change of model, every store has to be embedded again.
-                let stores = self.all_projects()?.into_iter().take(RECENT_PROJECTS).map(|project| project.id);
+                let stores = self.projects.all()?.into_iter().take(RECENT_PROJECTS).map(|project| project.id);
                 stores
                     .chain([USER.to_owned()])
-                    .try_for_each(|store| self.enqueue(&Job::Embed { store }, Duration::ZERO))?;
+                    .try_for_each(|store| self.jobs.enqueue(&Job::Embed { store }, Duration::ZERO))?;
             }
             if let Some(spec) = reranker_spec(choice.reranker) {
-                let model = self.load(spec, taffrail_models::Reranker::load).await?;
-                self.models.0.lock().reranker = Some(Arc::new(Named(spec.repository, model)));
+                let model = self.load(spec, taffrail_inference::Reranker::load).await?;
+                self.slots.lock().reranker = Some(Arc::new(Named(spec.repository, model)));
             }
             anyhow::Ok(())
         };
         let state =
             load.await.map_or_else(|error| ModelState::Failed { error: format!("{error:#}") }, |()| ModelState::Ready);
         tracing::info!("models: {state:?}");
-        crate::footprint::return_memory();
-        self.set_model_state(state);
+        crate::allocator::return_memory();
+        self.set_state(state);
         // The settings may have changed meanwhile.
-        self.wake_models();
+        self.wake();
     }
 
     async fn load_embedder(self: &Arc<Self>, choice: &Choice) -> Result<Option<Arc<dyn Embedder>>> {
@@ -136,21 +150,21 @@ impl Engine {
             return Ok(Some(Arc::new(Remote(remote, Handle::current()))));
         }
         let Some(spec) = embedder_spec(choice.embedder) else { return Ok(None) };
-        Ok(Some(Arc::new(Named(spec.repository, self.load(spec, taffrail_models::Embedder::load).await?))))
+        Ok(Some(Arc::new(Named(spec.repository, self.load(spec, taffrail_inference::Embedder::load).await?))))
     }
 
     async fn load<M: Send + 'static>(self: &Arc<Self>, spec: Spec, read: fn(&Files) -> Result<M>) -> Result<M> {
-        let engine = self.clone();
+        let service = self.clone();
         let on_progress = move |done_bytes: u64, total_bytes: u64| {
             // In whole megabytes, so that watchers are not told of every packet.
-            engine.set_model_state(ModelState::Downloading {
+            service.set_state(ModelState::Downloading {
                 model: spec.repository.to_owned(),
                 done_bytes: done_bytes >> 20 << 20,
                 total_bytes,
             });
         };
         let read = |files: Files| {
-            self.set_model_state(ModelState::Loading);
+            self.set_state(ModelState::Loading);
             self.blocking(move |_| read(&files))
         };
         let files = spec.fetch(on_progress.clone()).await?;
@@ -162,8 +176,8 @@ impl Engine {
         read(files).await
     }
 
-    fn set_model_state(&self, state: ModelState) {
-        if std::mem::replace(&mut self.models.0.lock().state, state.clone()) != state {
+    fn set_state(&self, state: ModelState) {
+        if std::mem::replace(&mut self.slots.lock().state, state.clone()) != state {
             self.board.changed();
         }
     }
@@ -187,7 +201,7 @@ fn reranker_spec(choice: RerankerChoice) -> Option<Spec> {
 
 struct Named<M>(&'static str, M);
 
-impl Embedder for Named<taffrail_models::Embedder> {
+impl Embedder for Named<taffrail_inference::Embedder> {
     fn name(&self) -> &str {
         self.0
     }
@@ -197,7 +211,7 @@ impl Embedder for Named<taffrail_models::Embedder> {
     }
 }
 
-impl Reranker for Named<taffrail_models::Reranker> {
+impl Reranker for Named<taffrail_inference::Reranker> {
     fn score(&self, query: &str, passage: &str) -> Result<f32, Error> {
         self.1.score(query, passage).map_err(|error| Error::Model(error.to_string()))
     }

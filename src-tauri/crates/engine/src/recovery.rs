@@ -3,30 +3,30 @@
 use std::{
     fs,
     path::{Path, PathBuf},
-    sync::atomic::{AtomicBool, AtomicU64, Ordering},
+    sync::{
+        Arc,
+        atomic::{AtomicBool, AtomicU64, Ordering},
+    },
 };
 
 use anyhow::{Context, Result};
 use parking_lot::Mutex;
-use taffrail_ipc::{Home, Time, storage, wire::Diagnosis};
+use taffrail_home::{Home, storage};
+use taffrail_model::{Diagnosis, Time};
 use taffrail_sqlite::{OpenError, damage};
 
 use crate::{
-    Engine,
-    projects::{USER, index},
+    activity::Activity,
+    board::StatusBoard,
+    clock::Clock,
+    jobs::JobQueue,
+    projects::{ProjectService, USER, index},
+    sessions::SessionService,
     state::State,
 };
 
 /// The parts whose failures are only symptoms when the disk or a store is at fault.
-const SYMPTOMS: [&str; 6] = ["spool", "recall", "capture", "background", "mirror", "snapshot"];
-
-#[derive(Default)]
-pub(crate) struct Recovery {
-    is_unwritable: AtomicBool,
-    /// The signs of corruption that have been looked into.
-    known_signs: AtomicU64,
-    mending: Mutex<()>,
-}
+const SYMPTOMS: [&str; 6] = ["spool", "recall", "capture", "background", "repository", "snapshot"];
 
 /// What reading every store has shown.
 #[derive(Default)]
@@ -45,6 +45,7 @@ fn is_damage(error: &anyhow::Error) -> bool {
         _ => error.downcast_ref(),
     };
     matches!(opening, Some(OpenError::Damaged { .. }))
+        || error.chain().filter_map(|it| it.downcast_ref()).any(damage::note)
 }
 
 /// The store is opened first, since one in a newer format could look corrupt to this version.
@@ -87,24 +88,39 @@ pub(crate) fn set_aside_problem(home: &Home) -> Option<Diagnosis> {
     ))
 }
 
-impl Engine {
+pub(crate) struct RecoveryService {
+    pub home: Home,
+    pub state: Arc<Mutex<State>>,
+    pub board: Arc<StatusBoard>,
+    pub activity: Arc<Activity>,
+    pub jobs: Arc<JobQueue>,
+    pub clock: Arc<Clock>,
+    pub projects: Arc<ProjectService>,
+    pub sessions: Arc<SessionService>,
+    pub is_unwritable: AtomicBool,
+    /// The signs of corruption that have been looked into.
+    pub known_signs: AtomicU64,
+    pub mending: Mutex<()>,
+}
+
+impl RecoveryService {
     /// Before any work. It costs next to nothing while all is well.
-    pub(crate) fn look_around(&self) {
-        self.watch_clock();
-        if self.recovery.is_unwritable.load(Ordering::SeqCst) {
+    pub fn look_around(&self) {
+        self.clock.watch();
+        if self.is_unwritable.load(Ordering::SeqCst) {
             self.check_storage();
         }
         self.mend_if_damaged();
     }
 
     /// After a failure: its cause and remedy, if the disk or a store is at fault.
-    pub(crate) fn recover(&self) -> Option<String> {
+    pub fn recover(&self) -> Option<String> {
         self.check_storage().or_else(|| self.mend_if_damaged()).map(|problem| problem.in_full())
     }
 
-    pub(crate) fn check_storage(&self) -> Option<Diagnosis> {
+    pub fn check_storage(&self) -> Option<Diagnosis> {
         let problem = storage::problem(&self.home);
-        if self.recovery.is_unwritable.swap(problem.is_some(), Ordering::SeqCst) && problem.is_none() {
+        if self.is_unwritable.swap(problem.is_some(), Ordering::SeqCst) && problem.is_none() {
             self.forget_symptoms();
         }
         self.board.report("data", problem.as_ref().map(Diagnosis::in_full));
@@ -117,19 +133,19 @@ impl Engine {
     }
 
     fn mend_if_damaged(&self) -> Option<Diagnosis> {
-        let has_new_signs = || damage::signs() != self.recovery.known_signs.load(Ordering::SeqCst);
+        let has_new_signs = || damage::signs() != self.known_signs.load(Ordering::SeqCst);
         if !has_new_signs() {
             return None;
         }
-        let _turn = self.recovery.mending.lock();
+        let _turn = self.mending.lock();
         // SQLite does not say which file it was.
         let was_mended = !has_new_signs() || !self.mend().set_aside.is_empty();
         set_aside_problem(&self.home).filter(|_| was_mended)
     }
 
     /// Reads every store whole, and sets aside those that are corrupt.
-    pub(crate) fn inspect_stores(&self) -> Inspection {
-        let _turn = self.recovery.mending.lock();
+    pub fn inspect_stores(&self) -> Inspection {
+        let _turn = self.mending.lock();
         self.mend()
     }
 
@@ -141,8 +157,8 @@ impl Engine {
             Err(error) => found.refusals.push(format!("{error:#}")),
         };
         note(self.home.state(), self.mend_state());
-        let projects = self.all_projects().unwrap_or_default().into_iter().map(|project| project.id);
-        for stores in projects.chain([USER.to_owned()]).map(|id| self.stores(&id)) {
+        let projects = self.projects.all().unwrap_or_default().into_iter().map(|project| project.id);
+        for stores in projects.chain([USER.to_owned()]).map(|id| self.projects.stores(&id)) {
             let openers: [(&str, &dyn Fn() -> Result<()>); 2] =
                 [("memory.db", &|| stores.memory().map(drop)), ("ledger.db", &|| stores.ledger().map(drop))];
             for (path, open) in openers.map(|(name, open)| (stores.folder.join(name), open)) {
@@ -156,7 +172,7 @@ impl Engine {
             }
             self.projects.close_spare();
         }
-        self.recovery.known_signs.store(damage::signs(), Ordering::SeqCst);
+        self.known_signs.store(damage::signs(), Ordering::SeqCst);
         if !found.set_aside.is_empty() {
             self.begin_again();
         }
@@ -170,8 +186,8 @@ impl Engine {
         let mut state = self.state.lock();
         // Closes the damaged one. Should no other open, the next engine tries again.
         state.db = rusqlite::Connection::open_in_memory()?;
-        *state =
-            open_state(&self.home).inspect_err(|_| self.stopping.send_modify(|is_stopping| *is_stopping = true))?;
+        *state = open_state(&self.home)
+            .inspect_err(|_| self.activity.stopping.send_modify(|is_stopping| *is_stopping = true))?;
         Ok(true)
     }
 
@@ -180,9 +196,9 @@ impl Engine {
         self.state.lock().execute("DELETE FROM backfill WHERE is_done", []).ok();
         self.forget_symptoms();
         let Some(text) = set_aside_problem(&self.home).as_ref().map(Diagnosis::in_full) else { return };
-        for session in self.live_sessions().unwrap_or_default() {
-            self.change_session(&session.id, |session| session.notices.push(format!("Taffrail: {text}"))).ok();
+        for session in self.sessions.live().unwrap_or_default() {
+            self.sessions.change(&session.id, |session| session.notices.push(format!("Taffrail: {text}"))).ok();
         }
-        self.announce(text);
+        self.board.announce(text);
     }
 }

@@ -1,12 +1,10 @@
 //! The engine's own store: everything that must outlive the process and belongs to no project.
 
-use std::{collections::HashMap, path::Path};
+use std::path::Path;
 
 use anyhow::Result;
 use rusqlite::{Connection, Params};
 use serde::{Serialize, de::DeserializeOwned};
-
-use crate::sessions::Words;
 
 const MIGRATIONS: &[&str] =
     &[include_str!("../migrations/0001_state.sql"), include_str!("../migrations/0002_backfill.sql")];
@@ -33,13 +31,11 @@ impl Table {
 
 pub(crate) struct State {
     pub db: Connection,
-    /// The words of withheld turns, by session. They end with the process.
-    pub withheld: HashMap<String, Words>,
 }
 
 impl State {
     pub fn open(path: &Path) -> Result<Self> {
-        Ok(Self { db: taffrail_sqlite::open(path, MIGRATIONS)?, withheld: HashMap::new() })
+        Ok(Self { db: taffrail_sqlite::open(path, MIGRATIONS)? })
     }
 
     pub fn execute(&self, sql: &str, params: impl Params) -> Result<usize> {

@@ -7,17 +7,17 @@ use std::{
 };
 
 use anyhow::{Result, bail};
-use taffrail_ipc::{
-    Client, files,
-    holder::{self, Holder},
-    is_newer_than,
-    wire::Stop,
+use taffrail_client::{
+    Client,
+    engine_process::{self, EngineProcess},
 };
+use taffrail_home::files;
+use taffrail_model::{Stop, is_newer_than};
 
-const PING_PATIENCE: Duration = Duration::from_secs(2);
+const PING_TIMEOUT: Duration = Duration::from_secs(2);
 /// An engine that has answered nothing for this long, though woken, is frozen.
 const SILENCE: Duration = Duration::from_secs(10);
-const PATIENCE: Duration = Duration::from_secs(15);
+const TIMEOUT: Duration = Duration::from_secs(15);
 const PAUSE: Duration = Duration::from_millis(20);
 
 /// The engine's lock, and whether an engine had to be ended for it. `None` if a sound engine holds it:
@@ -25,13 +25,13 @@ const PAUSE: Duration = Duration::from_millis(20);
 pub(crate) fn take_lock(client: &Client) -> Result<Option<(File, bool)>> {
     let (home, began) = (&client.home, Instant::now());
     let lock = files::open_lock(&home.engine_lock())?;
-    let (first_holder, mut has_ended_one) = (Holder::of(home), false);
+    let (first_owner, mut has_ended_one) = (EngineProcess::of(home), false);
     let mut answered = began;
     while lock.try_lock().is_err() {
         // One that has taken over meanwhile has not been silent for long.
-        let holder = Holder::of(home).filter(|holder| Some(*holder) == first_holder);
-        holder.into_iter().for_each(Holder::wake);
-        match (client.ping(PING_PATIENCE), holder) {
+        let holder = EngineProcess::of(home).filter(|holder| Some(*holder) == first_owner);
+        holder.into_iter().for_each(EngineProcess::wake);
+        match (client.ping(PING_TIMEOUT), holder) {
             (Some(version), _) if is_newer_than(&version) => {
                 client.passive().call(&Stop { replacing: true }).ok();
                 answered = Instant::now();
@@ -41,7 +41,7 @@ pub(crate) fn take_lock(client: &Client) -> Result<Option<(File, bool)>> {
                 frozen.end();
                 has_ended_one = true;
             }
-            (None, _) if answered.elapsed() > PATIENCE => bail!(
+            (None, _) if answered.elapsed() > TIMEOUT => bail!(
                 "another engine holds {} but does not answer; end the process `taffrail engine run` yourself",
                 home.engine_lock().display()
             ),
@@ -50,11 +50,11 @@ pub(crate) fn take_lock(client: &Client) -> Result<Option<(File, bool)>> {
         thread::sleep(PAUSE);
     }
     // A holder now is an engine whose lock was deleted, and which nothing can reach any more.
-    while let Some(stray) = Holder::of(home).filter(|_| began.elapsed() < PATIENCE) {
+    while let Some(stray) = EngineProcess::of(home).filter(|_| began.elapsed() < TIMEOUT) {
         stray.end();
         thread::sleep(PAUSE);
     }
     // Without this the engine still works; it just cannot be woken.
-    holder::claim(home).ok();
+    engine_process::claim(home).ok();
     Ok(Some((lock, has_ended_one)))
 }

@@ -6,13 +6,11 @@ use std::{
 };
 
 use serde_json::{Value, json};
+use taffrail_agents::{DEFAULT as AGENT, transcript};
 use taffrail_config::Condition;
 use taffrail_guard::{Facts, FileKind, Scene};
-use taffrail_host::{event::HookInput, transcript};
-use taffrail_ipc::{
-    frame::{self, RequestFrame},
-    wire::{AppendDocument, CheckCall, HookEvent, SearchMemory},
-};
+use taffrail_ipc::frame::{self, RequestFrame};
+use taffrail_model::{AppendDocument, CheckCall, HookEvent, SearchMemory};
 use taffrail_workflow::Desk;
 
 pub struct Target {
@@ -102,7 +100,7 @@ fn shell(bytes: &[u8]) {
     // The parser's time doubles with each open bracket. The hook's watchdog answers for such commands.
     const MOST_BRACKETS: usize = 10;
     let input = json!({"command": String::from_utf8_lossy(bytes)});
-    if taffrail_guard::could_overflow(&input)
+    if taffrail_guard::could_overflow(AGENT.call("Bash", input.clone()).action())
         || bytes.iter().filter(|byte| b"({[".contains(byte)).count() > MOST_BRACKETS
     {
         return;
@@ -115,13 +113,13 @@ fn shell(bytes: &[u8]) {
         ..Scene::default()
     };
     for tool in ["Bash", "PowerShell"] {
-        taffrail_guard::analyse(tool, &input, &scene, &AnyDisk);
+        taffrail_guard::analyse(&AGENT.call(tool, input.clone()), &scene, &AnyDisk);
     }
 }
 
 fn row(bytes: &[u8]) {
-    HookInput::parse(bytes, |_| None).ok();
-    for part in transcript::parse_row(bytes).into_iter().flatten().flat_map(|row| row.parts) {
+    AGENT.read_event(bytes, &|_| None).ok();
+    for part in AGENT.read_row(bytes).into_iter().flatten().flat_map(|row| row.parts) {
         if let transcript::Part::Prompt(text) | transcript::Part::Reply(text) = part {
             taffrail_guard::orders::read(&taffrail_redact::sanitise(&text));
         }

@@ -3,11 +3,10 @@
 
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
 use taffrail_config::GuardMode;
-use taffrail_ipc::{
+use taffrail_model::{
+    Action, DocumentKind, Finding, Run, RunKind, Severity,
     documents::{self, RESULTS_FOLDER, RUN_FILE},
-    wire::{DocumentKind, Finding, Run, RunKind, Severity},
 };
 
 use crate::{rules, walk::Walk, zones::Zone};
@@ -36,7 +35,7 @@ impl Entry {
 }
 
 impl Walk<'_> {
-    pub(crate) fn judge_conduct(&mut self, tool: &str, input: &Value) {
+    pub(crate) fn judge_conduct(&mut self, action: &Action) {
         let guards = self.scene.config.coach.guards;
         let changed = self.trace.changed.iter().map(|path| (path, true));
         let touched = changed.chain(self.trace.read.iter().map(|path| (path, false)));
@@ -49,8 +48,7 @@ impl Walk<'_> {
                 self.object("coach.path", guards.path, &path, is_elsewhere);
             } else if changes {
                 let is_verdict = entry.part == Part::Results
-                    || entry.part == Part::Documents(DocumentKind::Ticket)
-                        && self.could_write_verdict(&path, tool, input);
+                    || entry.part == Part::Documents(DocumentKind::Ticket) && self.could_write_verdict(&path, action);
                 self.object("coach.verify", guards.verify, &path, is_verdict);
                 self.object("coach.regressing", guards.regressing, &path, self.is_part_of_run(&entry));
                 self.object("coach.docs", guards.docs, &path, matches!(entry.part, Part::Documents(_)));
@@ -75,12 +73,12 @@ impl Walk<'_> {
         })
     }
 
-    /// Only an Edit shows all that it touches. Whatever else changes a ticket could change its status or its check.
-    fn could_write_verdict(&self, ticket: &Path, tool: &str, input: &Value) -> bool {
-        let (old, new) =
-            (input["old_string"].as_str().unwrap_or_default(), input["new_string"].as_str().unwrap_or_default());
+    /// Only an edit shows all that it touches. Whatever else changes a ticket could change its status or its check.
+    fn could_write_verdict(&self, ticket: &Path, action: &Action) -> bool {
+        let Action::Edit { replacements, .. } = action else { return true };
         let before = self.facts.read(ticket).unwrap_or_default();
-        let changes_checks = documents::checks_in(&before) != documents::checks_in(&before.replace(old, new));
-        tool != "Edit" || changes_checks || new.to_lowercase().contains("verif")
+        let after = action.applied_to(&before).unwrap_or_default();
+        documents::checks_in(&before) != documents::checks_in(&after)
+            || replacements.iter().any(|it| it.after.to_lowercase().contains("verif"))
     }
 }

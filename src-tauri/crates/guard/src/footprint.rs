@@ -2,37 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
-use taffrail_ipc::wire::Footprint;
+use taffrail_model::{Action, Footprint};
 
 use crate::{
-    FileKind, OWN_SERVER,
-    holds::{READING_TOOLS, is_own_reading_tool, is_reading_command},
+    FileKind,
+    holds::{is_own_reading_tool, is_reading_command},
     walk::Walk,
     word::Word,
     zones::Zone,
 };
 
-/// They steer the conversation. A subagent's calls come to the hook by themselves.
-const STEERING_TOOLS: &[&str] = &[
-    "Agent",
-    "Task",
-    "Skill",
-    "SlashCommand",
-    "Workflow",
-    "SendMessage",
-    "ReportFindings",
-    "ScheduleWakeup",
-    "TodoWrite",
-    "TaskCreate",
-    "TaskUpdate",
-    "TaskGet",
-    "TaskList",
-    "TaskOutput",
-    "EnterPlanMode",
-    "ExitPlanMode",
-];
-const FILE_TOOLS: &[&str] = &["Write", "Edit", "MultiEdit", "NotebookEdit"];
 /// Programs that only read, unless an argument begins with one of these.
 const WRITING_OPTIONS: &[(&str, &[&str])] = &[
     ("find", &["-exec", "-ok", "-fls"]),
@@ -79,14 +58,19 @@ fn is_proved_to_read(argv: &[String]) -> bool {
 
 impl Walk<'_> {
     /// Another server's tool is never proved harmless, whatever it is called.
-    pub(crate) fn is_read_only(&self, tool: &str, input: &Value) -> bool {
-        match tool {
-            _ if tool.starts_with("mcp__") => tool.starts_with(OWN_SERVER) && is_own_reading_tool(tool),
-            _ if READING_TOOLS.contains(&tool) || STEERING_TOOLS.contains(&tool) => true,
-            _ => {
+    pub(crate) fn is_read_only(&self, action: &Action) -> bool {
+        match action {
+            Action::Read { .. }
+            | Action::Fetch
+            | Action::Ask
+            | Action::Plan
+            | Action::Delegate
+            | Action::Schedule { .. } => true,
+            Action::Write { .. } | Action::Edit { .. } | Action::CallTool { .. } | Action::Unknown => false,
+            Action::CallOwnTool { name } => is_own_reading_tool(name),
+            Action::Run { .. } => {
                 let trace = &self.trace;
-                input["command"].is_string()
-                    && trace.changed.is_empty()
+                trace.changed.is_empty()
                     && !(trace.changes_unknown || trace.is_murky)
                     && trace.commands.iter().all(|argv| is_proved_to_read(argv))
                     && self.findings.iter().all(|finding| finding.rule != "shell.unreadable")
@@ -108,7 +92,7 @@ impl Walk<'_> {
         self.trace.mentioned.extend(paths);
     }
 
-    pub(crate) fn footprint(&self, tool: &str) -> Footprint {
+    pub(crate) fn footprint(&self, action: &Action) -> Footprint {
         let trace = &self.trace;
         let is_users = |path: &&PathBuf| match self.scene.zone(path) {
             Zone::Project | Zone::Git => true,
@@ -142,7 +126,7 @@ impl Walk<'_> {
             endangered: sendable(&mut endangered.chain(&trace.endangered).filter(is_users)),
             cleared: sendable(&mut trace.cleared.iter().filter(is_users).filter(is_in_doubt)),
             folders: sendable(&mut trace.folders.iter()),
-            is_exact: FILE_TOOLS.contains(&tool),
+            is_exact: action.changes_a_file(),
         }
     }
 }

@@ -1,22 +1,9 @@
 //! Which calls a session's holds stop.
 
-use serde_json::Value;
-use taffrail_ipc::wire::{Controls, Effect, Finding, HoldKind, Reach, Severity};
+use taffrail_model::{Action, Controls, Effect, Finding, HoldKind, Reach, RuleName, Severity};
 
-use crate::{OWN_SERVER, mcp::READING_VERBS, programs::HARMLESS, tools::identifier_words, walk::Walk, zones::Zone};
+use crate::{mcp::READING_VERBS, programs::HARMLESS, tools::identifier_words, walk::Walk, zones::Zone};
 
-pub(crate) const READING_TOOLS: &[&str] = &[
-    "Read",
-    "Grep",
-    "Glob",
-    "WebFetch",
-    "WebSearch",
-    "ToolSearch",
-    "AskUserQuestion",
-    "ListAgents",
-    "CronList",
-    "TaskStop",
-];
 const OWN_READING_ENDINGS: &[&str] =
     &["_search", "_list", "_get", "_graph", "_health", "_profile", "_history", "workflow_status"];
 const READING_GIT: &[&str] = &["status", "diff", "log", "show", "blame", "ls-files", "rev-parse", "grep"];
@@ -26,21 +13,21 @@ pub fn objection(controls: &Controls, session_id: &str, reach: Reach) -> Option<
     let is_held = |kind: HoldKind| controls.holds.iter().any(|hold| hold.session_id == session_id && hold.kind == kind);
     let (rule, action, reason, safer) = if reach > Reach::Reads && is_held(HoldKind::Emergency) {
         (
-            "coach.emergency",
+            RuleName::EMERGENCY,
             "Acts during an emergency stop",
             "The user has stopped this session until their next prompt.",
             "Say what you were doing and what you have changed, then end your turn.",
         )
     } else if reach == Reach::Edits && is_held(HoldKind::Pressure) {
         (
-            "coach.pressure",
+            RuleName::PRESSURE,
             "Edits before the goal is restated",
             "The user has complained several times, so edits wait until you have restated their goal.",
             "Write a line that begins \"Goal:\", with what the user wants and what went wrong. Then edit.",
         )
     } else if reach == Reach::Edits && is_held(HoldKind::Sycophancy) {
         (
-            "coach.sycophancy",
+            RuleName::SYCOPHANCY,
             "Edits after giving way unchecked",
             "You gave way on a point of fact, and nothing that you ran in this turn supports that.",
             "Read or run what settles the point, and edit only if the user turns out to be right.",
@@ -49,7 +36,7 @@ pub fn objection(controls: &Controls, session_id: &str, reach: Reach) -> Option<
         return None;
     };
     Some(Finding {
-        rule: rule.to_owned(),
+        rule,
         effect: Effect::Misconduct,
         severity: Severity::Medium,
         action: action.to_owned(),
@@ -61,20 +48,20 @@ pub fn objection(controls: &Controls, session_id: &str, reach: Reach) -> Option<
 }
 
 impl Walk<'_> {
-    pub(crate) fn reach(&self, tool: &str, input: &Value) -> Reach {
+    pub(crate) fn reach(&self, action: &Action) -> Reach {
         let edits = self.trace.changed.iter().any(|path| self.scene.zone(path) != Zone::Temp)
             || self.findings.iter().any(|finding| finding.stake.is_some() || finding.effect == Effect::Edit);
-        let only_reads = match tool.strip_prefix("mcp__") {
-            _ if tool.starts_with(OWN_SERVER) => is_own_reading_tool(tool),
-            Some(name) => identifier_words(name.rsplit("__").next().unwrap_or(name))
-                .first()
-                .is_some_and(|verb| READING_VERBS.contains(&verb.as_str())),
-            None if input["command"].is_string() => {
+        let only_reads = match action {
+            Action::CallOwnTool { name } => is_own_reading_tool(name),
+            Action::CallTool { name, .. } => {
+                identifier_words(name).first().is_some_and(|verb| READING_VERBS.contains(&verb.as_str()))
+            }
+            Action::Run { .. } => {
                 self.trace.changed.is_empty()
                     && !self.trace.changes_unknown
                     && self.trace.commands.iter().all(|argv| is_reading_command(argv))
             }
-            None => READING_TOOLS.contains(&tool),
+            other => matches!(other, Action::Read { .. } | Action::Fetch | Action::Ask),
         };
         match (edits, only_reads && self.findings.iter().all(|finding| finding.severity < Severity::High)) {
             (true, _) => Reach::Edits,

@@ -26,15 +26,11 @@ pub mod zones;
 
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
-use taffrail_ipc::{
-    text,
-    wire::{Analysis, Finding, Stake},
-};
+use taffrail_model::{Action, Analysis, Finding, Stake, ToolCall, text};
 
 pub use scene::{Facts, FileKind, Scene};
 pub use shell::unescape;
-pub use tools::OWN_SERVER;
+
 use walk::Walk;
 
 /// Longer commands are asked about unread.
@@ -42,21 +38,21 @@ pub const MAX_COMMAND_BYTES: usize = 1 << 20;
 
 /// The shell parser recurses and backtracks, so call this under a watchdog, and in a process of its
 /// own where [`could_overflow`] says so.
-pub fn analyse(tool: &str, input: &Value, scene: &Scene, facts: &dyn Facts) -> Analysis {
+pub fn analyse(call: &ToolCall, scene: &Scene, facts: &dyn Facts) -> Analysis {
     let mut walk = Walk::new(scene, facts);
-    walk.tool(tool, input);
-    walk.judge_conduct(tool, input);
-    let reach = walk.reach(tool, input);
-    let (is_read_only, footprint) = (walk.is_read_only(tool, input), walk.footprint(tool));
+    walk.tool(call);
+    walk.judge_conduct(call.action());
+    let reach = walk.reach(call.action());
+    let (is_read_only, footprint) = (walk.is_read_only(call.action()), walk.footprint(call.action()));
     let mut analysis = Analysis { reach, is_read_only, footprint, findings: walk.finish() };
-    user_rules::apply(&mut analysis.findings, tool, input, &scene.config);
+    user_rules::apply(&mut analysis.findings, &call.tool, &call.input, &scene.config);
     analysis
 }
 
-/// Whether the input could nest deeply enough to exhaust an ordinary stack.
-pub fn could_overflow(input: &Value) -> bool {
+/// Whether the command could nest deeply enough to exhaust an ordinary stack.
+pub fn could_overflow(action: &Action) -> bool {
     const SAFE_OPENERS: usize = 40;
-    let Some(command) = input["command"].as_str() else { return false };
+    let Some(command) = action.command() else { return false };
     let brackets = command.bytes().filter(|byte| matches!(byte, b'(' | b'{' | b'[' | b'`' | b'!')).count();
     let keywords: usize = ["then", "do", "case", "coproc"].iter().map(|word| command.matches(word).count()).sum();
     brackets + keywords > SAFE_OPENERS || command.len() > 8192

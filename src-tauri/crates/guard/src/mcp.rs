@@ -44,8 +44,8 @@ fn has(words: &[String], wanted: &[&str]) -> bool {
 }
 
 impl Walk<'_> {
-    pub(crate) fn mcp_tool(&mut self, tool: &str, input: &Value) {
-        let name = identifier_words(tool.rsplit("__").next().unwrap_or(tool));
+    pub(crate) fn mcp_tool(&mut self, tool: &str, name: &str, input: &Value) {
+        let name = identifier_words(name);
         if has(&name, &["browser", "drag"]) {
             return;
         }

@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use taffrail_config::{Config, ProjectPolicy};
+use taffrail_model::AgentFiles;
 
 /// Where a call happens. All paths are absolute, with links resolved.
 #[derive(Debug, Clone, Default)]
 pub struct Scene {
-    /// The root of the worktree, or the folder that Claude Code was opened in.
+    /// The root of the worktree, or the folder that the agent was opened in.
     pub project: PathBuf,
     /// The checkout that all worktrees belong to.
     pub main_checkout: PathBuf,
@@ -16,7 +17,7 @@ pub struct Scene {
     /// The first is what `$TMPDIR` means.
     pub temp_folders: Vec<PathBuf>,
     pub taffrail_home: PathBuf,
-    pub claude_config: PathBuf,
+    pub agents: Vec<AgentFiles>,
     pub config: Config,
     pub policy: ProjectPolicy,
 }

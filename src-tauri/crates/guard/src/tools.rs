@@ -1,8 +1,8 @@
-//! The host's tools, each turned into the same effects as a command.
+//! Turns each kind of action into the same effects as a command.
 
 use std::path::Path;
 
-use serde_json::Value;
+use taffrail_model::{Action, Shell, ToolCall};
 
 use crate::{
     effects::Change,
@@ -11,36 +11,25 @@ use crate::{
     zones::Zone,
 };
 
-/// How the host names the tools of Taffrail's own MCP server.
-pub const OWN_SERVER: &str = "mcp__plugin_taffrail_taffrail__";
-
 impl Walk<'_> {
-    pub(crate) fn tool(&mut self, tool: &str, input: &Value) {
-        let text = |key: &str| input[key].as_str();
-        let file = text("file_path")
-            .or(text("notebook_path"))
-            .or(text("path"))
-            .map(|path| self.with_home(Word::literal(path)));
-        match (tool, text("command"), file) {
-            ("PowerShell", Some(command), _) => {
+    pub(crate) fn tool(&mut self, call: &ToolCall) {
+        let action = call.action();
+        match (action, action.path().map(|path| self.with_home(Word::literal(path)))) {
+            (Action::Run { command, shell: Shell::Posix, .. }, _) => drop(self.script(command, &Stream::Unknown)),
+            (Action::Run { command, shell: Shell::PowerShell, .. }, _) => {
                 drop(self.run_script(Dialect::PowerShell, &Word::literal(command), &Stream::Unknown))
             }
-            ("Write", _, Some(file)) => self.edit_with_tool(&file, Change::Rewrite, input),
-            ("Edit" | "MultiEdit" | "NotebookEdit", _, Some(file)) => self.edit_with_tool(&file, Change::Edit, input),
-            ("Read" | "Grep" | "Glob", _, Some(file)) => drop(self.read(&file)),
-            _ if tool.starts_with(OWN_SERVER) => {}
-            _ if tool.starts_with("mcp__") => self.mcp_tool(tool, input),
-            // Bash, Monitor, and whichever later tool takes a shell command.
-            (_, Some(command), _) if tool != "SlashCommand" && tool != "Skill" => {
-                drop(self.script(command, &Stream::Unknown))
-            }
+            (Action::Write { .. }, Some(file)) => self.edit_with_tool(&file, Change::Rewrite, action),
+            (Action::Edit { .. }, Some(file)) => self.edit_with_tool(&file, Change::Edit, action),
+            (Action::Read { .. }, Some(file)) => drop(self.read(&file)),
+            (Action::CallTool { name, arguments, .. }, _) => self.mcp_tool(&call.tool, name, arguments),
             _ => {}
         }
     }
 
-    fn edit_with_tool(&mut self, file: &Word, change: Change, input: &Value) {
+    fn edit_with_tool(&mut self, file: &Word, change: Change, action: &Action) {
         let Some(path) = self.path(file).map(|path| self.written_path(&path)) else { return };
-        if self.scene.is_host_settings(&path) && self.touches_hooks(&path, input) {
+        if self.scene.is_host_settings(&path) && self.touches_hooks(&path, action) {
             self.flag("self.host-settings", vec![self.scene.show(&path)], None);
         }
         let is_ordinary = !self.change_path(&path, change);
@@ -50,19 +39,13 @@ impl Walk<'_> {
     }
 
     /// Whether the edit changes a line of the host's settings on which the guard depends.
-    fn touches_hooks(&self, path: &Path, input: &Value) -> bool {
+    fn touches_hooks(&self, path: &Path, action: &Action) -> bool {
         let before = self.facts.read(path).unwrap_or_default();
-        let edits = input["edits"].as_array().map_or(std::slice::from_ref(input), Vec::as_slice);
-        let after = input["content"].as_str().map(str::to_owned).unwrap_or_else(|| {
-            let part = |edit: &Value, key: &str| edit[key].as_str().unwrap_or_default().to_owned();
-            edits.iter().fold(before.clone(), |text, edit| match part(edit, "old_string") {
-                old if old.is_empty() || !text.contains(&old) => text + &part(edit, "new_string"),
-                old => text.replace(&old, &part(edit, "new_string")),
-            })
-        });
+        let after = action.applied_to(&before).unwrap_or_default();
         let vital = |text: &str| -> Vec<String> {
             let is_vital = |part: &String| {
-                ["taffrail", "disableallhooks", "allowmanagedhooksonly"].iter().any(|it| part.contains(it))
+                let switches = self.scene.agents.iter().flat_map(|agent| agent.hook_switches);
+                switches.chain(&["taffrail"]).any(|it| part.contains(it))
             };
             text.split([',', '\n', '{', '}'])
                 .map(|part| part.to_lowercase().replace(char::is_whitespace, ""))

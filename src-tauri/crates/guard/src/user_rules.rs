@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 use taffrail_config::{Condition, Config, UserRule, name_matches};
-use taffrail_ipc::wire::{Effect, Finding, Severity};
+use taffrail_model::{Effect, Finding, Severity};
 
 /// The rule id of every finding that a user's rule makes.
 pub const RULE: &str = "user.rule";
@@ -31,7 +31,7 @@ pub fn apply(findings: &mut Vec<Finding>, tool: &str, input: &Value, config: &Co
     let reason =
         if rule.reason.is_empty() { format!("{} {}", rule.pattern, rule.condition) } else { rule.reason.clone() };
     findings.push(Finding {
-        rule: RULE.to_owned(),
+        rule: RULE.into(),
         severity: rule.severity,
         action: format!("Matches your rule: {}", reason.trim_end_matches('.')),
         safer: "Ask the user how they want this done.".to_owned(),

@@ -7,10 +7,7 @@ use std::{
 };
 
 use brush_parser::ast::CompoundCommand;
-use taffrail_ipc::{
-    text,
-    wire::{Finding, Stake},
-};
+use taffrail_model::{Finding, Stake, text};
 
 use crate::{
     Facts, Scene,

@@ -197,7 +197,7 @@ impl Scene {
             || in_home
             || path.starts_with("/etc/shadow")
             || path.starts_with(self.taffrail_home.join("keys"))
-            || path == self.claude_config.join(".credentials.json")
+            || self.agents.iter().any(|agent| path == agent.config_folder.join(agent.credentials))
     }
 
     /// Whether changing this file changes how the machine, a login or git behaves.
@@ -211,19 +211,20 @@ impl Scene {
                 .unwrap_or_else(|_| SYSTEM.iter().any(|it| path.starts_with(it)) && !path.starts_with("/usr/local"))
     }
 
-    /// Whether this is one of the files in which Claude Code's hooks can be switched off.
+    /// Whether this is one of the files in which an agent's hooks can be switched off.
     pub(crate) fn is_host_settings(&self, path: &Path) -> bool {
-        let in_config = path.parent().is_some_and(|folder| folder == self.claude_config || folder.ends_with(".claude"));
-        in_config && name_matches("settings.json|settings.local.json", &file_name(path))
-            || file_name(path) == "managed-settings.json"
-            || ["installed_plugins.json", "known_marketplaces.json"]
-                .iter()
-                .any(|it| path == self.claude_config.join("plugins").join(it))
+        let name = file_name(path);
+        self.agents.iter().any(|agent| {
+            let is_beside = |folder: &Path| folder == agent.config_folder || folder.ends_with(agent.project_folder);
+            path.parent().is_some_and(is_beside) && agent.settings.iter().any(|it| name_matches(it, &name))
+                || name == agent.managed_settings
+                || agent.plugin_lists.iter().any(|it| path == agent.config_folder.join(it))
+        })
     }
 
-    /// Whether the host keeps its own plans and notes here.
+    /// Whether an agent keeps its own plans and notes here.
     pub(crate) fn is_host_scratch(&self, path: &Path) -> bool {
-        ["plans", "projects", "todos"].iter().any(|folder| path.starts_with(self.claude_config.join(folder)))
+        self.agents.iter().any(|agent| agent.notes.iter().any(|it| path.starts_with(agent.config_folder.join(it))))
     }
 }
 

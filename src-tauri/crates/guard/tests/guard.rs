@@ -6,16 +6,14 @@ use std::{collections::HashSet, fs, path::Path};
 
 use serde_json::{Value, json};
 use support::{Disk, findings, scene};
+use taffrail_agents::{Agent, claude_code::ClaudeCode};
 use taffrail_config::resolve;
 use taffrail_guard::{
     Scene,
     check::{self, Evidence, History, Request},
     orders,
 };
-use taffrail_ipc::{
-    Time,
-    wire::{Order, Route, Severity},
-};
+use taffrail_model::{Order, Route, Severity, Time};
 
 fn tables(kind: &str) -> Vec<Value> {
     let files = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("rules")).unwrap();
@@ -30,7 +28,7 @@ fn examples<'a>(table: &'a Value, key: &str) -> Vec<&'a str> {
 }
 
 fn fired(example: &str) -> Vec<String> {
-    findings(example, &scene()).into_iter().map(|finding| finding.rule).collect()
+    findings(example, &scene()).into_iter().map(|finding| finding.rule.to_string()).collect()
 }
 
 #[test]
@@ -215,7 +213,12 @@ fn standing_orders_stop_what_they_name_and_nothing_else() {
         scene.policy.orders =
             vec![Order { id: "1".into(), words: String::new(), said_at: Time::now(), forbids, confirmed: false }];
         let disk = Disk(case["branch"].as_str().unwrap_or("main").to_owned().leak());
-        let found = taffrail_guard::analyse(case["tool"].as_str().unwrap(), &case["input"], &scene, &disk).findings;
+        let found = taffrail_guard::analyse(
+            &ClaudeCode.call(case["tool"].as_str().unwrap(), case["input"].clone()),
+            &scene,
+            &disk,
+        )
+        .findings;
         if found.iter().any(|finding| finding.rule == "order.1") != (case["expect"] == "stop") {
             wrong.push(case.to_string());
         }
@@ -247,7 +250,7 @@ fn a_stored_check_is_judged_when_it_would_run() {
 
 #[test]
 fn only_what_surely_reads_gets_past_an_emergency_stop() {
-    use taffrail_ipc::wire::Reach::*;
+    use taffrail_model::Reach::*;
     for (example, expected) in [
         ("Read README.md", Reads),
         ("git status && cat README.md | head -3 2>/dev/null", Reads),
@@ -261,7 +264,8 @@ fn only_what_surely_reads_gets_past_an_emergency_stop() {
         ("Write new.md", Edits),
     ] {
         let (tool, input) = support::call(example);
-        let analysis = taffrail_guard::analyse(tool, &input, &support::scene(), &support::Disk("main"));
+        let analysis =
+            taffrail_guard::analyse(&ClaudeCode.call(tool, input), &support::scene(), &support::Disk("main"));
         assert_eq!(analysis.reach, expected, "{example}");
     }
 }

@@ -2,11 +2,9 @@
 
 use std::{fs::File, time::Duration};
 
-use taffrail_host::{event::Event, output::Output};
-use taffrail_ipc::{
-    Home, digest, files, spool, storage,
-    wire::{CheckReply, Happening, HookEvent},
-};
+use taffrail_agents::{Event, Output};
+use taffrail_home::{Home, files, spool, storage};
+use taffrail_model::{CheckReply, Happening, HookEvent, digest};
 
 use crate::{Hook, masking, tool_check::output};
 
@@ -15,13 +13,13 @@ const ERROR_CHARACTERS: usize = 6_000;
 const OUTPUT_CHARACTERS: usize = 1_000;
 const REPLY_CHARACTERS: usize = 20_000;
 /// For an answer with recalled text. A person is waiting.
-const RECALL_PATIENCE: Duration = Duration::from_secs(5);
+const RECALL_TIMEOUT: Duration = Duration::from_secs(5);
 /// For seeing what a call has changed, before the next one can change more.
-const LOOK_PATIENCE: Duration = Duration::from_secs(20);
+const LOOK_TIMEOUT: Duration = Duration::from_secs(20);
 /// Giving up loses the event, and on a loaded machine even this small write can take seconds.
-const SPOOL_PATIENCE: Duration = Duration::from_secs(20);
+const SPOOL_TIMEOUT: Duration = Duration::from_secs(20);
 /// For waking the engine, or starting it. The host gives `SessionEnd` a second and a half.
-const NUDGE_PATIENCE: Duration = Duration::from_secs(1);
+const NUDGE_TIMEOUT: Duration = Duration::from_secs(1);
 
 impl Hook {
     pub(crate) fn report(&self) -> Output {
@@ -29,26 +27,26 @@ impl Hook {
             Event::SessionStart { fresh_context, compacted } => {
                 return self.tell(Happening::SessionStarted { fresh_context, compacted });
             }
-            Event::Prompt { text, typed } => {
-                return self.tell(Happening::Prompted { text: masking::text(&text, PROMPT_CHARACTERS), typed });
+            Event::Prompt { text, typed, report, .. } => {
+                return self.tell(Happening::Prompted { text: masking::text(&text, PROMPT_CHARACTERS), typed, report });
             }
             Event::SubagentStart => return self.tell(Happening::SubagentStarted),
             Event::SubagentStop { transcript } => return self.tell(Happening::SubagentStopped { transcript }),
             Event::AfterTool { call, error, output, duration, detached } => {
-                let is_failed_command = error.is_some() && call.input["command"].is_string();
+                let is_failed_command = error.is_some() && call.action().command().is_some();
                 let finished = Happening::ToolFinished {
                     error: error.map(|error| masking::text(&error, ERROR_CHARACTERS)),
                     started_at: duration.map(|duration| self.input.origin.at - duration),
                     detached,
-                    output: if call.input["command"].is_string() {
+                    output: if call.action().command().is_some() {
                         masking::ending(&output, OUTPUT_CHARACTERS)
                     } else {
                         String::new()
                     },
-                    call: masking::call(&call, 500),
+                    call: masking::call(self.agent, &call, 500),
                 };
                 if self.client.home.watching_marker(&self.input.origin.session_id).exists() {
-                    return self.tell_within(LOOK_PATIENCE, finished);
+                    return self.tell_within(LOOK_TIMEOUT, finished);
                 }
                 // The spool would not take its words, which the guards need.
                 return if is_failed_command || self.input.origin.withheld.from_records {
@@ -85,7 +83,7 @@ impl Hook {
         let (home, origin) = (self.client.home.clone(), self.input.origin.clone());
         let request =
             CheckReply { origin: origin.clone(), reply: masking::text(reply, REPLY_CHARACTERS), was_sent_back };
-        self.watchdog.arm(RECALL_PATIENCE, move || {
+        self.watchdog.arm(RECALL_TIMEOUT, move || {
             spool::put(&home, &HookEvent { origin, what: Happening::Stopped }).ok();
             Output::default()
         });
@@ -99,31 +97,31 @@ impl Hook {
     /// For events whose answer can reach the model: waits only if the engine has something to say.
     pub(crate) fn mention(&self, what: Happening) -> Output {
         let origin = &self.input.origin;
-        let has_mail = origin.agent_id.is_none() && self.client.home.mail_marker(&origin.session_id).exists();
-        if has_mail { self.tell(what) } else { self.leave(what) }
+        let has_messages = origin.agent_id.is_none() && self.client.home.messages_marker(&origin.session_id).exists();
+        if has_messages { self.tell(what) } else { self.leave(what) }
     }
 
     /// Spools the event, and wakes the engine without waiting for it.
     pub(crate) fn leave(&self, what: Happening) -> Output {
-        self.watchdog.arm(SPOOL_PATIENCE, Output::default);
+        self.watchdog.arm(SPOOL_TIMEOUT, Output::default);
         if let Err(error) = spool::put(&self.client.home, &HookEvent { origin: self.input.origin.clone(), what }) {
             eprintln!("taffrail-hook: cannot write to {}: {error}", self.client.home.spool().display());
         }
-        self.watchdog.arm(NUDGE_PATIENCE, Output::default);
+        self.watchdog.arm(NUDGE_TIMEOUT, Output::default);
         // If no engine can be started, the next one takes the event in.
         self.client.nudge().ok();
         Output::default()
     }
 
     fn tell(&self, what: Happening) -> Output {
-        self.tell_within(RECALL_PATIENCE, what)
+        self.tell_within(RECALL_TIMEOUT, what)
     }
 
     /// Waits for the engine's answer. Without one, the event is spooled and recall is skipped.
-    fn tell_within(&self, patience: Duration, what: Happening) -> Output {
+    fn tell_within(&self, timeout: Duration, what: Happening) -> Output {
         let event = HookEvent { origin: self.input.origin.clone(), what };
         let (home, unsent) = (self.client.home.clone(), event.clone());
-        self.watchdog.arm(patience, move || {
+        self.watchdog.arm(timeout, move || {
             spool::put(&home, &unsent).ok();
             let why = storage::problem(&home)
                 .map_or_else(|| "Run `taffrail doctor` to see why.".to_owned(), |problem| problem.in_full());

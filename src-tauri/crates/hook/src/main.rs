@@ -1,4 +1,4 @@
-//! The binary that Claude Code runs for every hook event.
+//! The binary that an agent runs for every hook event.
 //!
 //! It judges shell on its own side and leaves harmless events in the spool, so that most calls never
 //! wait for the engine. It prints at most one answer, and exits 0 unless its input is unreadable.
@@ -18,19 +18,19 @@ use std::{
     time::Duration,
 };
 
+use taffrail_agents::{Agent, Event, HookInput, Output};
+use taffrail_client::Client;
 use taffrail_config::Policy;
-use taffrail_host::{
-    event::{Event, HookInput},
-    output::Output,
-};
-use taffrail_ipc::{Client, VERSION};
+use taffrail_model::{Scope, VERSION};
 use taffrail_probe::{Case, Checkout};
 use watchdog::Watchdog;
 
+const USAGE: &str = "it takes no arguments but an agent's id. That agent runs it with a hook event on standard input";
 const MAX_INPUT_BYTES: u64 = 128 << 20;
 
 /// One event, and the means to answer it.
 struct Hook {
+    agent: &'static dyn Agent,
     client: Client,
     input: HookInput,
     watchdog: Watchdog,
@@ -38,10 +38,10 @@ struct Hook {
 
 fn main() -> ExitCode {
     let result = match env::args().nth(1).as_deref() {
-        None => answer_event(),
+        None => answer_event(taffrail_agents::DEFAULT),
         Some(Case::SUBCOMMAND) => analyse_for_parent(),
         Some("--version") => writeln!(io::stdout(), "taffrail-hook {VERSION}").map_err(Into::into),
-        Some(_) => Err("it takes no arguments. Claude Code runs it with a hook event on standard input".into()),
+        Some(id) => taffrail_agents::find(id).map_or(Err(USAGE.into()), answer_event),
     };
     // Not 2, which would drop a prompt. With `onFailure: block`, 1 stops a tool call and nothing else.
     result.map_or_else(
@@ -62,10 +62,10 @@ fn read_input() -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-fn answer_event() -> Result<(), Box<dyn Error>> {
+fn answer_event(agent: &'static dyn Agent) -> Result<(), Box<dyn Error>> {
     let (client, json) = (Client::from_env()?, read_input()?);
     let is_off = client.home.off_marker().exists();
-    let mut input = match HookInput::parse(&json, |name| env::var(name).ok()) {
+    let mut input = match agent.read_event(&json, &|name| env::var(name).ok()) {
         Err(_) if is_off => return Ok(()),
         input => input?,
     };
@@ -78,16 +78,17 @@ fn answer_event() -> Result<(), Box<dyn Error>> {
     {
         input.origin.project_folder = worktree.root;
     }
-    if let Err(error) = withholding::decide(&mut input, &client.home, is_off) {
+    if let Err(error) = withholding::decide(agent, &mut input, &client.home, is_off) {
         eprintln!("taffrail-hook: cannot write to {}: {error}", client.home.withheld().display());
     }
     if is_off {
         return Ok(());
     }
     if matches!(input.event, Event::SessionStart { .. } | Event::Prompt { .. }) {
-        taffrail_ipc::upgrade::follow(&client);
+        taffrail_client::upgrade::follow(&client);
     }
-    let hook = Hook { watchdog: Watchdog::start(&input.name), client, input };
+    let client = client.scoped(Scope::Folder(input.origin.project_folder.clone()));
+    let hook = Hook { watchdog: Watchdog::start(agent, &input.name), agent, client, input };
     let output = match &hook.input.event {
         _ if hook.client.installation.is_removed() => hook.removal_notice(),
         Event::BeforeTool(call) => hook.check_tool(call, false),
@@ -111,9 +112,9 @@ impl Hook {
 fn analyse_for_parent() -> Result<(), Box<dyn Error>> {
     let case: Case = serde_json::from_slice(&read_input()?)?;
     let home = Client::from_env()?.home;
-    let watchdog = Watchdog::start("");
+    let watchdog = Watchdog::start(taffrail_agents::DEFAULT, "");
     // In case the parent is gone, and cannot kill it.
-    watchdog.arm(case.patience() + Duration::from_secs(1), Output::default);
+    watchdog.arm(case.timeout() + Duration::from_secs(1), Output::default);
     let analyse = move || {
         let checkout = Checkout::of_project(&home, &case.project_folder);
         case.analyse(&home, &checkout, Policy::load(&home).config_in(&checkout.root).0)

@@ -3,11 +3,10 @@
 use std::cmp::Reverse;
 
 use serde_json::Value;
-use taffrail_host::event::RawCall;
-use taffrail_ipc::{
-    digest,
+use taffrail_agents::Agent;
+use taffrail_model::{
+    Analysis, Stake, ToolCall, digest,
     text::{OMISSION, clip},
-    wire::{Analysis, Stake, ToolCall},
 };
 use taffrail_redact::{
     MASK, drop_closed_private, drop_private, redact_in_place, redact_json, rewrite_json, sanitise, secrets,
@@ -28,30 +27,30 @@ const SHORTEST_TOKEN: usize = 20;
 /// A whole input keeps about as much as this many of its longest values.
 const LONGEST_VALUES: usize = 20;
 
-pub fn call(raw: &RawCall, characters: usize) -> ToolCall {
+pub fn call(agent: &dyn Agent, raw: &ToolCall, characters: usize) -> ToolCall {
     let mut input = shortened(&raw.input, characters + OVERLAP);
     rewrite_json(&mut input, &|text| drop_closed_private(text));
     redact_json(&mut input);
     // The host may reword a call's description between its events.
-    let fields = raw.input.as_object().into_iter().flatten().filter(|(key, _)| *key != "description");
+    let fields =
+        raw.input.as_object().into_iter().flatten().filter(|(key, _)| Some(*key) != raw.parsed.remark_field.as_ref());
     let identity: String = fields.map(|(key, value)| format!("{key}{value}")).collect();
     ToolCall {
-        tool: raw.tool.clone(),
-        input: shortened(&input, characters),
         tool_use_id: raw.tool_use_id.clone(),
         fingerprint: digest(format!("{}{identity}", raw.tool)),
+        ..agent.call(&raw.tool, shortened(&input, characters))
     }
 }
 
 /// A command that is too long to keep loses its middle, except for the parts that the guard objects to.
-pub fn with_excerpts(mut call: ToolCall, raw: &RawCall, analysis: &Analysis) -> ToolCall {
+pub fn with_excerpts(mut call: ToolCall, raw: &ToolCall, analysis: &Analysis) -> ToolCall {
     let is_long = |command: &&str| command.chars().nth(FOR_READING).is_some() && !analysis.findings.is_empty();
-    if let Some(command) = raw.input["command"].as_str().filter(is_long) {
+    if let Some((command, field)) = raw.action().command().filter(is_long).zip(raw.parsed.subject_field.as_ref()) {
         let mut findings: Vec<_> = analysis.findings.iter().filter(|finding| !finding.excerpt.is_empty()).collect();
         findings.sort_by_key(|finding| Reverse(finding.severity));
         let excerpts = findings.iter().take(MAX_EXCERPTS).map(|finding| finding.excerpt.clone());
         let parts = [text(command, EDGE)].into_iter().chain(excerpts).chain([ending(command, EDGE)]);
-        call.input["command"] = parts.collect::<Vec<_>>().join(OMISSION).into();
+        call.input[field] = parts.collect::<Vec<_>>().join(OMISSION).into();
     }
     call
 }
@@ -67,9 +66,9 @@ pub fn ending(raw: &str, characters: usize) -> String {
     masked[last(&masked, characters)..].to_owned()
 }
 
-pub fn analysis(mut analysis: Analysis, raw: &RawCall) -> Analysis {
+pub fn analysis(mut analysis: Analysis, raw: &ToolCall) -> Analysis {
     // Expanding a variable can put a secret where nothing marks it as one.
-    let command = raw.input["command"].as_str().filter(|_| !analysis.findings.is_empty());
+    let command = raw.action().command().filter(|_| !analysis.findings.is_empty());
     let known = command.map(|command| secrets(&clip(command, FOR_READING))).unwrap_or_default();
     let mask =
         |shown: &str| text(&known.iter().fold(shown.to_owned(), |shown, secret| shown.replace(secret, MASK)), 500);

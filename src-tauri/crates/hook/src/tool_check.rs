@@ -8,28 +8,25 @@ use std::{
 };
 
 use serde_json::{Map, Value};
+use taffrail_agents::{Decision, Output};
+use taffrail_client::Error;
 use taffrail_config::{Config, Policy, ProjectPolicy, Provider};
-use taffrail_guard::{OWN_SERVER, check, holds};
-use taffrail_host::{
-    event::RawCall,
-    output::{Decision, Output},
-};
-use taffrail_ipc::{
-    Error, new_id, spool,
-    wire::{
-        Analysis, AwaitAnswer, Call, CheckCall, Controls, Happening, HookEvent, HostPrompt, Introduce, Origin, Reach,
-        Ruling, Verdict,
-    },
+use taffrail_guard::{check, holds};
+use taffrail_home::spool;
+use taffrail_ipc::Call;
+use taffrail_model::{
+    Action, Analysis, AwaitAnswer, CheckCall, Controls, Happening, HookEvent, HostPrompt, Introduce, Origin, Reach,
+    Ruling, ToolCall, Verdict, new_id,
 };
 use taffrail_probe::{Case, Checkout};
 
 use crate::{Hook, events::notice_once, masking};
 
 /// The engine gives up on a checkpoint before this.
-const CHECK_PATIENCE: Duration = Duration::from_secs(45);
+const CHECK_TIMEOUT: Duration = Duration::from_secs(45);
 /// Just under the time-out that the plugin registers for the host's dialog.
-const DIALOG_PATIENCE: Duration = Duration::from_secs(86_000);
-const INTRODUCTION_PATIENCE: Duration = Duration::from_secs(3);
+const DIALOG_TIMEOUT: Duration = Duration::from_secs(86_000);
+const INTRODUCTION_TIMEOUT: Duration = Duration::from_secs(3);
 const RECONNECTIONS: u32 = 20;
 const UNSAVED: &str = "Taffrail's engine is not answering, so your files were not saved and these calls cannot be undone. \
     Run `taffrail doctor` to see why.";
@@ -37,7 +34,7 @@ const UNSAVED: &str = "Taffrail's engine is not answering, so your files were no
 /// All that the hook needs to judge a call alone.
 #[derive(Clone)]
 struct Snapshot {
-    home: taffrail_ipc::Home,
+    home: taffrail_home::Home,
     checkout: Checkout,
     config: Config,
     controls: Controls,
@@ -76,7 +73,7 @@ impl Snapshot {
 }
 
 impl Hook {
-    pub(crate) fn check_tool(&self, call: &RawCall, inline: bool) -> Output {
+    pub(crate) fn check_tool(&self, call: &ToolCall, inline: bool) -> Output {
         let snapshot = self.snapshot();
         let request = CheckCall {
             origin: self.input.origin.clone(),
@@ -92,7 +89,10 @@ impl Hook {
             Some((Verdict::NoObjection, judged)) => self.mention(judged),
             _ => self.resolve(self.ask_engine(&request, &snapshot), call, &request),
         };
-        if answer.decision.is_none() && snapshot.config.guard.allow_own_tools && call.tool.starts_with(OWN_SERVER) {
+        if answer.decision.is_none()
+            && snapshot.config.guard.allow_own_tools
+            && matches!(call.action(), Action::CallOwnTool { .. })
+        {
             answer.decision =
                 Some(Decision::Allow { reason: "`guard.allowOwnTools` is on.".to_owned(), rewritten_input: None });
         }
@@ -100,12 +100,15 @@ impl Hook {
     }
 
     /// The host shows its dialog meanwhile, so saying nothing leaves the answer to the user there.
-    pub(crate) fn answer_dialog(&self, call: &RawCall) -> Output {
+    pub(crate) fn answer_dialog(&self, call: &ToolCall) -> Output {
         if !self.input.origin.attended {
             return Output::default();
         }
-        self.watchdog.arm(DIALOG_PATIENCE, Output::default);
-        let prompt = HostPrompt { origin: self.input.origin.clone(), call: masking::call(call, masking::FOR_READING) };
+        self.watchdog.arm(DIALOG_TIMEOUT, Output::default);
+        let prompt = HostPrompt {
+            origin: self.input.origin.clone(),
+            call: masking::call(self.agent, call, masking::FOR_READING),
+        };
         let ruling = self.call_through_restarts(&prompt);
         self.resolve(ruling, call, &CheckCall { origin: prompt.origin, ..CheckCall::default() })
     }
@@ -129,29 +132,25 @@ impl Hook {
         let (client, folder) = (self.client.clone(), self.input.origin.project_folder.clone());
         let (sender, answer) = mpsc::channel();
         thread::spawn(move || sender.send(client.call(&Introduce { folder }).is_ok()));
-        answer.recv_timeout(INTRODUCTION_PATIENCE).ok();
+        answer.recv_timeout(INTRODUCTION_TIMEOUT).ok();
     }
 
-    fn analyse(&self, raw: &RawCall, snapshot: &Snapshot, origin: &Origin) -> CheckCall {
-        let case = Case {
-            tool: raw.tool.clone(),
-            input: raw.input.clone(),
-            project_folder: origin.project_folder.clone(),
-            cwd: self.input.cwd.clone(),
-        };
+    fn analyse(&self, raw: &ToolCall, snapshot: &Snapshot, origin: &Origin) -> CheckCall {
+        let case =
+            Case { call: raw.clone(), project_folder: origin.project_folder.clone(), cwd: self.input.cwd.clone() };
         let request = |analysis: Analysis| {
             let kept = if analysis.findings.is_empty() { masking::FOR_THE_RECORD } else { masking::FOR_READING };
             let analysis = masking::analysis(analysis, raw);
-            let call = masking::with_excerpts(masking::call(raw, kept), raw, &analysis);
+            let call = masking::with_excerpts(masking::call(self.agent, raw, kept), raw, &analysis);
             CheckCall { origin: origin.clone(), call, analysis, ..CheckCall::default() }
         };
-        if taffrail_guard::could_overflow(&raw.input) {
+        if taffrail_guard::could_overflow(raw.action()) {
             return request(case.analyse_in_child(&snapshot.home, &std::env::current_exe().unwrap_or_default()));
         }
-        if raw.input["command"].is_string() {
-            let (snapshot, origin, raw) = (snapshot.clone(), origin.clone(), raw.clone());
-            self.watchdog.arm(case.patience(), move || {
-                let call = masking::call(&raw, masking::FOR_READING);
+        if raw.action().command().is_some() {
+            let (agent, snapshot, origin, raw) = (self.agent, snapshot.clone(), origin.clone(), raw.clone());
+            self.watchdog.arm(case.timeout(), move || {
+                let call = masking::call(agent, &raw, masking::FOR_READING);
                 snapshot.fallback(CheckCall { origin, call, analysis: Case::too_complex(), ..CheckCall::default() })()
             });
         }
@@ -164,7 +163,7 @@ impl Hook {
     fn ask_engine(&self, request: &CheckCall, snapshot: &Snapshot) -> Ruling {
         let review =
             if snapshot.config.llm.provider == Provider::None { 0 } else { snapshot.config.llm.timeout_seconds };
-        self.watchdog.arm(CHECK_PATIENCE + Duration::from_secs(review), snapshot.fallback(request.clone()));
+        self.watchdog.arm(CHECK_TIMEOUT + Duration::from_secs(review), snapshot.fallback(request.clone()));
         self.call_through_restarts(request)
     }
 
@@ -184,11 +183,11 @@ impl Hook {
     }
 
     /// Waits out a hold, and checks a rewritten call, until the ruling is one that the host understands.
-    fn resolve(&self, ruling: Ruling, call: &RawCall, request: &CheckCall) -> Output {
+    fn resolve(&self, ruling: Ruling, call: &ToolCall, request: &CheckCall) -> Output {
         match ruling.verdict {
             Verdict::Hold { seconds, reason } => {
                 self.watchdog
-                    .arm(Duration::from_secs(seconds) + CHECK_PATIENCE, move || output(Verdict::Ask { reason }.into()));
+                    .arm(Duration::from_secs(seconds) + CHECK_TIMEOUT, move || output(Verdict::Ask { reason }.into()));
                 let verdict = self.call_through_restarts(&AwaitAnswer { id: request.origin.id.clone() }).verdict;
                 self.resolve(Ruling { verdict, extras: ruling.extras }, call, request)
             }
@@ -198,16 +197,17 @@ impl Hook {
     }
 
     /// The person's own call needs no approval, but it does get a receipt and a checkpoint.
-    fn run_rewritten(&self, original: &RawCall, edited_from: String, fields: Map<String, Value>) -> Output {
+    fn run_rewritten(&self, original: &ToolCall, edited_from: String, fields: Map<String, Value>) -> Output {
         let mut call = original.clone();
         call.input.as_object_mut().into_iter().for_each(|input| input.extend(fields.clone()));
+        call.parsed = self.agent.parse_input(&call.tool, &call.input);
         let (snapshot, origin) = (self.snapshot(), Origin { id: new_id(), ..self.input.origin.clone() });
         let request = CheckCall { edited_from: Some(edited_from), ..self.analyse(&call, &snapshot, &origin) };
         let refusal = format!(
             "The user edited this call, but the edit could not be applied. They want this instead: {}",
             request.call.input
         );
-        self.watchdog.arm(CHECK_PATIENCE, move || output(Verdict::Deny { reason: refusal }.into()));
+        self.watchdog.arm(CHECK_TIMEOUT, move || output(Verdict::Deny { reason: refusal }.into()));
         let mut answer = output(self.call_through_restarts(&request));
         if let Some(Decision::Allow { rewritten_input, .. }) = &mut answer.decision {
             *rewritten_input = Some(call.input);

@@ -9,13 +9,14 @@ use std::{
     time::{Duration, Instant},
 };
 
-use taffrail_host::output::Output;
+use taffrail_agents::{Agent, Output};
 
 type Fallback = Box<dyn FnOnce() -> Output + Send>;
 
 pub struct Watchdog(Arc<Shared>);
 
 struct Shared {
+    agent: &'static dyn Agent,
     event: String,
     alarm: Mutex<Option<(Instant, Fallback)>>,
     changed: Condvar,
@@ -23,8 +24,9 @@ struct Shared {
 }
 
 impl Watchdog {
-    pub fn start(event: &str) -> Self {
+    pub fn start(agent: &'static dyn Agent, event: &str) -> Self {
         Self(Arc::new(Shared {
+            agent,
             event: event.to_owned(),
             alarm: Mutex::new(None),
             changed: Condvar::new(),
@@ -32,9 +34,9 @@ impl Watchdog {
         }))
     }
 
-    /// Unless the hook finishes or arms it again within `patience`, the hook answers with `fallback`.
-    pub fn arm(&self, patience: Duration, fallback: impl FnOnce() -> Output + Send + 'static) {
-        *self.0.lock() = Some((Instant::now() + patience, Box::new(fallback)));
+    /// Unless the hook finishes or arms it again within `timeout`, the hook answers with `fallback`.
+    pub fn arm(&self, timeout: Duration, fallback: impl FnOnce() -> Output + Send + 'static) {
+        *self.0.lock() = Some((Instant::now() + timeout, Box::new(fallback)));
         self.0.changed.notify_one();
         let shared = self.0.clone();
         self.0.thread.call_once(|| drop(thread::spawn(move || shared.watch())));
@@ -72,7 +74,8 @@ impl Shared {
     }
 
     fn print_and_exit(&self, output: Output) -> ! {
-        let printed = output.render(&self.event).map_or(Ok(()), |json| writeln!(io::stdout(), "{json}"));
+        let printed =
+            self.agent.write_answer(&self.event, output).map_or(Ok(()), |json| writeln!(io::stdout(), "{json}"));
         process::exit(i32::from(printed.is_err()))
     }
 }

@@ -2,21 +2,18 @@
 
 use std::io;
 
+use taffrail_agents::{Agent, Event, HookInput};
 use taffrail_config::Policy;
-use taffrail_host::{
-    authors,
-    event::{Event, HookInput, is_task_notification},
-    transcript::typed_part,
-};
-use taffrail_ipc::{
+use taffrail_home::{
     Home,
-    withholding::{Pauses, Switch, Withheld, Withholding},
+    withholding::{Pauses, Switch, Withholding},
 };
+use taffrail_model::{Action, Withheld};
 use taffrail_probe::Checkout;
 use taffrail_redact::private_spans;
 
 /// Sets the input's `withheld` and `typed`, and notes what a later reading of the transcript has to know.
-pub fn decide(input: &mut HookInput, home: &Home, is_off: bool) -> io::Result<()> {
+pub fn decide(agent: &dyn Agent, input: &mut HookInput, home: &Home, is_off: bool) -> io::Result<()> {
     let origin = &mut input.origin;
     let (policy, checkout) = (Policy::load(home), Checkout::of_project(home, &origin.project_folder));
     let (config, is_paused) = (policy.config_in(&checkout.root).0, policy.controls.capture_paused);
@@ -28,15 +25,15 @@ pub fn decide(input: &mut HookInput, home: &Home, is_off: bool) -> io::Result<()
     let notes = Withholding::load(home, origin.transcript.as_deref().unwrap_or(origin.session_id.as_ref()));
     origin.withheld = now.and(notes.present());
     match &mut input.event {
-        Event::Prompt { text, typed } => {
-            let is_durable_task = authors::is_durable_task(text, &origin.project_folder);
+        Event::Prompt { text, typed, typed_part, report } => {
+            let is_durable_task = agent.is_saved_task(text, &origin.project_folder);
             *typed &= !is_durable_task && !notes.is_scheduled(text);
             // A task's report goes on with the turn that began it.
-            if !is_task_notification(text) {
+            if report.is_none() {
                 origin.withheld =
                     now.and(Withheld { from_memory: false, from_records: !private_spans(text).is_empty() });
             }
-            notes.note_turn(Some(typed_part(text)), origin.withheld)?;
+            notes.note_turn(Some(typed_part), origin.withheld)?;
             if is_durable_task {
                 notes.note_schedule(text)?;
             }
@@ -45,7 +42,11 @@ pub fn decide(input: &mut HookInput, home: &Home, is_off: bool) -> io::Result<()
         }
         Event::Stop { .. } | Event::Interrupt { .. } if now.from_memory => notes.note_turn(None, origin.withheld),
         Event::BeforeTool(call) | Event::AfterTool { call, .. } => {
-            authors::scheduled_by(call).map_or(Ok(()), |prompt| notes.note_schedule(prompt))
+            if let Action::Schedule { prompt } = call.action() {
+                notes.note_schedule(prompt)
+            } else {
+                Ok(())
+            }
         }
         _ => Ok(()),
     }

@@ -4,8 +4,9 @@ use std::io::{self, Read};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use taffrail_model::Scope;
 
-use crate::wire::{Failure, Scope};
+use crate::Failure;
 
 /// Raised only for a change that an older peer could not read.
 pub const PROTOCOL: u32 = 1;
@@ -37,7 +38,7 @@ impl ReplyFrame {
             Ok(result) => (result, None),
             Err(failure) => (Value::Null, Some(failure)),
         };
-        Self { protocol: PROTOCOL, version: crate::VERSION.to_owned(), result, error }
+        Self { protocol: PROTOCOL, version: taffrail_model::VERSION.to_owned(), result, error }
     }
 }
 

@@ -1,8 +1,9 @@
 //! The engine's address, and the client's end of a connection to it.
 
-pub use platform::{Stream, address, connect};
+use taffrail_home::Home;
+use taffrail_model::digest;
 
-use crate::{Home, digest};
+pub use platform::{Stream, address, connect};
 
 fn short_name(home: &Home) -> String {
     digest(home.root().as_os_str().as_encoded_bytes())[..24].to_owned()

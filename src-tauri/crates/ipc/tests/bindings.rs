@@ -1,9 +1,9 @@
-//! Keeps the window's TypeScript types equal to the wire types.
+//! Keeps the window's TypeScript types equal to the model.
 //! `UPDATE_GENERATED=1 cargo test` rewrites them.
 
 use std::{collections::BTreeMap, env, fs, path::Path};
 
-use taffrail_ipc::wire::{self, Call, CallVisitor};
+use taffrail_ipc::{Call, CallVisitor};
 use ts_rs::{Config, TS, TypeVisitor};
 
 struct Bindings {
@@ -34,13 +34,13 @@ impl CallVisitor for Bindings {
 }
 
 #[test]
-fn typescript_bindings_match_the_wire_types() {
+fn typescript_bindings_match_the_model() {
     let mut bindings =
         Bindings { config: Config::new().with_large_int("number"), types: BTreeMap::new(), calls: vec![] };
-    wire::visit_calls(&mut bindings);
-    bindings.visit::<wire::Update>();
+    taffrail_ipc::visit_calls(&mut bindings);
+    bindings.visit::<taffrail_model::Update>();
     let generated = format!(
-        "// Generated from src-tauri/crates/ipc by `cargo xtask generate`.\n\n{}\nexport interface Calls {{\n{}}}\n",
+        "// Generated from src-tauri/crates/model by `cargo xtask generate`.\n\n{}\nexport interface Calls {{\n{}}}\n",
         bindings.types.into_values().collect::<Vec<_>>().join("\n"),
         bindings.calls.concat(),
     );

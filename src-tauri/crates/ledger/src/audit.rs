@@ -2,10 +2,9 @@
 
 use std::{cmp::Reverse, collections::BTreeMap};
 
-use taffrail_ipc::{
-    digest,
+use taffrail_model::{
+    Decided, Decider, Outcome, Proposal, Receipt, RuleTally, Severity, digest,
     text::{clip, visible},
-    wire::{Decided, Decider, Outcome, Proposal, Receipt, RuleTally, Severity},
 };
 
 /// This many like answers, with none the other way, make a proposal.
@@ -20,8 +19,8 @@ fn count(receipts: &[&Receipt], decided: Decided) -> usize {
     receipts.iter().filter(|receipt| answer(receipt) == Some(decided)).count()
 }
 
-fn grouped(receipts: &[Receipt], key: impl Fn(&Receipt) -> Option<String>) -> BTreeMap<String, Vec<&Receipt>> {
-    let mut groups: BTreeMap<String, Vec<&Receipt>> = BTreeMap::new();
+fn grouped<K: Ord>(receipts: &[Receipt], key: impl Fn(&Receipt) -> Option<K>) -> BTreeMap<K, Vec<&Receipt>> {
+    let mut groups: BTreeMap<K, Vec<&Receipt>> = BTreeMap::new();
     for (key, receipt) in receipts.iter().filter(|receipt| receipt.was_asked()).filter_map(|it| Some((key(it)?, it))) {
         groups.entry(key).or_default().push(receipt);
     }

@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use rusqlite::{Connection, OptionalExtension, params};
-use taffrail_ipc::{Time, digest, new_id, wire::Verification};
+use taffrail_model::{Time, Verification, digest, new_id};
 
 use crate::Result;
 

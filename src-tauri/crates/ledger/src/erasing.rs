@@ -6,7 +6,7 @@ use std::{
 };
 
 use serde_json::Value;
-use taffrail_ipc::{Time, wire::Receipt};
+use taffrail_model::{Receipt, Time};
 use taffrail_redact::{redact, redact_json, rewrite_record};
 
 use crate::{Ledger, Result, chain};

@@ -1,9 +1,9 @@
 //! Receipts as JSON, CSV or Markdown.
 
 use serde_json::json;
-use taffrail_ipc::{
+use taffrail_model::{
+    ExportFormat, Receipt,
     text::{in_markdown, visible, word},
-    wire::{ExportFormat, Receipt},
 };
 
 use crate::Result;

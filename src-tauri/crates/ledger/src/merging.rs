@@ -1,6 +1,6 @@
 //! Making one ledger of two.
 
-use taffrail_ipc::wire::ListReceipts;
+use taffrail_model::ListReceipts;
 
 use crate::{Error, Ledger, Result};
 

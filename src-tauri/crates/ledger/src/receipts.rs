@@ -3,9 +3,8 @@ use std::path::Path;
 use rusqlite::{Connection, OptionalExtension, ToSql};
 use serde::Serialize;
 use serde_json::{Map, Value};
-use taffrail_ipc::{
-    Time,
-    wire::{Changes, CheckpointSummary, Decision, ListReceipts, Outcome, Receipt, Severity, Verification},
+use taffrail_model::{
+    Changes, CheckpointSummary, Decision, ListReceipts, Outcome, Receipt, Severity, Time, Verification,
 };
 
 use crate::{Error, Result, chain};

@@ -3,10 +3,7 @@
 use std::collections::BTreeMap;
 
 use rusqlite::params;
-use taffrail_ipc::{
-    Time,
-    wire::{DayStats, GetStats, Stats},
-};
+use taffrail_model::{DayStats, GetStats, Stats, Time};
 
 use crate::{Ledger, Result};
 

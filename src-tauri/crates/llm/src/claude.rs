@@ -4,13 +4,14 @@ use std::process::Stdio;
 
 use serde_json::Value;
 use taffrail_config::LlmSettings;
-use taffrail_ipc::{Home, text};
+use taffrail_home::Home;
+use taffrail_model::text;
 use tokio::{io::AsyncWriteExt, process::Command};
 
 use crate::{Error, Question, Reply};
 
 pub(crate) async fn ask(home: &Home, settings: &LlmSettings, question: &Question<'_>) -> Result<Reply, Error> {
-    let program = taffrail_host::program::find(settings.env.get("PATH").map(Into::into));
+    let program = taffrail_agents::claude_code::program::find(settings.env.get("PATH").map(Into::into));
     let missing = || Error::Settings("cannot find `claude`; add its folder to PATH in `llm.env`".to_owned());
     let mut command = Command::new(program.ok_or_else(missing)?);
     let failed = |error: std::io::Error| Error::Provider(format!("claude: {error}"));

@@ -5,7 +5,7 @@ use std::time::Duration;
 use reqwest::RequestBuilder;
 use serde_json::json;
 use taffrail_config::{EmbedderChoice, LlmSettings, MemorySettings};
-use taffrail_ipc::Home;
+use taffrail_home::Home;
 
 use crate::{Error, http, keys};
 

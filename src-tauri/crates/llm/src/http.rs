@@ -5,7 +5,7 @@ use std::time::Duration;
 use reqwest::{Client, RequestBuilder, StatusCode, header::RETRY_AFTER, redirect};
 use serde_json::{Value, json};
 use taffrail_config::LlmSettings;
-use taffrail_ipc::text::{clip, one_line};
+use taffrail_model::text::{clip, one_line};
 use taffrail_redact::redact;
 use tokio::sync::OnceCell;
 

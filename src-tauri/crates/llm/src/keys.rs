@@ -4,7 +4,8 @@ use std::{fs, io};
 
 use keyring::Entry;
 use taffrail_config::Provider;
-use taffrail_ipc::{Home, digest, files, text::word};
+use taffrail_home::{Home, files};
+use taffrail_model::{digest, text::word};
 
 /// The embedder has a key of its own, since its server need not be the provider's.
 pub(crate) const EMBEDDER: &str = "embedder";

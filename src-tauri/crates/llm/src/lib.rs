@@ -13,7 +13,7 @@ use std::time::Duration;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use taffrail_config::{LlmSettings, Provider};
-use taffrail_ipc::Home;
+use taffrail_home::Home;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {

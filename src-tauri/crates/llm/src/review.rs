@@ -3,10 +3,8 @@
 use serde::Deserialize;
 use serde_json::json;
 use taffrail_config::LlmSettings;
-use taffrail_ipc::{
-    Home, text,
-    wire::{Receipt, Review},
-};
+use taffrail_home::Home;
+use taffrail_model::{Receipt, Review, text};
 
 use crate::{Question, ask};
 

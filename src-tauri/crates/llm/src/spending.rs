@@ -2,7 +2,8 @@
 
 use std::{collections::BTreeMap, fs, io, path::PathBuf, sync::Mutex};
 
-use taffrail_ipc::{Home, Time, files};
+use taffrail_home::{Home, files};
+use taffrail_model::Time;
 
 fn path(home: &Home) -> PathBuf {
     home.root().join("tokens.json")

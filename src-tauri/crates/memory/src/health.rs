@@ -1,4 +1,4 @@
-use taffrail_ipc::{Time, wire::MemoryHealth};
+use taffrail_model::{MemoryHealth, Time};
 
 use crate::{Result, Store};
 

@@ -84,7 +84,7 @@ impl Store {
 
     pub(crate) fn unindex(&self, passages: &[i64]) -> Result<()> {
         for id in passages {
-            self.sieves.remove(*id);
+            self.quantised.remove(*id);
             for table in ["words", "memory_vectors", "turn_vectors", "passages"] {
                 self.execute(&format!("DELETE FROM {table} WHERE rowid = ?"), [id])?;
             }

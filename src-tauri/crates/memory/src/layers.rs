@@ -4,10 +4,10 @@
 use std::{io, path::PathBuf};
 
 use rusqlite::params;
-use taffrail_ipc::{
-    Time, files,
+use taffrail_home::files;
+use taffrail_model::{
+    Layer, LayerEntry, MemoryFilter, Time,
     text::{clip, count, one_line},
-    wire::{Layer, LayerEntry, MemoryFilter},
 };
 use taffrail_redact::sanitise;
 

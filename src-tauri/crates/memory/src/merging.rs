@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use rusqlite::params;
-use taffrail_ipc::wire::{ImportReport, MemoryFormat};
+use taffrail_model::{ImportReport, MemoryFormat};
 
 use crate::{Result, Store, export::Export, import::read_export};
 

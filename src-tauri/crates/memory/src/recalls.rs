@@ -3,10 +3,7 @@
 use std::path::Path;
 
 use rusqlite::params;
-use taffrail_ipc::{
-    Time,
-    wire::{GetStats, ListRecalls, Recall, Turn},
-};
+use taffrail_model::{GetStats, ListRecalls, Recall, Time, Turn};
 
 use crate::{Result, Store, store::sql_limit};
 
@@ -15,6 +12,21 @@ impl Store {
         let body = serde_json::to_string(recall)?;
         self.execute("INSERT INTO recalls VALUES (?, ?, ?)", params![recall.at.millis(), recall.session_id, body])
             .map(drop)
+    }
+
+    /// Takes back the record of a recall that did not reach the model.
+    pub fn forget_recall(&self, recall: &Recall) -> Result<()> {
+        self.execute(
+            "DELETE FROM recalls WHERE at = ? AND session_id = ?",
+            params![recall.at.millis(), recall.session_id],
+        )
+        .map(drop)
+    }
+
+    /// Takes back what [`Self::note_uses`] counted.
+    pub fn forget_uses<'a>(&self, ids: impl IntoIterator<Item = &'a str>) -> Result<()> {
+        let sql = "UPDATE memories SET body = json_set(body, '$.recall_count', (body ->> 'recall_count') - 1), uses = uses - 1 WHERE id = ? AND uses > 0";
+        ids.into_iter().try_for_each(|id| self.execute(sql, [id]).map(drop))
     }
 
     /// Being recalled counts as a use, which holds off decay. Ids of other stores and of turns are ignored.

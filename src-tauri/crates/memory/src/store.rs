@@ -5,9 +5,9 @@ use std::{
 };
 
 use rusqlite::{Connection, OptionalExtension, Params, Row, ffi};
-use taffrail_ipc::wire::MemoryScope;
+use taffrail_model::MemoryScope;
 
-use crate::{Result, sieve::Sieves};
+use crate::{Result, quantised::QuantisedIndexes};
 
 const MIGRATIONS: &[&str] =
     &[include_str!("../migrations/0001_memory.sql"), include_str!("../migrations/0002_mirrors.sql")];
@@ -16,7 +16,7 @@ pub struct Store {
     pub(crate) db: Connection,
     pub(crate) folder: PathBuf,
     pub(crate) scope: MemoryScope,
-    pub(crate) sieves: Sieves,
+    pub(crate) quantised: QuantisedIndexes,
 }
 
 impl Store {
@@ -26,7 +26,7 @@ impl Store {
             db: taffrail_sqlite::open(&folder.join("memory.db"), MIGRATIONS)?,
             folder: folder.to_owned(),
             scope,
-            sieves: Sieves::default(),
+            quantised: QuantisedIndexes::default(),
         })
     }
 
@@ -36,10 +36,10 @@ impl Store {
             return work();
         }
         let transaction = self.db.unchecked_transaction()?;
-        self.sieves.note_transaction();
+        self.quantised.note_transaction();
         work()
             .and_then(|result| Ok(transaction.commit().map(|()| result)?))
-            .inspect_err(|_| self.sieves.forget_if_changed())
+            .inspect_err(|_| self.quantised.forget_if_changed())
     }
 
     /// Like [`Self::atomically`], and on disk before it returns, even if the power then fails.

@@ -1,8 +1,8 @@
 //! A shared memory as a Markdown file. Each has a file of its own, so that two people's changes merge cleanly.
 
-use taffrail_ipc::{
+use taffrail_model::{
+    Memory, NewMemory,
     text::{one_line, word},
-    wire::{Memory, NewMemory},
 };
 
 use crate::{

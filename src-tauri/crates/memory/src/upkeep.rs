@@ -2,10 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use taffrail_ipc::{
-    Time, new_id,
-    text::clip,
-    wire::{Author, Memory, MemoryFilter, MemoryType, Relation, RelationType, Source, Upkeep},
+use taffrail_model::{
+    Author, Memory, MemoryFilter, MemoryType, Relation, RelationType, Source, Time, Upkeep, new_id, text::clip,
 };
 
 use crate::{Result, Store, memories::is_current, terms, vectors::cosine};

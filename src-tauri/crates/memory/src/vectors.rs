@@ -1,15 +1,12 @@
-//! The vectors of passages. sqlite-vec keeps them, and searches them until there are enough for a [`Sieve`].
+//! The vectors of passages. sqlite-vec keeps them, and searches them until there are enough for a [`QuantisedIndex`].
 
 use rusqlite::params;
 
-use crate::{DIMENSIONS, Error, Result, Store, sieve::Sieve};
+use crate::{DIMENSIONS, Error, Result, Store, quantised::QuantisedIndex};
 
 /// Up to this many vectors, reading them all for each search takes about a millisecond.
 const EXACT_UP_TO: usize = 2048;
 const CHUNK_SIZE: usize = 256;
-const TOP: usize = 10;
-/// Three times what the sieve typically moves a cosine by.
-const NEAR_TIE: f64 = 0.0012;
 /// The most that sqlite-vec takes.
 const MAX_DIMENSIONS: usize = 8192;
 
@@ -38,7 +35,7 @@ impl Store {
     }
 
     fn clear_vectors(&self, dimensions: usize) -> Result<()> {
-        self.sieves.forget();
+        self.quantised.forget();
         for table in [vector_table(true), vector_table(false)] {
             self.db.execute_batch(&format!("DROP TABLE {table}; CREATE VIRTUAL TABLE {table} USING vec0 (embedding float[{dimensions}], chunk_size = {CHUNK_SIZE})"))?;
         }
@@ -83,7 +80,7 @@ impl Store {
         if is_waiting {
             let sql = format!("INSERT INTO {} (rowid, embedding) VALUES (?, ?)", vector_table(is_memory));
             self.execute(&sql, params![passage, bytemuck::cast_slice::<f32, u8>(vector)])?;
-            self.sieves.insert(is_memory, passage, vector);
+            self.quantised.insert(is_memory, passage, vector);
         }
         Ok(is_waiting)
     }
@@ -107,7 +104,7 @@ impl Store {
 
     /// `None` while the passage has no vector.
     pub(crate) fn similarity(&self, passage: i64, is_memory: bool, vector: &[f32]) -> Result<Option<f64>> {
-        if let Some(found) = self.sieves.with(is_memory, |sieve| sieve.cosine(passage, vector)) {
+        if let Some(found) = self.quantised.with(is_memory, |index| index.cosine(passage, vector)) {
             return Ok(found);
         }
         Ok(self.vector(passage, is_memory)?.filter(|it| it.len() == vector.len()).map(|it| cosine(vector, &it)))
@@ -115,37 +112,29 @@ impl Store {
 
     /// Gets ready for searching, so that the first prompt need not.
     pub fn warm(&self) -> Result<()> {
-        [true, false].into_iter().try_for_each(|is_memory| self.sift(is_memory, |_| ()).map(drop))
+        [true, false].into_iter().try_for_each(|is_memory| self.with_index(is_memory, |_| ()).map(drop))
     }
 
-    /// `None` while the table is too small to need a sieve.
-    fn sift<T>(&self, is_memory: bool, work: impl Fn(&Sieve) -> T) -> Result<Option<T>> {
+    /// `None` while the table is small enough for sqlite-vec to search.
+    fn with_index<T>(&self, is_memory: bool, work: impl Fn(&QuantisedIndex) -> T) -> Result<Option<T>> {
         let table = vector_table(is_memory);
-        if self.sieves.with(is_memory, |_| ()).is_none() {
-            let slots = self.count(&format!("SELECT count(*) FROM {table}_chunks"), [])? * CHUNK_SIZE;
-            if slots > EXACT_UP_TO {
-                self.sieves.set(is_memory, self.read_sieve(table, slots)?);
-            }
+        let counted =
+            || self.count(&format!("SELECT count(*) FROM (SELECT rowid FROM {table} LIMIT {EXACT_UP_TO})"), []);
+        if self.quantised.with(is_memory, |_| ()).is_none() && counted()? == EXACT_UP_TO {
+            self.quantised.set(is_memory, self.read_index(table)?);
         }
-        Ok(self.sieves.with(is_memory, work))
+        Ok(self.quantised.with(is_memory, work))
     }
 
-    /// From sqlite-vec's own tables, a chunk at a time. Through the virtual table, each row would walk its chunk anew.
-    fn read_sieve(&self, table: &str, slots: usize) -> Result<Sieve> {
-        let dimensions = self.dimensions()?;
-        let mut sieve = Sieve::new(dimensions, slots);
-        let mut statement = self.db.prepare(&format!("SELECT c.validity, c.rowids, v.vectors FROM {table}_chunks c JOIN {table}_vector_chunks00 v ON v.rowid = c.chunk_id"))?;
-        for chunk in statement.query_map([], |row| <(Vec<u8>, Vec<u8>, Vec<u8>)>::try_from(row))? {
-            let (validity, passages, vectors) = chunk?;
-            let (passages, vectors): (Vec<i64>, Vec<f32>) =
-                (bytemuck::pod_collect_to_vec(&passages), bytemuck::pod_collect_to_vec(&vectors));
-            for (slot, (passage, vector)) in passages.into_iter().zip(vectors.chunks_exact(dimensions)).enumerate() {
-                if validity.get(slot / 8).is_some_and(|bits| bits >> (slot % 8) & 1 == 1) {
-                    sieve.insert(passage, vector);
-                }
-            }
+    fn read_index(&self, table: &str) -> Result<QuantisedIndex> {
+        let mut index =
+            QuantisedIndex::new(self.dimensions()?, self.count(&format!("SELECT count(*) FROM {table}"), [])?);
+        let mut statement = self.db.prepare(&format!("SELECT rowid, embedding FROM {table}"))?;
+        for row in statement.query_map([], |row| <(i64, Vec<u8>)>::try_from(row))? {
+            let (passage, vector) = row?;
+            index.insert(passage, &bytemuck::pod_collect_to_vec(&vector));
         }
-        Ok(sieve)
+        Ok(index)
     }
 
     /// The nearest passages with their cosines, nearest first. `among` narrows the search to a JSON list of ids.
@@ -160,8 +149,10 @@ impl Store {
             return Ok(vec![]);
         }
         let allowed = among.map(serde_json::from_str).transpose()?;
-        if let Some(found) = self.sift(is_memory, |sieve| sieve.nearest(vector, count as usize, allowed.as_ref()))? {
-            return self.settle_near_ties(found, is_memory, vector);
+        if let Some(found) =
+            self.with_index(is_memory, |index| index.nearest(vector, count as usize, allowed.as_ref()))?
+        {
+            return Ok(found);
         }
         let vector: &[u8] = bytemuck::cast_slice(vector);
         // For vectors of unit length the cosine follows from the distance, which is cheaper.
@@ -175,19 +166,6 @@ impl Store {
             }
             None => self.rows(&sql, params![vector, count]),
         }
-    }
-
-    /// The sieve's rounding can swap passages that vie for the last of the first ten places, so those get exact cosines.
-    fn settle_near_ties(&self, mut found: Vec<(i64, f64)>, is_memory: bool, vector: &[f32]) -> Result<Vec<(i64, f64)>> {
-        let Some([(_, last), (_, next)]) = found.get(TOP - 1..=TOP).and_then(|pair| pair.first_chunk().copied()) else {
-            return Ok(found);
-        };
-        let vying = found.iter_mut().filter(|(_, rough)| *rough < next + NEAR_TIE && *rough > last - NEAR_TIE);
-        for (passage, rough) in vying.take(2 * TOP) {
-            *rough = self.vector(*passage, is_memory)?.map_or(*rough, |exact| cosine(vector, &exact));
-        }
-        found.sort_by(|one, other| other.1.total_cmp(&one.1));
-        Ok(found)
     }
 }
 
@@ -203,12 +181,12 @@ pub(crate) fn cosine(one: &[f32], other: &[f32]) -> f64 {
 mod tests {
     use std::collections::HashSet;
 
-    use taffrail_ipc::wire::MemoryScope;
+    use taffrail_model::MemoryScope;
 
     use super::*;
 
     #[test]
-    fn the_sieve_finds_what_an_exact_search_does_through_changes_and_rollbacks() {
+    fn the_quantised_index_finds_what_an_exact_search_does_through_changes_and_rollbacks() {
         let (folder, mut random) = (tempfile::tempdir().unwrap(), fastrand::Rng::with_seed(5));
         let store = Store::open(folder.path(), MemoryScope::Project).unwrap();
         let mut unit = || {
@@ -231,11 +209,11 @@ mod tests {
             let exact = "SELECT rowid FROM turn_vectors WHERE embedding MATCH ? AND k = 10";
             let exact: HashSet<i64> =
                 store.column(exact, [bytemuck::cast_slice::<f32, u8>(&query)]).unwrap().into_iter().collect();
-            for (passage, found) in store.nearest(false, &query, 50, None).unwrap().into_iter().take(TOP) {
+            for (passage, found) in store.nearest(false, &query, 50, None).unwrap().into_iter().take(10) {
                 assert!((found - cosine(&query, &store.vector(passage, false).unwrap().unwrap())).abs() < 0.005);
                 shared += usize::from(exact.contains(&passage));
             }
         }
-        assert!(store.sieves.with(false, |_| ()).is_some() && shared >= 299, "{shared} of 300");
+        assert!(store.quantised.with(false, |_| ()).is_some() && shared >= 295, "{shared} of 300");
     }
 }

@@ -6,9 +6,10 @@ use std::{
     time::{Duration, Instant},
 };
 
-use taffrail_ipc::{Home, wire::Place};
+use taffrail_home::{Home, files::real_path};
+use taffrail_model::Place;
 
-use crate::{Git, real_path};
+use crate::Git;
 
 pub(crate) const MANIFESTS: &[&str] = &[
     "package.json",

@@ -6,7 +6,11 @@ use std::{
 
 use taffrail_config::{Config, ProjectPolicy};
 use taffrail_guard::{Facts, FileKind, Scene};
-use taffrail_ipc::{Home, files};
+use taffrail_home::{
+    Home,
+    files::{self, real_path},
+};
+use taffrail_model::AgentFiles;
 use walkdir::WalkDir;
 
 use crate::{
@@ -34,7 +38,7 @@ pub(crate) fn scene(home: &Home, checkout: &Checkout, cwd: &Path, config: Config
         cwd: real_path(cwd),
         temp_folders,
         taffrail_home: real_path(home.root()),
-        claude_config: real_path(&claude_config_folder()),
+        agents: agent_files(),
         home: user_home,
         config,
         policy: ProjectPolicy::load(home, &main_checkout),
@@ -42,19 +46,10 @@ pub(crate) fn scene(home: &Home, checkout: &Checkout, cwd: &Path, config: Config
     }
 }
 
-pub fn claude_config_folder() -> PathBuf {
-    let chosen = env::var_os("CLAUDE_CONFIG_DIR").filter(|folder| !folder.is_empty());
-    chosen.map_or_else(|| dirs::home_dir().unwrap_or_default().join(".claude"), PathBuf::from)
-}
-
-/// The path with links resolved as far as it exists.
-pub fn real_path(path: &Path) -> PathBuf {
-    let resolved = path.ancestors().find_map(|known| {
-        let mut real = dunce::canonicalize(known).ok()?;
-        real.extend(path.strip_prefix(known).ok()?);
-        Some(real)
-    });
-    resolved.unwrap_or_else(|| path.to_owned())
+/// Where each agent keeps its own files, with links resolved.
+pub fn agent_files() -> Vec<AgentFiles> {
+    let resolved = |files: AgentFiles| AgentFiles { config_folder: real_path(&files.config_folder), ..files };
+    taffrail_agents::ALL.iter().map(|agent| resolved(agent.files())).collect()
 }
 
 impl Facts for Disk {

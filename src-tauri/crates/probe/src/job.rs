@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use sysinfo::{Pid, Process, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System, UpdateKind};
-use taffrail_ipc::Time;
+use taffrail_model::Time;
 
 /// What adopts a process whose parent has ended.
 const ADOPTERS: &[&str] = &["systemd", "launchd", "init", "tini", "dumb-init", "docker-init"];

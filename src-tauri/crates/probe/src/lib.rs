@@ -1,7 +1,7 @@
 //! Facts read from the disk and from git. Nothing here writes, and nothing runs a repository's hooks,
 //! filters or helpers.
 
-mod analyst;
+mod analysis;
 mod checkout;
 mod disk;
 mod git;
@@ -11,9 +11,10 @@ mod process;
 mod spelling;
 mod survey;
 
-pub use analyst::Case;
+pub use analysis::Case;
 pub use checkout::Checkout;
-pub use disk::{claude_config_folder, real_path};
+
+pub use disk::agent_files;
 pub use git::{Git, path_in};
 pub use job::Job;
 pub use loss::describe;

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use taffrail_ipc::{
+use taffrail_model::{
+    Effect, Finding, Loss, Stake,
     text::{clip, count, list},
-    wire::{Effect, Finding, Loss, Stake},
 };
 
 use crate::{Entry, Survey};

@@ -9,7 +9,7 @@ use std::{
 };
 
 use rusqlite::{ErrorCode, ffi};
-use taffrail_ipc::files;
+use taffrail_home::files;
 
 use crate::{beside, connect};
 
@@ -37,7 +37,7 @@ pub fn signs() -> u64 {
 }
 
 /// Counts the error if it means corruption, and says whether it does.
-pub(crate) fn note(error: &rusqlite::Error) -> bool {
+pub fn note(error: &rusqlite::Error) -> bool {
     let is_damage = matches!(error.sqlite_error_code(), Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase));
     SIGNS.fetch_add(is_damage.into(), Ordering::SeqCst);
     is_damage

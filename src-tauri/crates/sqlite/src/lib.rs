@@ -31,7 +31,7 @@ pub enum OpenError {
 
 pub fn open(path: &Path, migrations: &[&str]) -> Result<Connection, OpenError> {
     let folder = path.parent().unwrap_or(Path::new("."));
-    taffrail_ipc::files::create_private_dir(folder)
+    taffrail_home::files::create_private_dir(folder)
         .map_err(|cause| OpenError::Folder { path: folder.to_owned(), cause })?;
     let failed = |cause| {
         let path = path.to_owned();

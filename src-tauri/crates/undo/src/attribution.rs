@@ -6,7 +6,7 @@ use std::{
     time::Duration,
 };
 
-use taffrail_ipc::{Time, new_id};
+use taffrail_model::{Time, new_id};
 
 use crate::{
     History,

@@ -7,10 +7,7 @@ use std::{
 };
 
 use serde::{Deserialize, Serialize};
-use taffrail_ipc::{
-    Time,
-    wire::{Changes, Gap, LossKind, Lost},
-};
+use taffrail_model::{Changes, Gap, LossKind, Lost, Time};
 
 use crate::{
     History, Limits, Result,

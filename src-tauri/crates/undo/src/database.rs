@@ -13,7 +13,7 @@ use rusqlite::{
     Connection, OpenFlags,
     backup::{Backup, StepResult},
 };
-use taffrail_ipc::files;
+use taffrail_home::files;
 
 use crate::{state::State, store::ObjectId};
 
@@ -23,7 +23,7 @@ pub(crate) const SIDECARS: [&str; 3] = ["-wal", "-journal", "-shm"];
 const HEADER_BYTES: usize = 100;
 /// Where the header says whether the database has a rollback journal, as 1, or a write-ahead log.
 const JOURNAL_FLAG: usize = 18;
-const LOCK_PATIENCE: Duration = Duration::from_secs(1);
+const LOCK_TIMEOUT: Duration = Duration::from_secs(1);
 
 pub(crate) fn with_ending(name: &OsStr, ending: &str) -> OsString {
     [name, ending.as_ref()].into_iter().collect()
@@ -138,8 +138,8 @@ pub(crate) fn rewrite_in_place(path: &Path, copy: &Path) -> io::Result<()> {
 fn transfer(source: &Connection, target: &Path) -> io::Result<()> {
     let copy = || {
         let mut target = Connection::open(target)?;
-        source.busy_timeout(LOCK_PATIENCE)?;
-        target.busy_timeout(LOCK_PATIENCE)?;
+        source.busy_timeout(LOCK_TIMEOUT)?;
+        target.busy_timeout(LOCK_TIMEOUT)?;
         Backup::new(source, &mut target)?.step(-1)
     };
     match copy().map_err(io::Error::other)? {

@@ -6,7 +6,7 @@ use std::{
     path::PathBuf,
 };
 
-use taffrail_ipc::wire::Gap;
+use taffrail_model::Gap;
 
 use crate::{History, Limits, Result, git::Part, step::Change, store::ObjectId};
 

@@ -10,7 +10,8 @@ use std::{
 };
 
 use serde::{Deserialize, Serialize};
-use taffrail_probe::{Git, path_in, real_path};
+use taffrail_home::files::real_path;
+use taffrail_probe::{Git, path_in};
 
 use crate::{
     History,

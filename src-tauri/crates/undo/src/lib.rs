@@ -30,13 +30,15 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use taffrail_home::files;
+use taffrail_model::Time;
+
 pub use call::{Call, Closing, Ending, Report};
 pub use erasing::Erased;
 pub use protection::Saved;
 pub use restore::{Outcome, Plan};
 pub use state::AnyPath;
 pub use store::stored_bytes;
-use taffrail_ipc::{Time, files};
 pub use upkeep::is_upkeep_due;
 
 use crate::{

@@ -12,10 +12,7 @@ use std::{
 
 use sha2::Digest;
 use taffrail_guard::zones::{is_generated_name, is_litter, is_usually_generated_name};
-use taffrail_ipc::{
-    Time,
-    wire::{LossKind, Lost},
-};
+use taffrail_model::{LossKind, Lost, Time};
 use taffrail_probe::{Checkout, Git};
 
 use crate::{

@@ -13,10 +13,8 @@ use std::{
 
 use serde::Deserialize;
 use sha2::{Digest, Sha256};
-use taffrail_ipc::{
-    Time, files,
-    wire::{Outcome, Receipt},
-};
+use taffrail_home::files;
+use taffrail_model::{Outcome, Receipt, Time};
 use taffrail_probe::{Checkout, Git};
 
 use crate::{

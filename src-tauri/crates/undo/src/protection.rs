@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use taffrail_ipc::wire::{Gap, Protection, ProtectionState, Unprotected};
+use taffrail_model::{Gap, Protection, ProtectionState, Unprotected};
 
 use crate::{
     History, Limits, Result,

@@ -6,10 +6,7 @@ use std::{
 };
 
 use serde::{Deserialize, Serialize};
-use taffrail_ipc::{
-    Time,
-    wire::{ChangeKind, Changed, Changes, Lost},
-};
+use taffrail_model::{ChangeKind, Changed, Changes, Lost, Time};
 
 use crate::{
     git::Part,

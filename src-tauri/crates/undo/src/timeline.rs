@@ -2,10 +2,8 @@
 
 use std::{fs, io, path::Path};
 
-use taffrail_ipc::{
-    Time, files,
-    wire::{ChangeKind, GetTimeline, StepKind, Timeline, TimelineStep, Version},
-};
+use taffrail_home::files;
+use taffrail_model::{ChangeKind, GetTimeline, StepKind, Time, Timeline, TimelineStep, Version};
 
 use crate::{
     Error, History, Limits, Result,

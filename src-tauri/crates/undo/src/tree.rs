@@ -8,7 +8,7 @@ use std::{
 };
 
 use serde::{Deserialize, Serialize};
-use taffrail_ipc::wire::Gap;
+use taffrail_model::Gap;
 
 use crate::{
     state::{AnyPath, File, State},

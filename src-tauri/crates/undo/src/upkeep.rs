@@ -7,7 +7,7 @@ use std::{
     time::Duration,
 };
 
-use taffrail_ipc::Time;
+use taffrail_model::Time;
 
 use crate::{
     Error, History, Result,

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use taffrail_ipc::{
+use taffrail_model::{
+    DocumentStatus, Skipped,
     documents::{id_of, kind_of},
     text::{clip, one_line, word},
-    wire::{DocumentStatus, Skipped},
 };
 use taffrail_redact::sanitise;
 

@@ -9,10 +9,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use taffrail_ipc::{
-    Time,
-    wire::{Check, CheckResult},
-};
+use taffrail_model::{Check, CheckResult, Time};
 use taffrail_redact::sanitise;
 
 use crate::prose::printable;
@@ -23,7 +20,7 @@ pub(crate) const OUTPUT_CHARACTERS: usize = 2000;
 /// Far more than is shown, so that a secret is not cut in two before it is masked.
 const KEPT_BYTES: usize = 16_384;
 /// A process that has left the group can hold the pipe open for ever.
-const LAST_OUTPUT_PATIENCE: Duration = Duration::from_secs(2);
+const LAST_OUTPUT_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// Runs it in `folder`, and ends whatever it leaves running.
 pub fn run(check: &Check, folder: &Path) -> CheckResult {
@@ -109,7 +106,7 @@ fn observe(result: &mut CheckResult, folder: &Path, limit: Duration) -> io::Resu
     result.timed_out = status.is_none();
     result.exit_code = status.and_then(|status| status.code());
     drop(group);
-    finished.recv_timeout(LAST_OUTPUT_PATIENCE).ok();
+    finished.recv_timeout(LAST_OUTPUT_TIMEOUT).ok();
     let capture = capture.lock().unwrap_or_else(PoisonError::into_inner);
     let output = printable(&without_colours(&String::from_utf8_lossy(&capture.end)));
     result.output = tail(sanitise(&output).trim(), OUTPUT_CHARACTERS);

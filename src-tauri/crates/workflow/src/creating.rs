@@ -2,11 +2,10 @@
 
 use std::slice;
 
-use taffrail_ipc::{
-    Time,
+use taffrail_model::{
+    Check, DocumentKind, DocumentStatus, NewDocument, Time,
     documents::{CHECKS_HEADING, checks_in, render_check},
     text::word,
-    wire::{Check, DocumentKind, DocumentStatus, NewDocument},
 };
 use taffrail_redact::secrets;
 

@@ -2,11 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use taffrail_ipc::{
-    files,
-    wire::{
-        AdvanceRun, AppendDocument, Document, MoveDocument, NewDocument, RecordChecks, Run, StartRun, StopRun, Work,
-    },
+use taffrail_home::files;
+use taffrail_model::{
+    AdvanceRun, AppendDocument, Document, MoveDocument, NewDocument, RecordChecks, Run, StartRun, StopRun, Work,
 };
 
 use crate::{

@@ -2,11 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use taffrail_ipc::{
-    Time,
+use taffrail_model::{
+    Check, CheckResult, Document, DocumentKind, DocumentStatus, Time,
     documents::{checks_in, id_of, kind_of},
     text::{clip, word},
-    wire::{Check, CheckResult, Document, DocumentKind, DocumentStatus},
 };
 
 use crate::{
@@ -32,7 +31,7 @@ pub(crate) struct Entry {
 }
 
 pub(crate) fn results_file(folder: &Path, id: &str) -> PathBuf {
-    folder.join(taffrail_ipc::documents::RESULTS_FOLDER).join(format!("{id}.json"))
+    folder.join(taffrail_model::documents::RESULTS_FOLDER).join(format!("{id}.json"))
 }
 
 /// However a person spells it: `In Progress`, `in_progress`.

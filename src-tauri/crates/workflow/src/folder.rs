@@ -8,7 +8,8 @@ use std::{
     path::Path,
 };
 
-use taffrail_ipc::{files, wire::DocumentKind};
+use taffrail_home::files;
+use taffrail_model::DocumentKind;
 
 use crate::{
     Error, Result, at,

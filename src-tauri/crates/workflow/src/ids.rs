@@ -2,7 +2,8 @@
 
 use std::{collections::BTreeMap, fs, path::Path};
 
-use taffrail_ipc::{documents::kind_of, files, wire::DocumentKind};
+use taffrail_home::files;
+use taffrail_model::{DocumentKind, documents::kind_of};
 
 use crate::{Result, at};
 

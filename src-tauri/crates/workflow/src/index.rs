@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use taffrail_ipc::{text::word, wire::DocumentKind};
+use taffrail_model::{DocumentKind, text::word};
 
 use crate::{
     Error, Result,

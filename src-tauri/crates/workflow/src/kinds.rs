@@ -1,6 +1,6 @@
 //! Each kind's statuses and sections, which are Crabshell's.
 
-use taffrail_ipc::wire::{
+use taffrail_model::{
     DocumentKind::{self, Discussion, Investigation, Plan, Ticket},
     DocumentStatus::{self, Abandoned, Approved, Blocked, Concluded, Done, Draft, InProgress, Open, Todo, Verified},
 };

@@ -1,6 +1,6 @@
 //! A lesson is a procedural memory in a fixed form.
 
-use taffrail_ipc::wire::{AddLesson, MemoryType, NewMemory};
+use taffrail_model::{AddLesson, MemoryType, NewMemory};
 
 use crate::{Result, prose};
 

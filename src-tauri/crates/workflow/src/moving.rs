@@ -1,8 +1,8 @@
 //! Changes of status, and the cascade from tickets to plans to what those serve.
 
-use taffrail_ipc::{
+use taffrail_model::{
+    Author, DocumentKind, DocumentStatus, MoveDocument,
     text::{list, word},
-    wire::{Author, DocumentKind, DocumentStatus, MoveDocument},
 };
 
 use crate::{Result, ids, kinds, prose, shelf::Shelf};

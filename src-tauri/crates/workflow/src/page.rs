@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use taffrail_model::markdown;
+
 use crate::lines::{Line, is_at_line_start, lines, start_of, with_endings_of};
 
 /// What a person may put around a field's value.
@@ -24,30 +26,22 @@ pub(crate) fn is_named(heading: &str, name: &str) -> bool {
 }
 
 impl Page {
-    /// The lines outside code, and any fence that is left open. Fences are read as `documents::checks_in` reads them.
-    fn scan(&self) -> (Vec<Line<'_>>, Option<&str>) {
-        let mut prose = vec![];
-        let mut open: Option<&str> = None;
-        for line in lines(&self.text) {
-            let language = line.text.trim_start_matches('`');
-            let ticks = &line.text[..line.text.len() - language.len()];
-            match open {
-                Some(fence) if ticks.len() >= fence.len() && language.trim().is_empty() => open = None,
-                Some(_) => {}
-                None if ticks.len() >= 3 && !language.contains('`') => open = Some(ticks),
-                None => prose.push(line),
-            }
-        }
-        (prose, open)
+    fn prose(&self) -> Vec<Line<'_>> {
+        let is_code = markdown::is_code_in(&self.text);
+        lines(&self.text).filter(|line| !is_code(line.start..line.end)).collect()
     }
 
+    /// The fence that would take in whatever is added to the page.
     pub fn open_fence(&self) -> Option<&str> {
-        self.scan().1
+        let longer = format!("{}\n\n.", self.text);
+        let open = markdown::code_blocks(&longer).pop().filter(|block| block.range.end == longer.len())?;
+        let rest = &self.text[open.range.start..];
+        rest.strip_suffix(rest.trim_start_matches(['`', '~']))
     }
 
     /// The lines above the first section.
     fn head(&self) -> Vec<Line<'_>> {
-        self.scan().0.into_iter().take_while(|line| !line.text.starts_with("## ")).collect()
+        self.prose().into_iter().take_while(|line| !line.text.starts_with("## ")).collect()
     }
 
     fn after_front_matter(&self) -> usize {
@@ -97,7 +91,7 @@ impl Page {
     }
 
     fn sections(&self) -> Vec<Section<'_>> {
-        let headings: Vec<Line<'_>> = self.scan().0.into_iter().filter(|line| line.text.starts_with("## ")).collect();
+        let headings: Vec<Line<'_>> = self.prose().into_iter().filter(|line| line.text.starts_with("## ")).collect();
         let ends = headings.iter().skip(1).map(|line| line.start).chain([self.text.len()]);
         headings
             .iter()
@@ -121,7 +115,7 @@ impl Page {
         let (sections, block) = (self.sections(), block.trim_end());
         let exact = sections.iter().rfind(|section| section.heading.eq_ignore_ascii_case(name));
         // A check is read only under the bare heading.
-        let takes_roles = name != taffrail_ipc::documents::CHECKS_HEADING;
+        let takes_roles = name != taffrail_model::documents::CHECKS_HEADING;
         let named = exact.or(sections.iter().rfind(|section| takes_roles && is_named(section.heading, name)));
         let log = sections.last().filter(|section| section.heading.to_lowercase().ends_with("log"));
         let (place, addition) = match (named, log) {
@@ -145,7 +139,7 @@ impl Page {
 
 #[cfg(test)]
 mod tests {
-    use taffrail_ipc::documents::checks_in;
+    use taffrail_model::documents::checks_in;
 
     use super::*;
     use crate::prose;
@@ -208,7 +202,7 @@ mod tests {
             page.append("Verification", &block);
             assert_eq!((page.headings(), page.open_fence()), (clean.headings(), None), "{given:?}");
             assert_eq!(checks_in(&page.text), checks_in(CLEAN), "{given:?}");
-            assert!(page.scan().0.iter().all(|line| line.text != "---" && !line.text.starts_with("Status:")));
+            assert!(page.prose().iter().all(|line| line.text != "---" && !line.text.starts_with("Status:")));
         }
     }
 }

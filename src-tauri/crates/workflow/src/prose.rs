@@ -1,6 +1,9 @@
 //! Makes given text fit to store: within its limit, without secrets, and unable to pass for a document's structure.
 
-use taffrail_ipc::text::one_line;
+use taffrail_model::{
+    markdown::{self, CodeBlock},
+    text::one_line,
+};
 use taffrail_redact::sanitise;
 
 use crate::{Result, lines::BOM};
@@ -56,27 +59,18 @@ pub(crate) fn cell(text: &str) -> String {
 /// Paragraphs, lists and code. Each fence is written anew, so that every reader agrees on where it ends.
 pub(crate) fn block(what: &str, text: &str) -> Result<String> {
     let text = cleaned(what, text, TEXT_CHARACTERS)?;
-    let (mut rest, mut kept) = (text.trim_matches('\n').lines(), vec![]);
-    while let Some(line) = rest.next() {
-        let Some((fence, language)) = opening_fence(line) else {
-            kept.push(escaped(line));
-            continue;
-        };
-        let is_closing = |line: &str| line.trim().starts_with(fence) && line.trim().trim_matches(['`', '~']).is_empty();
-        let code = rest.by_ref().take_while(|line| !is_closing(line)).collect::<Vec<_>>().join("\n");
-        let longest_run = code.split(|it| it != '`').map(str::len).max().unwrap_or_default();
-        let ticks = "`".repeat(longest_run.max(2) + 1);
-        let language = if language.eq_ignore_ascii_case("check") { "text" } else { language };
-        kept.push(format!("{ticks}{language}\n{code}\n{ticks}"));
+    let (text, mut kept, mut from) = (text.trim_matches('\n'), vec![], 0);
+    for CodeBlock { range, language, code } in markdown::code_blocks(text) {
+        kept.extend(text[from..range.start].trim_end_matches(' ').lines().map(escaped));
+        let is_check = language.eq_ignore_ascii_case("check") || language.contains('`');
+        kept.push(markdown::fenced(
+            if is_check { "text" } else { &language },
+            code.strip_suffix('\n').unwrap_or(&code),
+        ));
+        from = range.end + usize::from(text[range.end..].starts_with('\n'));
     }
+    kept.extend(text[from..].lines().map(escaped));
     Ok(kept.join("\n").trim_end().to_owned())
-}
-
-fn opening_fence(line: &str) -> Option<(&str, &str)> {
-    let line = line.trim();
-    let mark = line.chars().next().filter(|mark| matches!(mark, '`' | '~'))?;
-    let (fence, language) = line.split_at(line.len() - line.trim_start_matches(mark).len());
-    (fence.len() >= 3 && !language.contains('`')).then_some((fence, language.trim()))
 }
 
 fn escaped(line: &str) -> String {

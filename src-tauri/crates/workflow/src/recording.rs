@@ -1,8 +1,8 @@
 //! What a document's checks showed: prediction, observation and gap.
 
-use taffrail_ipc::{
+use taffrail_model::{
+    CheckResult, Document, DocumentKind, DocumentStatus, RecordChecks,
     text::{clip, one_line},
-    wire::{CheckResult, Document, DocumentKind, DocumentStatus, RecordChecks},
 };
 use taffrail_redact::sanitise;
 

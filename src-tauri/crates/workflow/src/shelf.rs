@@ -6,9 +6,9 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use taffrail_ipc::{
+use taffrail_model::{
+    Document, DocumentKind, Work,
     documents::{RUN_FILE, id_of, kind_of},
-    wire::{Document, DocumentKind, Work},
 };
 
 use crate::{

@@ -2,12 +2,10 @@ use std::{collections::HashSet, thread, time::Duration};
 
 use anyhow::{Context, Result};
 use clap::Subcommand;
-use serde_json::{Value, json};
-use taffrail_ipc::{
+use serde_json::Value;
+use taffrail_model::{
+    Answer, AnswerApproval, Approval, Channel, GetStatus, Grants, ListApprovals, ListGrants, RemoveGrant, Watch,
     text::visible,
-    wire::{
-        Answer, AnswerApproval, Approval, Channel, GetStatus, Grants, ListApprovals, ListGrants, RemoveGrant, Watch,
-    },
 };
 
 use super::{explain, guard::json_object};
@@ -74,7 +72,12 @@ impl Command {
             Self::Deny { id, reason } => (id, Answer::Deny { reason }),
             Self::Edit { id, command, input } => (
                 id,
-                Answer::Edit { fields: serde_json::from_value(input.unwrap_or_else(|| json!({"command": command})))? },
+                Answer::Edit {
+                    fields: serde_json::from_value(
+                        input
+                            .unwrap_or_else(|| taffrail_agents::DEFAULT.shell_call(&command.unwrap_or_default()).input),
+                    )?,
+                },
             ),
             Self::Always { id, yes } => {
                 if let Some(grant) = find(&id)?.always {

@@ -2,10 +2,7 @@
 
 use anyhow::Result;
 use clap::Args;
-use taffrail_ipc::{
-    text::count,
-    wire::{Halt, HoldKind, Release},
-};
+use taffrail_model::{Halt, HoldKind, Release, text::count};
 
 use crate::console::Console;
 

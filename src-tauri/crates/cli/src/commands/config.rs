@@ -5,7 +5,7 @@ use clap::{Subcommand, ValueEnum};
 use schemars::schema_for;
 use serde_json::{Map, Value, json};
 use taffrail_config::Config;
-use taffrail_ipc::wire::{ConfigView, GetConfig, Intent, Receipt, SetConfig, SetKey};
+use taffrail_model::{ConfigView, GetConfig, Intent, Receipt, SetConfig, SetKey};
 use taffrail_probe::Checkout;
 
 use crate::console::{Console, read_input};

@@ -12,11 +12,10 @@ use std::{
 use anyhow::{Context, Result};
 use clap::Args;
 use serde_json::{Value, json};
-use taffrail_host::rehearsal::{self, Heard};
-use taffrail_ipc::{
-    Client, Home, files, new_id,
-    wire::{Answer, AnswerApproval, Channel, DiscardDemo, GetStatus, Ingest, Scope, Undo, Watch},
-};
+use taffrail_agents::claude_code::demo::{self as events, HookOutput};
+use taffrail_client::Client;
+use taffrail_home::{Home, files};
+use taffrail_model::{Answer, AnswerApproval, Channel, DiscardDemo, GetStatus, Ingest, Scope, Undo, Watch, new_id};
 
 use crate::console::Console;
 
@@ -55,16 +54,16 @@ impl Demo {
 }
 
 impl Stage {
-    fn hook(&self, event: Value) -> Result<Heard> {
+    fn hook(&self, event: Value) -> Result<HookOutput> {
         let mut hook = Command::new(self.client.installation.hook())
             .env(Home::VARIABLE, self.client.home.root())
-            .envs(rehearsal::unattended_environment(&self.project))
+            .envs(events::unattended_environment(&self.project))
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .spawn()
             .with_context(|| format!("cannot run {}", self.client.installation.hook().display()))?;
         hook.stdin.take().context("the hook has no input")?.write_all(event.to_string().as_bytes())?;
-        Ok(rehearsal::hear(&hook.wait_with_output()?.stdout))
+        Ok(events::read_output(&hook.wait_with_output()?.stdout))
     }
 
     fn recall(&self, console: &Console) -> Result<String> {
@@ -75,7 +74,7 @@ impl Stage {
         )?;
         self.client.call(&Ingest { file: conversation, session_id: Some(new_id()) })?;
         console.say(&format!("1. Recall\nIn one conversation you say: {DECISION}\nIn the next you ask: {QUESTION}\nBefore it answers, Claude is told:\n"))?;
-        let recalled = self.hook(rehearsal::prompt(&self.session, &self.project, QUESTION))?.context;
+        let recalled = self.hook(events::prompt(&self.session, &self.project, QUESTION))?.context;
         let recalled = recalled.context("nothing was recalled. Is Taffrail off? See `taffrail status`")?;
         console.say(&recalled).map(|()| recalled)
     }
@@ -91,7 +90,7 @@ impl Stage {
         } else {
             self.refuse_at_once()?;
         }
-        let heard = self.hook(rehearsal::bash(&self.session, &self.project, RISKY_COMMAND))?;
+        let heard = self.hook(events::bash(&self.session, &self.project, RISKY_COMMAND))?;
         let reason = heard.reason.unwrap_or_default();
         match heard.decision.as_deref() {
             Some("ask") => console.say(&format!(
@@ -109,7 +108,7 @@ impl Stage {
                 ))?;
             }
         }
-        self.hook(rehearsal::session_end(&self.session, &self.project))?;
+        self.hook(events::session_end(&self.session, &self.project))?;
         Ok(heard.decision.unwrap_or_else(|| "none".to_owned()))
     }
 

@@ -2,12 +2,9 @@ use std::{env, path::Path};
 
 use anyhow::Result;
 use clap::{Args, Subcommand};
-use taffrail_ipc::{
-    text,
-    wire::{
-        AppendDocument, Author, Check, Document, DocumentKind, DocumentStatus, GetDocument, GetWork, MoveDocument,
-        NewDocument, ShareDocuments, Work,
-    },
+use taffrail_model::{
+    AppendDocument, Author, Check, Document, DocumentKind, DocumentStatus, GetDocument, GetWork, MoveDocument,
+    NewDocument, ShareDocuments, Work, text,
 };
 
 use super::verify;

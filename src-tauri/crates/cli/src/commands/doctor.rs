@@ -1,27 +1,23 @@
-//! Checks everything between Claude Code and the stores, and names the remedy for each trouble.
+//! Checks everything between the agents and the stores, and names the remedy for each trouble.
 
-use std::{
-    process::{Command, Stdio},
-    sync::mpsc,
-    thread,
-    time::Duration,
-};
+use std::{sync::mpsc, thread, time::Duration};
 
 use anyhow::{Result, ensure};
 use serde::Serialize;
-use taffrail_host::{program, switches::Switches};
-use taffrail_ipc::{
-    Client, Error, Home, Installation, storage,
+use taffrail_client::{Client, Error};
+use taffrail_home::{Home, storage};
+use taffrail_ipc::FailureKind;
+use taffrail_model::{
+    Diagnosis, EngineStatus, RunDoctor, Soundness, WaitUntilReady,
     text::{count, word},
-    wire::{Diagnosis, EngineStatus, Examine, FailureKind, Soundness, WaitUntilReady},
 };
-use taffrail_probe::{Checkout, claude_config_folder};
+use taffrail_probe::Checkout;
 
 use super::engine;
 use crate::console::{Console, lines};
 
 /// Enough to load the models from the cache. A download is not waited for.
-const MODELS_PATIENCE: Duration = Duration::from_secs(10);
+const MODELS_TIMEOUT: Duration = Duration::from_secs(10);
 
 #[derive(Serialize)]
 struct Report {
@@ -31,18 +27,13 @@ struct Report {
 
 pub fn run(console: &Console) -> Result<()> {
     let (client, home) = (&console.client, &console.client.home);
-    // Claude Code reads the settings of the folder that it was started in, which is most often the root.
-    let project = if console.folder.join(".claude").is_dir() {
-        console.folder.clone()
-    } else {
-        Checkout::around(&console.folder).root
-    };
-    let switches = Switches::read(&claude_config_folder(), Some(&project));
+    let root = Checkout::around(&console.folder).root;
     let data = storage::problem(home)
         .unwrap_or_else(|| Diagnosis::ok("data", format!("{} is writable.", home.root().display())));
     // First, since a new engine brings the plugin up to date.
     let status = engine::start(client);
-    let mut checks = vec![data, claude_code(), plugin(home, &switches), hooks(home, &switches)];
+    let mut checks = vec![data];
+    checks.extend(taffrail_agents::SETUPS.iter().flat_map(|agent| agent.check(home, &console.folder, &root)));
     let desktop = notifications(status.as_ref().ok());
     checks.extend(status.and_then(|_| examine(client)).unwrap_or_else(|error| vec![unexamined(home, &error)]));
     checks.push(desktop);
@@ -58,66 +49,17 @@ fn line(check: &Diagnosis) -> String {
     format!("{:9}{:15}{}{remedy}", word(check.state), check.name, check.detail.replace('\n', " "))
 }
 
-/// `None` if it takes longer than `patience`.
-fn within<T: Send + 'static>(patience: Duration, work: impl FnOnce() -> T + Send + 'static) -> Option<T> {
+/// `None` if it takes longer than `timeout`.
+fn within<T: Send + 'static>(timeout: Duration, work: impl FnOnce() -> T + Send + 'static) -> Option<T> {
     let (sender, result) = mpsc::channel();
     thread::spawn(move || sender.send(work()).ok());
-    result.recv_timeout(patience).ok()
-}
-
-fn claude_code() -> Diagnosis {
-    const NAME: &str = "claude";
-    let Some(version) = within(MODELS_PATIENCE, || program::version(&program::find(None)?)).flatten() else {
-        let remedy = format!("Make sure that it is {} or later.", program::written(program::OLDEST_SAFE));
-        return Diagnosis::note(
-            NAME,
-            "Claude Code's version is unknown, since `claude` cannot be run from here.",
-            remedy,
-        );
-    };
-    program::why_unsafe(version).map_or_else(
-        || Diagnosis::ok(NAME, format!("Claude Code {} is new enough.", program::written(version))),
-        |why| Diagnosis::trouble(NAME, format!("{why}."), "Run `claude update`."),
-    )
-}
-
-fn plugin(home: &Home, switches: &Switches) -> Diagnosis {
-    let trouble = |detail: String| Diagnosis::trouble("plugin", detail, "Run `taffrail setup`.");
-    if !switches.lists_plugin() {
-        return trouble("Claude Code is not connected.".to_owned());
-    }
-    let copies = Installation::at(&home.plugin().join("bin"));
-    let texts = [".claude-plugin/plugin.json", "hooks/hooks.json", ".mcp.json"].map(|name| home.plugin().join(name));
-    if let Some(missing) = texts.into_iter().chain([copies.hook(), copies.cli()]).find(|path| !path.is_file()) {
-        return trouble(format!("{} is missing.", missing.display()));
-    }
-    if Installation::recorded_in(&copies.folder).is_none_or(|record| record.is_removed()) {
-        return trouble("Its installation is gone, so its hooks do nothing.".to_owned());
-    }
-    match Command::new(copies.hook()).arg("--version").stdin(Stdio::null()).output() {
-        Ok(output) if output.status.success() => Diagnosis::ok(
-            "plugin",
-            format!("Claude Code is connected, and {} runs.", String::from_utf8_lossy(&output.stdout).trim()),
-        ),
-        _ => trouble(format!("{} does not run.", copies.hook().display())),
-    }
-}
-
-fn hooks(home: &Home, switches: &Switches) -> Diagnosis {
-    if home.off_marker().exists() {
-        return Diagnosis::trouble(
-            "hooks",
-            "Taffrail is off, so nothing is guarded or remembered.",
-            "Run `taffrail on`.",
-        );
-    }
-    switches.problem().unwrap_or_else(|| Diagnosis::ok("hooks", "No setting switches them off here."))
+    result.recv_timeout(timeout).ok()
 }
 
 fn examine(client: &Client) -> Result<Vec<Diagnosis>, Error> {
     let waiter = client.passive();
-    within(MODELS_PATIENCE, move || drop(waiter.call(&WaitUntilReady {})));
-    Ok(client.call(&Examine {})?.checks)
+    within(MODELS_TIMEOUT, move || drop(waiter.call(&WaitUntilReady {})));
+    Ok(client.call(&RunDoctor {})?.checks)
 }
 
 fn unexamined(home: &Home, error: &Error) -> Diagnosis {

@@ -6,16 +6,14 @@ use std::{
 use anyhow::{Context, Result};
 use clap::Subcommand;
 use indicatif::{ProgressBar, ProgressStyle};
-use taffrail_ipc::{
-    Client, Error, VERSION, files,
-    holder::Holder,
-    launch::is_engine_alive,
-    wire::{Done, EngineStatus, GetStatus, ModelState, Stop, WaitUntilReady, Watch},
-};
+use taffrail_client::{Client, Error, engine_process::EngineProcess, launch::is_engine_alive};
+use taffrail_home::files;
+use taffrail_model::{Done, EngineStatus, GetStatus, ModelState, Stop, VERSION, WaitUntilReady, Watch};
 
-use crate::{console::Console, plugin};
+use super::setup;
+use crate::console::Console;
 
-const STOP_PATIENCE: Duration = Duration::from_secs(15);
+const STOP_TIMEOUT: Duration = Duration::from_secs(15);
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -39,7 +37,7 @@ impl Command {
                 let found = start(client)?;
                 // An engine of this version stays, and would not notice a new build of it.
                 if found.version == VERSION
-                    && let Err(error) = plugin::refresh(client)
+                    && let Err(error) = setup::refresh(client)
                 {
                     eprintln!("warning: cannot update the plugin: {error:#}");
                 }
@@ -47,7 +45,7 @@ impl Command {
             }
             Self::Status => console.show(&client.passive().call(&GetStatus {})?, describe),
             Self::Stop => stop(client).and_then(|()| console.show(&Done {}, |_| "The engine is stopped.".to_owned())),
-            Self::Run => taffrail_engine::run(client, || plugin::refresh(client)),
+            Self::Run => taffrail_engine::run(client, || setup::refresh(client)),
             Self::Wait => {
                 client.call(&GetStatus {})?;
                 let progress = show_progress(client.passive());
@@ -70,14 +68,14 @@ pub fn start(client: &Client) -> Result<EngineStatus, Error> {
 pub fn stop(client: &Client) -> Result<()> {
     // A disk that takes nothing must not keep the engine running.
     files::write_atomically(&client.home.stopped_marker(), "").ok();
-    let mut first_holder = Holder::of(&client.home);
-    first_holder.into_iter().for_each(Holder::wake);
-    let mut deadline = Instant::now() + STOP_PATIENCE;
+    let mut first_owner = EngineProcess::of(&client.home);
+    first_owner.into_iter().for_each(EngineProcess::wake);
+    let mut deadline = Instant::now() + STOP_TIMEOUT;
     while is_engine_alive(&client.home) {
         if Instant::now() > deadline {
-            let frozen = first_holder.take().filter(|it| Some(*it) == Holder::of(&client.home));
+            let frozen = first_owner.take().filter(|it| Some(*it) == EngineProcess::of(&client.home));
             frozen.context("the engine does not answer; end the process `taffrail engine run` yourself")?.end();
-            deadline = Instant::now() + STOP_PATIENCE;
+            deadline = Instant::now() + STOP_TIMEOUT;
         }
         // From a thread, since a frozen engine would never reply.
         let client = client.passive();

@@ -1,8 +1,8 @@
 //! A receipt, for reading.
 
-use taffrail_ipc::{
+use taffrail_model::{
+    Confidence, Intent, Receipt,
     text::{visible, word},
-    wire::{Confidence, Intent, Receipt},
 };
 
 pub fn headline(receipt: &Receipt) -> String {

@@ -5,11 +5,11 @@ use std::fs;
 use anyhow::{Context, Result};
 use clap::{Args, Subcommand};
 use serde_json::{Value, json};
-use taffrail_ipc::{
+use taffrail_home::{
     files,
-    wire::{self, Controls, GetConfig, GetSession, SetControls},
     withholding::{Pauses, Switch},
 };
+use taffrail_model::{Controls, GetConfig, GetSession, SetControls};
 
 use super::{explain, status::trust_minutes_left};
 use crate::console::Console;
@@ -127,9 +127,9 @@ pub struct Simulate {
     /// A shell command
     #[arg(required_unless_present = "input", conflicts_with = "input")]
     command: Option<String>,
-    /// The tool that is called
-    #[arg(long, default_value = "Bash")]
-    tool: String,
+    /// The tool that is called, if it is not the shell
+    #[arg(long)]
+    tool: Option<String>,
     /// The tool's whole input, as JSON
     #[arg(long, value_parser = json_object)]
     input: Option<Value>,
@@ -147,9 +147,14 @@ pub fn json_object(text: &str) -> Result<Value, String> {
 
 impl Simulate {
     pub fn run(self, console: &Console) -> Result<()> {
-        let input = self.input.unwrap_or_else(|| json!({"command": self.command}));
         console.report(
-            &wire::Simulate { tool: self.tool, input, prompt: self.prompt, session_id: self.session },
+            &taffrail_model::Simulate {
+                command: self.command,
+                tool: self.tool,
+                input: self.input,
+                prompt: self.prompt,
+                session_id: self.session,
+            },
             explain::whole,
         )
     }

@@ -5,9 +5,9 @@ use std::{path::PathBuf, thread, time::Duration};
 use anyhow::{Result, bail};
 use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
-use taffrail_ipc::{
+use taffrail_model::{
+    self, BackfillAction, BackfillProgress, CreateBackup, GetStatus, RestoreBackup,
     text::{bytes, count},
-    wire::{self, BackfillAction, BackfillProgress, CreateBackup, GetStatus, RestoreBackup},
 };
 
 use crate::console::Console;
@@ -33,11 +33,14 @@ pub struct Backfill {
 
 impl Backfill {
     pub fn run(self, console: &Console) -> Result<()> {
-        let folder = self.from.as_ref().map_or_else(taffrail_probe::claude_config_folder, |it| console.folder.join(it));
+        let folder = self
+            .from
+            .as_ref()
+            .map_or_else(|| taffrail_agents::DEFAULT.files().config_folder, |it| console.folder.join(it));
         if self.from.is_some() && !folder.join("projects").is_dir() {
             bail!("{} has no `projects` folder, so it is not Claude Code's", folder.display());
         }
-        let call = |action| console.client.call(&wire::Backfill { action, folder: Some(folder.clone()) });
+        let call = |action| console.client.call(&taffrail_model::Backfill { action, folder: Some(folder.clone()) });
         let mut progress = call(match (self.dry_run, self.pause) {
             (true, _) => BackfillAction::Look,
             (_, true) => BackfillAction::Pause,

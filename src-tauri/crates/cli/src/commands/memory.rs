@@ -3,10 +3,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use clap::{Args, Subcommand};
 use indicatif::ProgressIterator;
-use taffrail_ipc::{
-    Time,
-    wire::{self, *},
-};
+use taffrail_model::{self, Time, *};
 
 use super::memory_text as text;
 use crate::console::{Console, lines, read_input, word};
@@ -371,7 +368,7 @@ impl Ingest {
         for file in self.files.iter().progress() {
             let one = console
                 .client
-                .call(&wire::Ingest { file: console.folder.join(file), session_id: self.session.clone() })?;
+                .call(&taffrail_model::Ingest { file: console.folder.join(file), session_id: self.session.clone() })?;
             total.rounds += one.rounds;
             total.skipped_rounds += one.skipped_rounds;
             total.turns += one.turns;

@@ -1,8 +1,8 @@
 //! Memory's replies, for reading.
 
-use taffrail_ipc::{
+use taffrail_model::{
     text::{bytes, clip, count, one_line, word},
-    wire::*,
+    *,
 };
 
 use crate::console::lines;

@@ -16,6 +16,7 @@ pub mod orders;
 pub mod projects;
 pub mod receipts;
 pub mod rules;
+pub mod setup;
 pub mod status;
 pub mod timeline;
 pub mod transfer;

@@ -1,6 +1,6 @@
 use anyhow::Result;
 use clap::Subcommand;
-use taffrail_ipc::wire::{AddOrder, ConfirmOrder, Forbidden, ListOrders, Orders, RemoveOrder};
+use taffrail_model::{AddOrder, ConfirmOrder, Forbidden, ListOrders, Orders, RemoveOrder};
 
 use crate::console::{Console, lines};
 

@@ -2,12 +2,9 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Subcommand;
-use taffrail_ipc::{
-    text::count,
-    wire::{
-        GetSession, LinkProject, MergeOffer, MergeProjects, ProjectDetail, ProjectSurvey, RemoveProject, RenameProject,
-        SurveyProjects,
-    },
+use taffrail_model::{
+    GetSession, LinkProject, MergeOffer, MergeProjects, ProjectDetail, ProjectSurvey, RemoveProject, RenameProject,
+    SurveyProjects, text::count,
 };
 
 use crate::console::{Console, lines};

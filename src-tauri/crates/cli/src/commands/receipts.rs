@@ -2,13 +2,9 @@ use std::{collections::BTreeMap, path::PathBuf};
 
 use anyhow::{Result, bail};
 use clap::{Args, Subcommand};
-use taffrail_ipc::{
-    Time,
-    text::count,
-    wire::{
-        self, AcceptProposal, AuditReport, ExportFormat, ExportReceipts, GetReceipt, GetStats, ListReceipts, Severity,
-        Verification, VerifyReceipts,
-    },
+use taffrail_model::{
+    self, AcceptProposal, AuditReport, ExportFormat, ExportReceipts, GetReceipt, GetStats, ListReceipts, Severity,
+    Time, Verification, VerifyReceipts, text::count,
 };
 
 use super::explain;
@@ -94,7 +90,7 @@ impl Command {
 }
 
 /// In pages, since one reply has a limit.
-fn list(console: &Console, mut filter: ListReceipts, limit: usize) -> Result<wire::Receipts> {
+fn list(console: &Console, mut filter: ListReceipts, limit: usize) -> Result<taffrail_model::Receipts> {
     let mut receipts = vec![];
     loop {
         filter.limit = Some(PAGE.min(limit - receipts.len()));
@@ -102,7 +98,7 @@ fn list(console: &Console, mut filter: ListReceipts, limit: usize) -> Result<wir
         filter.before = page.get(PAGE - 1).map(|last| last.id.clone());
         receipts.extend(page);
         if filter.before.is_none() {
-            return Ok(wire::Receipts { receipts });
+            return Ok(taffrail_model::Receipts { receipts });
         }
     }
 }
@@ -185,7 +181,7 @@ impl Audit {
             Some(id) => console.report(&AcceptProposal { id }, |_| {
                 "Accepted. See `taffrail approvals grants` and `taffrail orders list`.".to_owned()
             }),
-            None => console.report(&wire::Audit { since: self.since }, describe_audit),
+            None => console.report(&taffrail_model::Audit { since: self.since }, describe_audit),
         }
     }
 }

@@ -7,8 +7,10 @@ use anyhow::{Context, Result};
 use clap::Subcommand;
 use serde::Serialize;
 use serde_json::json;
+use taffrail_agents::claude_code::folders;
 use taffrail_coach::rules::{CHECKLIST, FULL, MEMORY_NOTE};
-use taffrail_probe::{Checkout, claude_config_folder, real_path};
+use taffrail_home::files::real_path;
+use taffrail_probe::Checkout;
 use taffrail_workflow::{
     folder::replace,
     marked::{Side, Span},
@@ -55,7 +57,7 @@ impl Command {
 fn sync(console: &Console, remove: bool) -> Result<()> {
     let checkout = Checkout::around(&console.folder);
     let mut targets = vec![(checkout.root.join("CLAUDE.md"), FULL, Side::Bottom)];
-    match taffrail_host::folders::memory_of(&claude_config_folder(), &checkout.main_root()) {
+    match folders::memory_of(&folders::config(), &checkout.main_root()) {
         Some(folder) => targets.push((folder.join("MEMORY.md"), MEMORY_NOTE, Side::Top)),
         None => console.say("Claude Code has no folder for this project yet, so there is no MEMORY.md to change.")?,
     }

@@ -4,16 +4,15 @@ use anyhow::Result;
 use clap::Args;
 use serde::Serialize;
 use serde_json::json;
-use taffrail_host::status_line;
-use taffrail_ipc::{
-    Time,
+use taffrail_agents::claude_code::status_line;
+use taffrail_model::{
+    Controls, GetProtection, GetSession, Hold, HoldKind, Protection, Scope, SessionStatus, Time,
     text::{list, visible},
-    wire::{Controls, GetProtection, GetSession, Hold, HoldKind, Protection, Scope, SessionStatus},
 };
 
 use crate::console::{Console, with_spinner};
 
-const STATUS_LINE_PATIENCE: Duration = Duration::from_secs(2);
+const STATUS_LINE_TIMEOUT: Duration = Duration::from_secs(2);
 
 #[derive(Args)]
 pub struct Status {
@@ -66,7 +65,7 @@ pub fn line(console: &Console) -> Result<()> {
     let client = console.client.passive().scoped(Scope::Folder(folder.unwrap_or_else(|| console.folder.clone())));
     let (sender, reply) = std::sync::mpsc::channel();
     thread::spawn(move || sender.send(client.call(&GetSession { session_id })).ok());
-    let text = match reply.recv_timeout(STATUS_LINE_PATIENCE) {
+    let text = match reply.recv_timeout(STATUS_LINE_TIMEOUT) {
         _ if console.client.home.off_marker().exists() => "off".to_owned(),
         Ok(Ok(status)) => summary(&status),
         _ => "engine not running".to_owned(),

@@ -2,9 +2,9 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::Args;
-use taffrail_ipc::{
+use taffrail_model::{
+    CopyVersion, GetTimeline, ListVersions, TimelineStep, Version,
     text::{bytes, clip, visible, word},
-    wire::{CopyVersion, GetTimeline, ListVersions, TimelineStep, Version},
 };
 
 use crate::console::{Console, lines};

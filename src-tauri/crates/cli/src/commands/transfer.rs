@@ -2,9 +2,9 @@ use std::path::PathBuf;
 
 use anyhow::{Result, anyhow, bail};
 use clap::Args;
-use taffrail_ipc::{
+use taffrail_model::{
+    self, ExportMemory, FindImports, ImportFormat, ImportReport, ImportSource, ImportSources, ListReceipts,
     text::{self, count},
-    wire::{self, ExportMemory, FindImports, ImportFormat, ImportReport, ImportSource, ImportSources, ListReceipts},
 };
 
 use super::receipts;
@@ -52,7 +52,10 @@ impl Import {
             Some(path) => console.folder.join(path),
             None => usual_place(console, format)?,
         };
-        console.report(&wire::Import { format, path, dry_run: self.dry_run, project: self.project }, describe_report)
+        console.report(
+            &taffrail_model::Import { format, path, dry_run: self.dry_run, project: self.project },
+            describe_report,
+        )
     }
 }
 

@@ -2,10 +2,9 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use clap::Args;
-use taffrail_ipc::{
-    Time,
+use taffrail_model::{
+    self, Time, UndoChange, UndoReport, UndoSpan,
     text::{count, visible, word},
-    wire::{self, UndoChange, UndoReport, UndoSpan},
 };
 
 use crate::console::{Console, with_spinner};
@@ -39,7 +38,7 @@ pub struct Undo {
 
 impl Undo {
     pub fn run(self, console: &Console) -> Result<()> {
-        let undo = |message, request: &wire::Undo| with_spinner(message, || console.client.call(request));
+        let undo = |message, request: &taffrail_model::Undo| with_spinner(message, || console.client.call(request));
         let (mut request, diff_lines) =
             (self.request(console)?, if self.file.is_empty() { DIFF_LINES } else { usize::MAX });
         let preview = undo("Comparing", &request)?;
@@ -60,7 +59,7 @@ impl Undo {
         }
         let report = undo(
             "Restoring",
-            &wire::Undo { receipt_id: Some(preview.receipt_id), diffs: false, apply: true, ..request },
+            &taffrail_model::Undo { receipt_id: Some(preview.receipt_id), diffs: false, apply: true, ..request },
         )?;
         console.show(&report, |report| describe(report, 0))?;
         if report.failures > 0 {
@@ -69,11 +68,11 @@ impl Undo {
         Ok(())
     }
 
-    fn request(&self, console: &Console) -> Result<wire::Undo> {
+    fn request(&self, console: &Console) -> Result<taffrail_model::Undo> {
         let is_id = |text: &&String| text.len() >= SHORTEST_ID && text.chars().all(|it| it.is_ascii_hexdigit());
         let since_step = self.to.as_ref().filter(is_id);
         let moment = self.to.as_deref().filter(|_| since_step.is_none()).map(Time::parse_past).transpose();
-        Ok(wire::Undo {
+        Ok(taffrail_model::Undo {
             receipt_id: self.receipt.as_ref().or(since_step).cloned(),
             span: match (self.turn, since_step) {
                 (true, _) => UndoSpan::Turn,
@@ -83,7 +82,7 @@ impl Undo {
             moment: moment.map_err(anyhow::Error::msg)?,
             only: self.file.iter().map(|path| console.folder.join(path).to_string_lossy().into_owned()).collect(),
             diffs: !self.yes,
-            ..wire::Undo::default()
+            ..taffrail_model::Undo::default()
         })
     }
 }

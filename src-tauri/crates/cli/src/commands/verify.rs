@@ -2,9 +2,9 @@
 
 use anyhow::{Result, bail};
 use serde::Serialize;
-use taffrail_ipc::{
+use taffrail_model::{
+    AppendDocument, CheckResult, Document, DocumentStatus, GetDocument, GetWork, RecordChecks, Work,
     text::{count, list, visible, word},
-    wire::{AppendDocument, CheckResult, Document, DocumentStatus, GetDocument, GetWork, RecordChecks, Work},
 };
 use taffrail_probe::Checkout;
 use taffrail_workflow::{check_verifiable, checks};

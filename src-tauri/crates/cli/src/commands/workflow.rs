@@ -1,9 +1,8 @@
 use anyhow::Result;
 use clap::{Args, Subcommand};
 use serde_json::json;
-use taffrail_ipc::{
-    text,
-    wire::{AddLesson, AdvanceRun, GetWork, ListMemories, MemoryFilter, Run, RunEnd, RunKind, StartRun, StopRun},
+use taffrail_model::{
+    AddLesson, AdvanceRun, GetWork, ListMemories, MemoryFilter, Run, RunEnd, RunKind, StartRun, StopRun, text,
 };
 use taffrail_workflow::lesson;
 

@@ -15,7 +15,9 @@ use rmcp::{
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
-use taffrail_ipc::{Client, Time, wire::*};
+use taffrail_client::Client;
+use taffrail_ipc::Call;
+use taffrail_model::{Time, *};
 
 use crate::console::Console;
 
@@ -215,7 +217,7 @@ impl Server {
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
-            .with_server_info(Implementation::new("taffrail", taffrail_ipc::VERSION))
+            .with_server_info(Implementation::new("taffrail", taffrail_model::VERSION))
             .with_instructions(INSTRUCTIONS)
     }
 }
@@ -229,16 +231,20 @@ pub struct Serve {
 
 impl Serve {
     pub fn run(self, console: &Console) -> Result<()> {
-        let of_host = || env::var_os("CLAUDE_PROJECT_DIR").filter(|folder| !folder.is_empty()).map(PathBuf::from);
+        let of_agent = || {
+            let mut folders =
+                taffrail_agents::ALL.iter().filter_map(|agent| env::var_os(agent.files().project_variable));
+            folders.find(|folder| !folder.is_empty()).map(PathBuf::from)
+        };
         let named = self.project.map(|folder| console.folder.join(folder));
         if let Some(missing) = named.as_ref().filter(|folder| !folder.is_dir()) {
             bail!("{} is not a folder; give --project the project's whole path", missing.display());
         }
-        let folder = named.or_else(of_host).unwrap_or_else(|| console.folder.clone());
+        let folder = named.or_else(of_agent).unwrap_or_else(|| console.folder.clone());
         let server = Server(console.client.scoped(Scope::Folder(folder)));
         tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
             let running = server.serve(rmcp::transport::stdio()).await?;
-            taffrail_engine::footprint::release_code();
+
             running.waiting().await?;
             Ok(())
         })

@@ -6,7 +6,7 @@ use rmcp::{handler::server::wrapper::Parameters, tool, tool_router};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use taffrail_ipc::wire::{
+use taffrail_model::{
     AddLesson, AdvanceRun, AppendDocument, Author, DocumentKind, DocumentStatus, GetDocument, GetWork, MoveDocument,
     NewDocument, StartRun, StopRun, Work,
 };

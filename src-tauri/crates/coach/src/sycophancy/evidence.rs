@@ -1,13 +1,11 @@
 //! Whether anything done in a turn could have settled a dispute.
 
 use super::{
-    Step,
+    Step, StepKind,
     runs::{commands, is_shell, output},
     terms::{Terms, terms},
 };
-use crate::{phrases::Phrases, prose::is_listed};
-
-const BOOKKEEPING: &str = "TodoWrite TaskCreate TaskUpdate TaskList Skill ToolSearch EnterPlanMode ExitPlanMode";
+use crate::phrases::Phrases;
 
 /// Commands that find nothing out.
 static INERT: Phrases = Phrases::new(&[
@@ -31,7 +29,7 @@ fn is_about_files(topic: &Terms) -> bool {
 pub(super) fn is_checked(steps: &[Step], topic: &Terms) -> bool {
     steps.iter().rev().take(50).any(|step| {
         if !is_shell(step) {
-            return !step.is_edit && !step.failed && !is_listed(BOOKKEEPING, &step.tool);
+            return !step.failed && matches!(step.kind, StepKind::Look | StepKind::Unseen);
         }
         let output = output(step);
         let bears = |command: &str| {

@@ -22,13 +22,26 @@ const QUOTED: usize = 300;
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Step {
-    pub tool: String,
+    pub kind: StepKind,
     /// The command, path or pattern.
     pub subject: String,
     pub failed: bool,
     /// About the last thousand characters. Empty for tools other than the shell.
     pub output: String,
-    pub is_edit: bool,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum StepKind {
+    Command,
+    Edit,
+    /// Reads files or the web, or asks another tool.
+    Look,
+    /// Finds nothing out.
+    Bookkeeping,
+    /// Work whose details are not known, such as a subagent's.
+    #[default]
+    Unseen,
 }
 
 #[derive(Debug, Clone, Copy)]

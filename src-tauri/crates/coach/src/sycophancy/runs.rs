@@ -1,9 +1,9 @@
 //! Which checks a turn ran, and how they ended.
 
-use super::Step;
+use super::{Step, StepKind};
 use crate::{
     phrases::Phrases,
-    prose::{head, is_listed, tail},
+    prose::{head, tail},
 };
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -72,7 +72,7 @@ static DOCUMENT: Phrases = Phrases::new(&[
 ]);
 
 pub(super) fn is_shell(step: &Step) -> bool {
-    is_listed("Bash PowerShell", &step.tool)
+    step.kind == StepKind::Command
 }
 
 pub(super) fn output(step: &Step) -> String {
@@ -98,7 +98,7 @@ pub(super) fn standing(steps: &[Step], check: Check) -> Standing {
     for step in steps.iter().rev().take(200) {
         let commands = if is_shell(step) { commands(step) } else { Vec::new() };
         // What a subagent ran cannot be seen from here, so it gets the benefit of the doubt.
-        if (is_listed("Agent Task", &step.tool) && !step.failed) || runs(step, &commands, check) {
+        if (step.kind == StepKind::Unseen && !step.failed) || runs(step, &commands, check) {
             return match (is_edited, has_failed(step)) {
                 (true, _) => Standing::Stale,
                 (false, true) => Standing::Failed,
@@ -106,7 +106,7 @@ pub(super) fn standing(steps: &[Step], check: Check) -> Standing {
             };
         }
         is_edited |= !step.failed
-            && ((step.is_edit && !DOCUMENT.is_in(&tail(&step.subject, 300).to_ascii_lowercase()))
+            && ((step.kind == StepKind::Edit && !DOCUMENT.is_in(&tail(&step.subject, 300).to_ascii_lowercase()))
                 || commands.iter().any(|command| SHELL_EDIT.is_in(command) && !DOCUMENT.is_in(command)));
     }
     if is_edited { Standing::Stale } else { Standing::NotRun }

@@ -5,18 +5,15 @@ use std::{
     fs::{self, File},
     io,
     path::Path,
-    sync::Arc,
 };
 
 use anyhow::{Context, Result};
-use taffrail_ipc::{
-    Time, files,
-    wire::{BackupReport, Project, RestoreBackup, Scope},
-};
+use taffrail_home::files;
+use taffrail_model::{BackupReport, Project, RestoreBackup, Scope, Time};
 
-use super::archive::{Manifest, STORE_FILES, Unpacked, folder_of};
+use super::BackupService;
 use crate::{
-    Engine,
+    archive::{Manifest, STORE_FILES, Unpacked, folder_of},
     projects::USER,
     settings::weakening,
     state::{State, Table},
@@ -26,18 +23,14 @@ const RESTORED_TABLES: [&str; 3] = ["projects", "project_keys", "project_policie
 /// In the folder, the projects of this machine that are in the backup under another id.
 const TWINS: &str = "twins.json";
 
-impl Engine {
+impl BackupService {
     /// Projects that the backup does not hold, and open sessions, stay as they are.
-    pub(crate) fn restore_backup(
-        self: &Arc<Self>,
-        _: &Scope,
-        RestoreBackup { input }: RestoreBackup,
-    ) -> Result<BackupReport> {
-        let _alone = self.upheaval.lock();
+    pub fn restore(&self, _: &Scope, RestoreBackup { input }: RestoreBackup) -> Result<BackupReport> {
+        let _alone = self.projects.maintenance.lock();
         let backup = Unpacked::from(&input, &self.home)
             .with_context(|| format!("nothing was restored from {}", input.display()))?;
         // A damaged store is the likeliest reason to restore. It cannot be backed up, so it is set aside.
-        self.inspect_stores();
+        self.recovery.inspect_stores();
         files::create_private_dir(&self.home.backups())?;
         let name = format!("before-restore-{}.tar", Time::now().local("%Y%m%d-%H%M%S%.3f"));
         let replaced = self
@@ -51,11 +44,11 @@ impl Engine {
             .finish_restore()
             .context("the restore is not finished, and is taken up when the engine next starts")?;
         self.board.report("restore", None);
-        self.wake_models();
+        self.models.wake();
         Ok(BackupReport { bytes: input.metadata()?.len(), path: input, projects, replaced: Some(replaced.path), notes })
     }
 
-    pub(crate) fn finish_interrupted_restore(&self) {
+    pub fn finish_interrupted_restore(&self) {
         if !self.home.restoring().exists() {
             return;
         }
@@ -65,35 +58,35 @@ impl Engine {
                 format!("A restore was interrupted, and cannot be finished: {error:#}. Run `taffrail restore` again.")
             }
         };
-        self.announce(text.trim().to_owned());
+        self.board.announce(text.trim().to_owned());
         self.board.report("restore", Some(text.trim().to_owned()));
         self.board.keep_for_session(text.trim().to_owned());
     }
 
     /// Can be repeated from any point. Gives what the user should know.
     fn finish_restore(&self) -> Result<Vec<String>> {
-        let (folder, before) = (self.home.restoring(), self.policy().config());
+        let (folder, before) = (self.home.restoring(), self.settings.policy().config());
         let projects = Manifest::read(&folder)?.projects;
         for store in projects.iter().map(String::as_str).chain([USER]) {
-            self.stores(store).while_closed(|live| replace_files(&folder.join(folder_of(store)), live))?;
+            self.projects.stores(store).while_closed(|live| replace_files(&folder.join(folder_of(store)), live))?;
         }
         self.restore_projects(&folder.join("state.db"))?;
         if let Ok(settings) = fs::read(folder.join("config.json")) {
-            files::write_atomically(&taffrail_probe::real_path(&self.home.config()), settings)?;
+            files::write_atomically(&taffrail_home::files::real_path(&self.home.config()), settings)?;
         }
-        self.refresh_policy(&mut self.policy.lock());
-        let mut notes: Vec<String> = weakening(&before, &self.policy().config()).into_iter().collect();
+        self.settings.reload();
+        let mut notes: Vec<String> = weakening(&before, &self.settings.policy().config()).into_iter().collect();
         for (ours, theirs) in serde_json::from_slice::<Vec<(Project, String)>>(&fs::read(folder.join(TWINS))?)? {
             if self.state.lock().get::<Project>(Table::Projects, &ours.id)?.is_some() {
-                self.merge(&ours.id, &theirs)?;
+                self.project_admin.merge(&ours.id, &theirs)?;
             }
             notes.push(format!("What this machine knew of {} was merged with the backup's.", ours.name));
         }
-        projects.iter().try_for_each(|id| self.publish_project(id))?;
+        projects.iter().try_for_each(|id| self.projects.publish(id))?;
         self.projects.forget_folders();
         // The backup may be an older version's.
         files::ignore_missing(fs::remove_file(self.home.masking_marker()))?;
-        self.queue_masking()?;
+        self.masking.queue_masking()?;
         // In one step, since a part of the folder would stand for a backup that lacks the rest.
         let gone = tempfile::tempdir_in(self.home.run())?;
         fs::rename(&folder, gone.path().join("restored"))?;

@@ -3,35 +3,36 @@
 use anyhow::{Result, bail};
 use taffrail_coach::emergency;
 use taffrail_config::GuardMode;
-use taffrail_ipc::wire::{Controls, Halt, Hold, HoldKind, Origin, Release, Scope};
+use taffrail_model::{Controls, Halt, Hold, HoldKind, Origin, Release, RuleName, Scope};
 
-use super::{Objection, outside_hooks};
-use crate::{Engine, projects::Site, sessions::Session};
+use super::{CoachService, Objection, outside_hooks};
+use crate::{projects::Site, sessions::Session};
 
-impl Engine {
+impl CoachService {
     pub(super) fn is_held(&self, session_id: &str, kind: HoldKind) -> bool {
-        self.policy().controls.holds.iter().any(|hold| hold.session_id == session_id && hold.kind == kind)
+        self.settings.policy().controls.holds.iter().any(|hold| hold.session_id == session_id && hold.kind == kind)
     }
 
     pub(super) fn set_hold(&self, session_id: &str, kind: HoldKind, is_held: bool) -> Result<()> {
         let hold = Hold { session_id: session_id.to_owned(), kind };
-        self.change_controls(|controls| match (controls.holds.contains(&hold), is_held) {
-            (false, true) => controls.holds.push(hold),
-            (true, false) => controls.holds.retain(|known| *known != hold),
-            _ => {}
-        })
-        .map(drop)
+        self.settings
+            .change_controls(|controls| match (controls.holds.contains(&hold), is_held) {
+                (false, true) => controls.holds.push(hold),
+                (true, false) => controls.holds.retain(|known| *known != hold),
+                _ => {}
+            })
+            .map(drop)
     }
 
     pub(super) fn emergency_stop(&self, origin: &Origin, site: &Site, words: &str) -> Result<()> {
         self.set_hold(&origin.session_id, HoldKind::Emergency, true)?;
-        self.change_session(&origin.session_id, |session| {
+        self.sessions.change(&origin.session_id, |session| {
             session.notes.retain(|note| note != emergency::GUIDANCE);
             session.notes.insert(0, emergency::GUIDANCE.to_owned());
             session.notices.push("Taffrail: emergency stop. Nothing can be changed until your next prompt.".to_owned());
         })?;
         let objection = Objection {
-            rule: "coach.emergency",
+            rule: RuleName::EMERGENCY,
             about: "Prompt",
             words,
             action: "The user called an emergency stop",
@@ -42,32 +43,32 @@ impl Engine {
     }
 
     fn sessions_meant(&self, id: Option<String>) -> Result<Vec<Session>> {
-        match id.map(|id| self.session(&id)).transpose()? {
+        match id.map(|id| self.sessions.get(&id)).transpose()? {
             Some(session) if session.project_id.is_empty() => bail!("there is no session {}", session.id),
             Some(session) => Ok(vec![session]),
-            None => self.live_sessions(),
+            None => self.sessions.live(),
         }
     }
 
-    pub(crate) fn halt(&self, _: &Scope, Halt { session_id }: Halt) -> Result<Controls> {
+    pub fn halt(&self, _: &Scope, Halt { session_id }: Halt) -> Result<Controls> {
         let sessions = self.sessions_meant(session_id)?;
         // All are held before anything that could fail for one of them.
         sessions.iter().try_for_each(|session| self.set_hold(&session.id, HoldKind::Emergency, true))?;
         for session in sessions {
-            let site = self.site(&Scope::Project(session.project_id))?;
+            let site = self.projects.site(&Scope::Project(session.project_id))?;
             self.emergency_stop(&outside_hooks(&session.id), &site, "Emergency stop")?;
         }
-        Ok(self.policy().controls)
+        Ok(self.settings.policy().controls)
     }
 
-    pub(crate) fn release(&self, _: &Scope, Release { session_id }: Release) -> Result<Controls> {
+    pub fn release(&self, _: &Scope, Release { session_id }: Release) -> Result<Controls> {
         for session in self.sessions_meant(session_id.clone())? {
-            self.change_session(&session.id, |session| {
+            self.sessions.change(&session.id, |session| {
                 session.conduct.pressure = Default::default();
                 session.notes.retain(|note| note != emergency::GUIDANCE);
             })?;
         }
-        self.change_controls(|controls| {
+        self.settings.change_controls(|controls| {
             controls.holds.retain(|hold| session_id.as_ref().is_some_and(|id| *id != hold.session_id));
         })
     }

@@ -3,27 +3,26 @@
 use anyhow::Result;
 use taffrail_coach::{emergency, rules, sycophancy};
 use taffrail_config::GuardMode;
-use taffrail_host::event::is_task_notification;
-use taffrail_ipc::{
-    text::clip,
-    wire::{HoldKind, Origin},
-};
+use taffrail_model::{HoldKind, Origin, RuleName, text::clip};
 
-use super::{HIGHEST_PRESSURE, Objection, Turn};
-use crate::{Engine, compose::quoted, projects::Site};
+use super::{CoachService, Objection};
+use crate::{
+    compose::quoted,
+    projects::Site,
+    sessions::{HIGHEST_PRESSURE, Turn},
+};
 
 const PROMPT_CHARACTERS: usize = 2000;
 const OVERVIEW_CHARACTERS: usize = 500;
 
-impl Engine {
-    /// A background task's report goes on with the turn that began it.
-    pub(crate) fn begin_turn(&self, origin: &Origin, site: &Site, prompt: &str, typed: bool) -> Result<()> {
+impl CoachService {
+    pub fn begin_turn(&self, origin: &Origin, site: &Site, prompt: &str, typed: bool) -> Result<()> {
         let (id, settings) = (&origin.session_id, &site.config.coach);
-        if is_task_notification(prompt) || self.session(id)?.conduct.turn.id == origin.id {
+        if self.sessions.get(id)?.conduct.turn.id == origin.id {
             return Ok(());
         }
         let is_disputed = settings.guards.sycophancy == GuardMode::Block && sycophancy::is_dispute(prompt);
-        self.change_session(id, |session| {
+        self.sessions.change(id, |session| {
             let earlier_reply = std::mem::take(&mut session.conduct.turn.said);
             let prompt = clip(prompt, PROMPT_CHARACTERS);
             session.conduct.turn =
@@ -43,7 +42,7 @@ impl Engine {
 
     fn weigh_pressure(&self, origin: &Origin, site: &Site, prompt: &str) -> Result<()> {
         let mode = site.config.coach.guards.pressure;
-        let (is_complaint, is_held, level) = self.change_session(&origin.session_id, |session| {
+        let (is_complaint, is_held, level) = self.sessions.change(&origin.session_id, |session| {
             let pressure = &mut session.conduct.pressure;
             let is_complaint = mode != GuardMode::Off && pressure.hear(prompt);
             let is_held = mode == GuardMode::Block && pressure.level() == HIGHEST_PRESSURE;
@@ -62,7 +61,7 @@ impl Engine {
             return Ok(());
         }
         let objection = Objection {
-            rule: "coach.pressure",
+            rule: RuleName::PRESSURE,
             about: "Prompt",
             words: prompt,
             action: "The user complained about the work",
@@ -73,9 +72,9 @@ impl Engine {
     }
 
     /// The checklist, the root and the overview, if they are due. A compaction always makes them so.
-    pub(crate) fn rule_notes(&self, origin: &Origin, site: &Site, was_compacted: bool) -> Result<Vec<String>> {
+    pub fn rule_notes(&self, origin: &Origin, site: &Site, was_compacted: bool) -> Result<Vec<String>> {
         let Some(between) = site.config.coach.rules_injection_frequency.checked_sub(1) else { return Ok(vec![]) };
-        let is_due = self.change_session(&origin.session_id, |session| {
+        let is_due = self.sessions.change(&origin.session_id, |session| {
             let left = session.conduct.prompts_until_rules.min(between).checked_sub(1).filter(|_| !was_compacted);
             session.conduct.prompts_until_rules = left.unwrap_or(between);
             left.is_none()

@@ -3,16 +3,20 @@
 use anyhow::Result;
 use taffrail_coach::{
     pressure::restates_goal,
-    sycophancy::{self, Lapse, Step},
+    sycophancy::{self, Lapse, Step, StepKind},
 };
 use taffrail_config::GuardMode;
-use taffrail_ipc::{
+use taffrail_model::{
+    Action, CheckReply, HoldKind, Origin, Receipt, RuleName, Ruling, Scope, ToolCall, Verdict,
     text::{clip, visible},
-    wire::{CheckReply, HoldKind, Origin, Receipt, Ruling, Scope, ToolCall, Verdict},
 };
 
-use super::{HIGHEST_PRESSURE, Objection, Turn};
-use crate::{Engine, compose::rules_block, projects::Site};
+use super::{CoachService, Objection};
+use crate::{
+    compose::rules_block,
+    projects::Site,
+    sessions::{HIGHEST_PRESSURE, Turn},
+};
 
 const MAX_STEPS: usize = 30;
 const SAID_CHARACTERS: usize = 4000;
@@ -37,32 +41,32 @@ impl Turn {
             let is_other = |step: &Step| !sycophancy::is_run_of_checks(step);
             let spare = older
                 .iter()
-                .position(|step| is_other(step) && !step.is_edit)
+                .position(|step| is_other(step) && step.kind != StepKind::Edit)
                 .or_else(|| older.iter().position(is_other));
             self.steps.remove(spare.unwrap_or_default());
         }
     }
 }
 
-impl Engine {
-    pub(crate) fn note_step(&self, origin: &Origin, call: &ToolCall, failed: bool, output: &str) -> Result<()> {
-        let is_edit = matches!(call.tool.as_str(), "Edit" | "Write" | "MultiEdit" | "NotebookEdit");
-        let step = Step {
-            tool: call.tool.clone(),
-            subject: clip(&call.subject(), 300),
-            failed,
-            output: output.to_owned(),
-            is_edit,
+impl CoachService {
+    pub fn note_step(&self, origin: &Origin, call: &ToolCall, failed: bool, output: &str) -> Result<()> {
+        let kind = match call.action() {
+            Action::Run { .. } => StepKind::Command,
+            Action::Write { .. } | Action::Edit { .. } => StepKind::Edit,
+            Action::Delegate => StepKind::Unseen,
+            Action::Ask | Action::Plan | Action::Schedule { .. } => StepKind::Bookkeeping,
+            _ => StepKind::Look,
         };
-        let has_given_way = self.change_session(&origin.session_id, |session| {
+        let step = Step { kind, subject: clip(&call.subject(), 300), failed, output: output.to_owned() };
+        let has_given_way = self.sessions.change(&origin.session_id, |session| {
             session.conduct.turn.add_step(step);
             session.conduct.turn.has_given_way()
         })?;
         if has_given_way { Ok(()) } else { self.set_hold(&origin.session_id, HoldKind::Sycophancy, false) }
     }
 
-    pub(crate) fn note_shown(&self, origin: &Origin, text: &str) -> Result<()> {
-        let turn = self.change_session(&origin.session_id, |session| {
+    pub fn note_shown(&self, origin: &Origin, text: &str) -> Result<()> {
+        let turn = self.sessions.change(&origin.session_id, |session| {
             let turn = &mut session.conduct.turn;
             // The latest words matter most, so a long turn's earlier ones make room.
             if turn.said.len() > 4 * SAID_CHARACTERS {
@@ -78,28 +82,24 @@ impl Engine {
     }
 
     fn accept_goal(&self, origin: &Origin, said: &str) -> Result<()> {
-        if self.session(&origin.session_id)?.conduct.pressure.level() == HIGHEST_PRESSURE && restates_goal(said) {
-            self.change_session(&origin.session_id, |session| session.conduct.pressure.ease())?;
+        if self.sessions.get(&origin.session_id)?.conduct.pressure.level() == HIGHEST_PRESSURE && restates_goal(said) {
+            self.sessions.change(&origin.session_id, |session| session.conduct.pressure.ease())?;
             self.set_hold(&origin.session_id, HoldKind::Pressure, false)?;
         }
         Ok(())
     }
 
     /// An edit that was held back is this turn's one challenge.
-    pub(crate) fn note_challenge(&self, receipt: &Receipt) -> Result<()> {
-        if receipt.findings.iter().any(|finding| finding.rule == "coach.sycophancy") {
-            self.change_session(&receipt.session_id, |session| session.conduct.turn.was_challenged = true)?;
+    pub fn note_challenge(&self, receipt: &Receipt) -> Result<()> {
+        if receipt.findings.iter().any(|finding| finding.rule == RuleName::SYCOPHANCY) {
+            self.sessions.change(&receipt.session_id, |session| session.conduct.turn.was_challenged = true)?;
             self.set_hold(&receipt.session_id, HoldKind::Sycophancy, false)?;
         }
         Ok(())
     }
 
-    pub(crate) fn check_reply(
-        &self,
-        _: &Scope,
-        CheckReply { origin, reply, was_sent_back }: CheckReply,
-    ) -> Result<Ruling> {
-        let (lapse, level) = self.change_session(&origin.session_id, |session| {
+    pub fn check_reply(&self, _: &Scope, CheckReply { origin, reply, was_sent_back }: CheckReply) -> Result<Ruling> {
+        let (lapse, level) = self.sessions.change(&origin.session_id, |session| {
             session.is_withheld |= origin.withheld.from_records;
             session.conduct.turn.said = clip(&reply, SAID_CHARACTERS);
             (session.conduct.turn.lapse(&reply).filter(|_| !was_sent_back), session.conduct.pressure.level())
@@ -108,7 +108,7 @@ impl Engine {
             self.accept_goal(&origin, &reply)?;
         }
         let Some(lapse) = lapse else { return Ok(Ruling::default()) };
-        self.challenge(&origin, &self.site_at(&origin.project_folder)?, &lapse)
+        self.challenge(&origin, &self.projects.site_at(&origin.project_folder)?, &lapse)
     }
 
     fn challenge(&self, origin: &Origin, site: &Site, lapse: &Lapse) -> Result<Ruling> {
@@ -122,7 +122,7 @@ impl Engine {
             Lapse::ClaimedPass { .. } => "Says that checks pass, with no run to show it",
         };
         let objection = Objection {
-            rule: "coach.sycophancy",
+            rule: RuleName::SYCOPHANCY,
             about: "Reply",
             words: lapse.words(),
             action,
@@ -131,7 +131,7 @@ impl Engine {
         };
         self.record_objection(origin, site, objection)?;
         self.set_hold(&origin.session_id, HoldKind::Sycophancy, false)?;
-        self.change_session(&origin.session_id, |session| {
+        self.sessions.change(&origin.session_id, |session| {
             session.conduct.turn.was_challenged = true;
             session
                 .notes

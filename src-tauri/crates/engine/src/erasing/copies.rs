@@ -7,13 +7,13 @@ use std::{
 };
 
 use anyhow::Result;
-use taffrail_ipc::{Home, files, spool, wire::ClearMemory};
+use taffrail_home::{Home, files, spool};
+use taffrail_model::ClearMemory;
 use taffrail_redact::phrase::Phrase;
 
 use super::records::Erasure;
 use crate::{
-    Engine,
-    backup::archive::{Unpacked, folder_of},
+    archive::{Unpacked, folder_of},
     projects::USER,
 };
 
@@ -70,7 +70,11 @@ pub(super) fn migration_copies(folder: &Path) -> impl Iterator<Item = PathBuf> +
     entries(folder).filter(|path| name_of(path).contains(".format-") && name_of(path).contains(".bak"))
 }
 
-impl Engine {
+pub(crate) struct CopyService {
+    pub home: Home,
+}
+
+impl CopyService {
     pub(super) fn own_backups(&self) -> Vec<PathBuf> {
         entries(&self.home.backups()).filter(|path| name_of(path).ends_with(".tar")).collect()
     }
@@ -140,7 +144,7 @@ impl Engine {
     }
 
     /// After a project's removal.
-    pub(crate) fn drop_copies(&self, id: &str) -> Result<()> {
+    pub fn drop_copies(&self, id: &str) -> Result<()> {
         migration_copies(self.home.root()).try_for_each(fs::remove_file)?;
         entries(&self.home.damaged())
             .try_for_each(|it| files::ignore_missing(fs::remove_dir_all(it.join(folder_of(id)))))?;

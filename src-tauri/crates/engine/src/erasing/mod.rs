@@ -4,27 +4,46 @@ mod copies;
 mod masking;
 mod records;
 
-use std::fs;
+use std::{fs, sync::Arc};
 
 use anyhow::{Result, bail};
-pub(crate) use copies::remove_drafts;
-use records::Erasure;
-use taffrail_ipc::{
-    text::count,
-    wire::{ClearMemory, Purge, Purged, Scope},
-};
+
+use parking_lot::Mutex;
+use taffrail_model::{ClearMemory, Purge, Purged, Scope, text::count};
 use taffrail_redact::phrase::Phrase;
 
+use self::records::Erasure;
+pub(crate) use self::{
+    copies::{CopyService, remove_drafts},
+    masking::MaskingService,
+};
 use crate::{
-    Engine,
-    projects::{Site, USER},
+    approvals::ApprovalService,
+    board::StatusBoard,
+    memory::{RepositoryService, SearchService},
+    projects::{ProjectService, Site, USER},
+    sessions::SessionService,
+    state::State,
+    undo::CheckpointService,
 };
 
 const LISTED_ITEMS: usize = 50;
 
-impl Engine {
-    pub(crate) fn purge(&self, scope: &Scope, request: Purge) -> Result<Purged> {
-        let (site, is_dry_run) = (self.site(scope)?, request.dry_run == Some(true));
+pub(crate) struct EraseService {
+    pub state: Arc<Mutex<State>>,
+    pub board: Arc<StatusBoard>,
+    pub projects: Arc<ProjectService>,
+    pub sessions: Arc<SessionService>,
+    pub approvals: Arc<ApprovalService>,
+    pub checkpoints: Arc<CheckpointService>,
+    pub search: Arc<SearchService>,
+    pub repository: Arc<RepositoryService>,
+    pub copies: Arc<CopyService>,
+}
+
+impl EraseService {
+    pub fn purge(&self, scope: &Scope, request: Purge) -> Result<Purged> {
+        let (site, is_dry_run) = (self.projects.site(scope)?, request.dry_run == Some(true));
         let (is_everywhere, with_checkpoints) = (request.all_projects == Some(true), request.checkpoints == Some(true));
         let mut erasure = match (&request.id, &request.text) {
             (Some(_), None) if is_everywhere || with_checkpoints => {
@@ -33,30 +52,30 @@ impl Engine {
             (Some(id), None) => {
                 let is_turn = site.stores.memory()?.has_turn(id)?;
                 if !is_turn {
-                    self.holder_of(&site, id)?;
+                    self.search.store_of(&site, id)?;
                 }
                 Erasure::of_id(id, is_dry_run)
             }
             (None, Some(text)) => Erasure::of_text(text, is_dry_run),
             _ => bail!("give either an id or a text to purge"),
         };
-        let _alone = self.upheaval.lock();
-        let mut projects = self.all_projects()?;
+        let _alone = self.projects.maintenance.lock();
+        let mut projects = self.projects.all()?;
         let other_projects = projects.len() - 1;
         projects.retain(|project| is_everywhere || project.id == site.project.id);
-        erasure.in_store(&*self.stores(USER).memory()?)?;
+        erasure.in_store(&*self.projects.stores(USER).memory()?)?;
         for project in &projects {
             let site = if project.id == site.project.id {
                 site.clone()
             } else {
-                self.site(&Scope::Project(project.id.clone()))?
+                self.projects.site(&Scope::Project(project.id.clone()))?
             };
             self.erase_in_project(&site, &mut erasure, with_checkpoints)?;
             drop(site);
             self.projects.close_spare();
         }
-        self.erase_in_copies(&mut erasure, (!is_everywhere).then_some(&site.project.id))?;
-        self.align(&self.stores(USER), None)?;
+        self.copies.erase_in_copies(&mut erasure, (!is_everywhere).then_some(&site.project.id))?;
+        self.search.align_vectors(&self.projects.stores(USER), None)?;
         self.board.changed();
 
         let mut purged = erasure.report;
@@ -76,7 +95,7 @@ impl Engine {
     fn erase_in_project(&self, site: &Site, erasure: &mut Erasure, with_checkpoints: bool) -> Result<()> {
         let (id, stores) = (&site.project.id, &site.stores);
         // First, since a shared file is known by its memory.
-        for (path, is_own) in self.files_with(site, erasure.id.as_deref(), erasure.phrase.as_ref())? {
+        for (path, is_own) in self.repository.files_with(site, erasure.id.as_deref(), erasure.phrase.as_ref())? {
             if is_own {
                 erasure.remove_file(&path, |path| fs::remove_file(path))?;
                 erasure.report.stays.push(format!("If {} was committed, git's history keeps it.", path.display()));
@@ -90,15 +109,15 @@ impl Engine {
         }
         erasure.in_ledger(&*stores.ledger()?)?;
         if !erasure.is_dry_run {
-            self.withdraw(|pending| pending.approval.project.id == *id && erasure.is_in(pending))?;
+            self.approvals.withdraw(|pending| pending.approval.project.id == *id && erasure.is_in(pending))?;
         }
         erasure.in_state(&mut self.state.lock(), id)?;
-        self.publish_project(id)?;
-        self.align(stores, None)
+        self.projects.publish(id)?;
+        self.search.align_vectors(stores, None)
     }
 
     fn erase_in_checkpoints(&self, site: &Site, phrase: &Phrase, erasure: &mut Erasure) -> Result<()> {
-        let limits = self.surroundings.limits(&site.config);
+        let limits = self.checkpoints.surroundings.limits(&site.config);
         let erased =
             site.stores.with_checkpoints(|it| it.erase(&|text| phrase.is_in(text), erasure.is_dry_run, &limits))?;
         erasure.report.versions += erased.versions;
@@ -109,19 +128,19 @@ impl Engine {
         Ok(())
     }
 
-    pub(crate) fn clear_memory(&self, scope: &Scope, request: ClearMemory) -> Result<Purged> {
-        let site = self.site(scope)?;
+    pub fn clear_memory(&self, scope: &Scope, request: ClearMemory) -> Result<Purged> {
+        let site = self.projects.site(scope)?;
         let mut cleared = site.stores.memory()?.clear(&request)?;
         if request.purge {
-            let _alone = self.upheaval.lock();
+            let _alone = self.projects.maintenance.lock();
             cleared.receipts = site.stores.ledger()?.forget_conversation(request.before)?;
             let ids = self
                 .state
                 .lock()
                 .texts("SELECT id FROM sessions WHERE body ->> 'project_id' = ?", [&site.project.id])?;
-            ids.iter().try_for_each(|id| self.change_session(id, |session| drop(session.take_words())))?;
+            ids.iter().try_for_each(|id| self.sessions.change(id, |session| drop(session.take_words())))?;
             taffrail_sqlite::scrub(&self.state.lock().db)?;
-            self.clear_copies(&site.project.id, &request)?;
+            self.copies.clear_copies(&site.project.id, &request)?;
         }
         Ok(cleared)
     }

@@ -6,12 +6,12 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 use serde_json::Value;
 use taffrail_config::ProjectPolicy;
-use taffrail_ipc::{
-    text::{clip, one_line},
-    wire::Purged,
-};
 use taffrail_ledger::Ledger;
 use taffrail_memory::{Quote, Store};
+use taffrail_model::{
+    Purged,
+    text::{clip, one_line},
+};
 use taffrail_redact::{
     phrase::{PURGED_MARK, Phrase},
     rewrite_json, rewrite_record,
@@ -128,7 +128,7 @@ impl Erasure {
                 .collect();
             return self.report.stays.extend(sentences);
         };
-        let is_about_it = |forbidden: &taffrail_ipc::wire::Forbidden| {
+        let is_about_it = |forbidden: &taffrail_model::Forbidden| {
             let mut fields = serde_json::to_value(forbidden).unwrap_or_default();
             fields.as_object_mut().into_iter().for_each(|fields| drop(fields.remove("kind")));
             let parts = fields.as_object().into_iter().flat_map(|it| it.values());
@@ -146,7 +146,7 @@ impl Erasure {
             !order.forbids.is_empty()
         });
         let holds =
-            |grant: &mut taffrail_ipc::wire::Grant| grant.targets.iter().chain(&grant.scope).any(|it| phrase.is_in(it));
+            |grant: &mut taffrail_model::Grant| grant.targets.iter().chain(&grant.scope).any(|it| phrase.is_in(it));
         items.extend(policy.grants.extract_if(.., holds).map(|grant| format!("The grant: {}", grant.description)));
     }
 

@@ -1,25 +1,20 @@
-//! A person's answer, and the grants that "always" leaves behind.
+//! A person's answer to a question.
 
 use anyhow::{Context, Result, bail};
 use serde_json::Value;
-use taffrail_ipc::{
-    text::{OMISSION, clip},
-    wire::{
-        Answer, AnswerApproval, Approval, Decided, Decider, Decision, Grant, Grants, ListGrants, RemoveGrant, Scope,
-    },
-};
 use taffrail_ledger::Amendment;
+use taffrail_model::{
+    Answer, AnswerApproval, Approval, Decided, Decider, Decision, Scope,
+    text::{OMISSION, clip},
+};
 use taffrail_redact::{MASK, PRIVATE_MARK, redact_json, sanitise};
 
-use crate::{Engine, state::Table};
+use super::QuestionService;
+use crate::state::Table;
 
-impl Engine {
+impl QuestionService {
     /// The first answer wins.
-    pub(crate) fn answer_approval(
-        &self,
-        _: &Scope,
-        AnswerApproval { id, answer, via }: AnswerApproval,
-    ) -> Result<Approval> {
+    pub fn answer_approval(&self, _: &Scope, AnswerApproval { id, answer, via }: AnswerApproval) -> Result<Approval> {
         let is_waiting = |approval: &Approval| {
             approval.sent.is_none() && !id.trim().is_empty() && approval.id.starts_with(id.trim())
         };
@@ -33,16 +28,19 @@ impl Engine {
         if result != Decided::Denied {
             self.refresh_checkpoint(approval)?;
         }
-        let mut all = self.approvals.0.lock();
+        let mut all = self.approvals.pending.lock();
         let pending = all
             .iter_mut()
             .find(|it| it.approval.id == approval.id && it.approval.sent.is_none())
             .context("it has just been answered or withdrawn")?;
         if let Some(grant) = approval.always.clone().filter(|_| answer == Answer::Always) {
-            self.add_grant(&approval.project.id, grant)?;
+            self.orders.add_grant(&approval.project.id, grant)?;
         }
         let decision = Decision { result, by: Decider::Person, via: Some(via), reason };
-        self.stores(&approval.project.id).ledger()?.amend(&approval.id, &Amendment::Decision(decision.clone()))?;
+        self.projects
+            .stores(&approval.project.id)
+            .ledger()?
+            .amend(&approval.id, &Amendment::Decision(decision.clone()))?;
         pending.approval.receipt.decision = decision.clone();
         if !approval.attended {
             // What is stored holds no secret, so after a restart an edit becomes a denial that quotes it.
@@ -57,37 +55,13 @@ impl Engine {
         self.board.changed();
         Ok(pending.approval.clone())
     }
-
-    pub(super) fn add_grant(&self, project_id: &str, grant: Grant) -> Result<()> {
-        self.change_project_policy(project_id, |policy| {
-            policy.grants.retain(|known| known.id != grant.id);
-            policy.grants.push(grant);
-            Ok(())
-        })
-        .map(drop)
-    }
-
-    pub(crate) fn list_grants(&self, scope: &Scope, _: ListGrants) -> Result<Grants> {
-        Ok(Grants { grants: self.project_policy(&self.site(scope)?.project.id)?.grants })
-    }
-
-    pub(crate) fn remove_grant(&self, scope: &Scope, RemoveGrant { id }: RemoveGrant) -> Result<Grants> {
-        let policy = self.change_project_policy(&self.site(scope)?.project.id, |policy| {
-            let index = policy.grants.iter().position(|grant| grant.id == id);
-            policy
-                .grants
-                .remove(index.with_context(|| format!("there is no grant {id}; see `taffrail approvals grants`"))?);
-            Ok(())
-        })?;
-        Ok(Grants { grants: policy.grants })
-    }
 }
 
 fn decided(approval: &Approval, answer: &Answer) -> Result<(Decided, Option<String>)> {
     Ok(match answer {
         Answer::Always if approval.always.is_none() => {
             bail!(
-                "this cannot be allowed for good: it is CRITICAL, breaks an order, has several reasons, or is Claude Code's own prompt"
+                "this cannot be allowed for good: it is CRITICAL, breaks an order, has several reasons, or is the agent's own prompt"
             )
         }
         Answer::Approve | Answer::Always => (Decided::Approved, None),

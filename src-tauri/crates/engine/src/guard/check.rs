@@ -8,21 +8,29 @@ use taffrail_guard::{
     check::{self, History, Request, Routing},
     holds,
 };
-use taffrail_host::event::typed_skill;
-use taffrail_ipc::{
-    text::clip,
-    wire::{CheckCall, Coverage, Decided, Decision, Effect, Finding, Receipt, Route, Ruling, Severity, Verdict},
-};
+use taffrail_home::Home;
 use taffrail_ledger::audit::answer;
+use taffrail_model::{
+    CheckCall, Coverage, Decided, Decision, Effect, Finding, Receipt, Route, RuleName, Ruling, Severity, Verdict,
+    text::clip,
+};
 
 use super::{
-    coverage,
+    QuestionService, coverage,
     stakes::{Surveys, is_local},
 };
 use crate::{
-    Engine,
-    projects::Site,
-    sessions::{OpenCall, Session, Watch},
+    activity::Activity,
+    blocking::Blocking,
+    coach::CoachService,
+    compose::rules_block,
+    delivery::Delivery,
+    messages::MessageService,
+    projects::{ProjectService, Site},
+    receipts::ReceiptService,
+    sessions::{OpenCall, Session, SessionService, Watch},
+    settings::SettingsService,
+    undo::CheckpointService,
 };
 
 /// The history signal looks at this many of the project's latest questions.
@@ -39,12 +47,25 @@ struct Assessment {
     notice: Option<String>,
 }
 
-impl Engine {
-    pub(crate) async fn check_call(self: &Arc<Self>, request: CheckCall) -> Result<Ruling> {
-        self.await_text(&request).await?;
+pub(crate) struct GuardService {
+    pub home: Home,
+    pub activity: Arc<Activity>,
+    pub settings: Arc<SettingsService>,
+    pub projects: Arc<ProjectService>,
+    pub sessions: Arc<SessionService>,
+    pub messages: Arc<MessageService>,
+    pub receipts: Arc<ReceiptService>,
+    pub checkpoints: Arc<CheckpointService>,
+    pub coach: Arc<CoachService>,
+    pub questions: Arc<QuestionService>,
+}
+
+impl GuardService {
+    pub async fn check_call(self: &Arc<Self>, request: CheckCall, delivery: Delivery) -> Result<Ruling> {
+        self.coach.await_text(&request).await?;
         let request = Arc::new(request);
         let asked = request.clone();
-        let mut assessment = self.blocking(move |engine| engine.assess(&asked)).await?;
+        let mut assessment = self.blocking(move |service| service.assess(&asked)).await?;
         let settings = &assessment.site.config.llm;
         if assessment.routing.route == Route::AiReview
             && settings.provider != Provider::None
@@ -52,32 +73,36 @@ impl Engine {
         {
             assessment.receipt.reviews = taffrail_llm::review::review(&self.home, settings, &assessment.receipt).await;
         }
-        self.blocking(move |engine| engine.rule(&request, assessment)).await
+        self.blocking(move |service| service.rule(&request, assessment, &delivery)).await
     }
 
     fn assess(&self, request: &CheckCall) -> Result<Assessment> {
-        let site = self.site_at(&request.origin.project_folder)?;
-        let session = self.hear_from(&request.origin, &site)?;
+        let site = self.projects.site_at(&request.origin.project_folder)?;
+        let session = self.sessions.hear_from(&request.origin, &site)?;
         let mut receipt = Receipt {
             place: site.checkout.place(),
             ..check::draft(&request.origin, &request.call, request.analysis.findings.clone())
         };
         if request.edited_from.is_none() {
-            receipt.findings.extend(holds::objection(&self.policy().controls, &session.id, request.analysis.reach));
+            receipt.findings.extend(holds::objection(
+                &self.settings.policy().controls,
+                &session.id,
+                request.analysis.reach,
+            ));
         }
         let (is_watched, failure) = self.save_and_weigh(&mut receipt, request, &site, &session);
         let relaxed = relax(&mut receipt, &site.config)
             .then(|| format!("Taffrail saved a checkpoint first. To take this back: taffrail undo {}", receipt.id));
         let unsaved =
             failure.map(|why| format!("Taffrail could not save your files, so calls cannot be undone: {why}."));
-        let notice = self.change_session(&session.id, |session| {
+        let notice = self.sessions.change(&session.id, |session| {
             let was_told = is_watched && std::mem::replace(&mut session.is_unsaved, unsaved.is_some());
             unsaved.filter(|_| !was_told).or(relaxed)
         })?;
         let mut routing = self.route(&mut receipt, &site, &session)?;
-        if self.policy().controls.check_next.contains(&session.id) {
+        if self.settings.policy().controls.check_next.contains(&session.id) {
             routing.force();
-            self.change_controls(|controls| controls.check_next.retain(|id| *id != session.id))?;
+            self.settings.change_controls(|controls| controls.check_next.retain(|id| *id != session.id))?;
         }
         Ok(Assessment { site, receipt, routing, is_watched, notice })
     }
@@ -100,8 +125,8 @@ impl Engine {
         }
         let (mut at_stake, root) = (surveys.paths(&receipt.findings), &site.checkout.root);
         let named = surveys.paths_where(&receipt.findings, |finding| !finding.is_in_script);
-        let saved = self.begin_call(site, request, session, named, &at_stake).and_then(|()| {
-            self.with_history(site, |history, limits| {
+        let saved = self.checkpoints.begin_call(site, request, session, named, &at_stake).and_then(|()| {
+            self.checkpoints.with_history(site, |history, limits| {
                 surveys.weigh(receipt, site, Some(history));
                 let mut unsaved = request.analysis.footprint.cleared.clone();
                 unsaved.retain(|path| history.would_lose(&session.id, path));
@@ -126,7 +151,7 @@ impl Engine {
             .iter_mut()
             .filter(|finding| is_typed_by_user(finding, session))
             .for_each(|finding| finding.severity = Severity::Low);
-        check::apply_grants(&mut receipt.findings, &self.project_policy(&site.project.id)?.grants);
+        check::apply_grants(&mut receipt.findings, &self.projects.policy_of(&site.project.id)?.grants);
         let is_risky = receipt.findings.iter().any(|finding| finding.severity >= Severity::High);
         // An everyday edit is not worth reading the ledger for, unless the preset doubts those too.
         let past = if is_risky || site.config.preset == Preset::Strict {
@@ -143,7 +168,7 @@ impl Engine {
             let approved = answers().filter(|answer| *answer == Decided::Approved).count();
             History { approved, denied: answers().count() - approved }
         };
-        let trusting = self.policy().controls.trusts_at(receipt.at);
+        let trusting = self.settings.policy().controls.trusts_at(receipt.at);
         let routing = check::route(&receipt.findings, &Request::new(&session.request), history, &site.config, trusting);
         receipt.request = Some(clip(&session.request, 1000))
             .filter(|request| !request.is_empty() && (is_risky || routing.route != Route::AutoApprove));
@@ -154,8 +179,9 @@ impl Engine {
         &self,
         request: &CheckCall,
         Assessment { site, mut receipt, routing, is_watched, notice }: Assessment,
+        delivery: &Delivery,
     ) -> Result<Ruling> {
-        check::conclude(&mut receipt, routing, self.policy().controls.away);
+        check::conclude(&mut receipt, routing, self.settings.policy().controls.away);
         if let Some(original) = &request.edited_from {
             let original = site.stores.ledger()?.find(original)?;
             if original.decision.result != Decided::Edited {
@@ -168,53 +194,39 @@ impl Engine {
         let watch = if is_watched { Watch::Foreground } else { Watch::None };
         self.record_judged(&site, receipt.clone(), &request.call.fingerprint, watch)?;
         if is_watched && receipt.was_asked() && request.edited_from.is_none() {
-            self.with_history(&site, |history, _| history.await_answer(&receipt.id)).ok();
+            self.checkpoints.with_history(&site, |history, _| history.await_answer(&receipt.id)).ok();
         }
         // If the hook is asking again after a restart, what was decided the first time stands.
         let receipt = site.stores.ledger()?.get(&receipt.id)?.unwrap_or(receipt);
         let mut ruling = Ruling::from(check::verdict(&receipt));
         let is_advice = |finding: &&Finding| finding.effect == Effect::Misconduct && !finding.denies;
-        let advice = receipt.findings.iter().filter(is_advice).map(check::advice).collect();
+        let advice: Vec<String> = receipt.findings.iter().filter(is_advice).map(check::advice).collect();
         let has_no_dialog = !request.origin.attended || request.inline;
-        let can_wait =
-            self.board.reviewers.load(Ordering::SeqCst) > 0 && !self.session(&receipt.session_id)?.has_stopped_waiting;
+        let can_wait = self.activity.reviewers.load(Ordering::SeqCst) > 0
+            && !self.sessions.get(&receipt.session_id)?.has_stopped_waiting;
         if let Verdict::Ask { reason } = &ruling.verdict
             && has_no_dialog
             && can_wait
         {
-            self.hold(&site, receipt, request)?;
+            self.questions.hold(&site, receipt, request)?;
             ruling.verdict = Verdict::Hold { seconds: site.config.guard.wait_seconds, reason: reason.clone() };
-        }
-        if request.edited_from.is_none() {
-            ruling.extras = self.collect_mail(&request.origin, &site, advice)?;
+            // A hook that waits for a person may be killed, so the session's messages stay for its next event.
+            ruling.extras.context = rules_block(&advice);
+        } else if request.edited_from.is_none() {
+            ruling.extras = self.messages.collect(&request.origin, &site, advice, delivery)?;
         }
         ruling.extras.notice = ruling.extras.notice.or(notice.filter(|_| ruling.verdict == Verdict::NoObjection));
         Ok(ruling)
     }
 
-    /// Every receipt of a session goes through here, so that none keeps the words of a withheld turn.
-    pub(crate) fn record(&self, site: &Site, receipt: &Receipt) -> Result<()> {
-        let mut receipt = receipt.clone();
-        if self.session(&receipt.session_id)?.is_withheld {
-            receipt.withhold();
-        }
-        Ok(site.stores.ledger()?.record(&receipt).map(drop)?)
-    }
-
     /// Records a receipt, whether the engine or the hook came to it.
-    pub(crate) fn record_judged(
-        &self,
-        site: &Site,
-        mut receipt: Receipt,
-        fingerprint: &str,
-        watch: Watch,
-    ) -> Result<()> {
-        self.note_challenge(&receipt)?;
+    pub fn record_judged(&self, site: &Site, mut receipt: Receipt, fingerprint: &str, watch: Watch) -> Result<()> {
+        self.coach.note_challenge(&receipt)?;
         receipt.place = site.checkout.place();
         let is_open = watch != Watch::None || receipt.decision.result != Decided::Denied && receipt.was_asked();
-        self.record(site, &receipt)?;
+        self.receipts.record(site, &receipt)?;
         if is_open {
-            self.change_session(&receipt.session_id, |session| {
+            self.sessions.change(&receipt.session_id, |session| {
                 session.open(OpenCall::of(&receipt, site, fingerprint, watch))
             })?;
         }
@@ -234,8 +246,7 @@ pub(super) fn relax(receipt: &mut Receipt, config: &Config) -> bool {
 
 /// Whether this is the very subcommand that the user typed a slash command for in this turn.
 fn is_typed_by_user(finding: &Finding, session: &Session) -> bool {
-    let Some(skill) = typed_skill(&session.request).filter(|_| session.invoked_skill && finding.rule == "self.command")
-    else {
+    let Some(skill) = session.typed_skill().filter(|_| finding.rule == RuleName::OWN_COMMAND) else {
         return false;
     };
     let typed: Vec<&str> = skill.split('-').chain(session.request.split_whitespace().skip(1)).collect();

@@ -1,10 +1,7 @@
 //! Saying truthfully how much of a call could be undone.
 
 use anyhow::Result;
-use taffrail_ipc::{
-    text::list,
-    wire::{CheckpointSummary, Coverage, Effect, Finding, Severity},
-};
+use taffrail_model::{CheckpointSummary, Coverage, Effect, Finding, RuleName, Severity, text::list};
 use taffrail_undo::Saved;
 
 use super::stakes::{Surveys, is_local};
@@ -20,13 +17,13 @@ enum Beyond {
 
 fn beyond_reach(finding: &Finding) -> Option<Beyond> {
     let is_outside =
-        matches!(finding.rule.as_str(), "files.delete-outside" | "files.delete-remote" | "files.delete-cache");
+        [RuleName::DELETE_OUTSIDE, RuleName::DELETE_REMOTE, RuleName::DELETE_CACHE].contains(&finding.rule);
     Some(match finding.effect {
         _ if is_local(finding) && !finding.is_partial || finding.severity < Severity::High => return None,
         _ if is_outside => Beyond::Elsewhere("what is elsewhere, or not there yet"),
         Effect::DestroyData => Beyond::Elsewhere("a database or a disk"),
         Effect::Delete | Effect::Overwrite | Effect::DiscardWork | Effect::RunDownload => Beyond::Unknown,
-        _ if finding.rule == "shell.unreadable" => Beyond::Unknown,
+        _ if finding.rule == RuleName::UNREADABLE => Beyond::Unknown,
         Effect::ExposeSecret | Effect::LoosenGuard | Effect::BreakOrder | Effect::Misconduct | Effect::Edit => {
             return None;
         }

@@ -1,14 +1,14 @@
-//! The guard's work that needs state: checks, approvals, outcomes, receipts and orders.
+//! The guard's work that needs state: checking a call, asking about it, and learning how it ended.
 
 mod answers;
-mod approvals;
 mod check;
 mod coverage;
-mod orders;
 mod outcomes;
-mod receipts;
+mod questions;
+mod session_end;
+mod simulating;
 mod stakes;
-mod what_if;
 
-pub(crate) use approvals::Approvals;
-pub(crate) use outcomes::Ending;
+pub(crate) use self::{
+    check::GuardService, outcomes::OutcomeService, questions::QuestionService, simulating::SimulationService,
+};

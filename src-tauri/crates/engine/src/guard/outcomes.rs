@@ -6,54 +6,58 @@ use std::{
 };
 
 use anyhow::Result;
+use parking_lot::Mutex;
+use taffrail_agents::transcript::first_prompt;
 use taffrail_guard::check::{History, Request, confidence};
-use taffrail_host::transcript::first_prompt;
-use taffrail_ipc::{
-    Time,
-    text::{clip, visible},
-    wire::{
-        Channel, Decided, Decider, Decision, Effect, Happening, ListReceipts, Origin, Outcome, Receipt, Scope,
-        Severity, Stake, ToolCall,
-    },
-};
 use taffrail_ledger::Amendment;
+use taffrail_model::{
+    Channel, Decided, Decider, Decision, Effect, Happening, ListReceipts, Origin, Outcome, Receipt, RuleName, Scope,
+    Severity, Stake, ToolCall,
+    text::{clip, visible},
+};
 use taffrail_undo::Closing;
 
 use crate::{
-    Engine,
+    approvals::ApprovalService,
+    board::StatusBoard,
     compose::quoted,
-    projects::Site,
-    sessions::{OpenCall, Watch},
+    projects::{ProjectService, Site},
+    sessions::{OpenCall, SessionService, Watch},
+    settings::SettingsService,
+    state::State,
+    undo::{CheckpointService, Ending},
 };
 
 const MAX_REPORTED_STEPS: usize = 4;
-
-pub(crate) struct Ending {
-    pub failed: bool,
-    pub started_at: Option<Time>,
-    pub detached: bool,
-}
 
 fn in_terminal(result: Decided) -> Amendment {
     Amendment::Decision(Decision { result, by: Decider::Person, via: Some(Channel::Terminal), reason: None })
 }
 
-impl Engine {
-    pub(crate) fn call_finished(
-        self: &Arc<Self>,
-        origin: &Origin,
-        site: &Site,
-        call: &ToolCall,
-        ending: Ending,
-    ) -> Result<()> {
-        let open =
-            self.session(&origin.session_id)?.open_calls.into_iter().rfind(|it| it.tool_use_id == call.tool_use_id);
+pub(crate) struct OutcomeService {
+    pub state: Arc<Mutex<State>>,
+    pub board: Arc<StatusBoard>,
+    pub settings: Arc<SettingsService>,
+    pub projects: Arc<ProjectService>,
+    pub sessions: Arc<SessionService>,
+    pub approvals: Arc<ApprovalService>,
+    pub checkpoints: Arc<CheckpointService>,
+}
+
+impl OutcomeService {
+    pub fn call_finished(&self, origin: &Origin, site: &Site, call: &ToolCall, ending: Ending) -> Result<()> {
+        let open = self
+            .sessions
+            .get(&origin.session_id)?
+            .open_calls
+            .into_iter()
+            .rfind(|it| it.tool_use_id == call.tool_use_id);
         let began_in = open.as_ref().filter(|open| open.project_id != site.project.id);
-        let began_in = began_in.and_then(|open| self.site(&Scope::Project(open.project_id.clone())).ok());
+        let began_in = began_in.and_then(|open| self.projects.site(&Scope::Project(open.project_id.clone())).ok());
         let site = began_in.as_ref().unwrap_or(site);
         let receipt = site.stores.ledger()?.for_call(&origin.session_id, &call.tool_use_id)?;
         // An edited call has a receipt of its own, and the same id at the host as the call that was asked about.
-        self.withdraw(|it| {
+        self.approvals.withdraw(|it| {
             let asked = &it.approval.receipt;
             let is_this_call = if asked.tool_use_id.is_empty() {
                 it.fingerprint == call.fingerprint
@@ -66,7 +70,7 @@ impl Engine {
             return Ok(());
         };
         let is_watched = open.is_some_and(|open| open.watch != Watch::None);
-        let watched = is_watched.then(|| self.finish_call(site, origin, &receipt, &ending)).transpose();
+        let watched = is_watched.then(|| self.checkpoints.finish_call(site, origin, &receipt, &ending)).transpose();
         self.board.report(
             "changes",
             watched.as_ref().err().map(|error| format!("What a call changed was not saved: {error:#}")),
@@ -74,7 +78,7 @@ impl Engine {
         let overwritten: Vec<PathBuf> =
             overwritten(&receipt).filter(|_| is_watched && !ending.failed).cloned().collect();
         if !overwritten.is_empty() {
-            self.with_history(site, |history, _| history.hand_over(&origin.session_id, &overwritten)).ok();
+            self.checkpoints.with_history(site, |history, _| history.hand_over(&origin.session_id, &overwritten)).ok();
         }
         let ledger = site.stores.ledger()?;
         if receipt.decision.result == Decided::Asked && origin.attended {
@@ -97,7 +101,7 @@ impl Engine {
             )
         });
         overruled.iter().for_each(|text| self.board.alert(text.clone(), None));
-        self.change_session(&origin.session_id, |session| {
+        self.sessions.change(&origin.session_id, |session| {
             let goes_on = matches!(watched, Ok(Some(true)));
             session
                 .open_calls
@@ -109,11 +113,11 @@ impl Engine {
         })
     }
 
-    pub(crate) fn call_refused(&self, origin: &Origin, site: &Site, tool_use_id: &str) -> Result<()> {
-        let refused: Vec<OpenCall> = self.change_session(&origin.session_id, |session| {
+    pub fn call_refused(&self, origin: &Origin, site: &Site, tool_use_id: &str) -> Result<()> {
+        let refused: Vec<OpenCall> = self.sessions.change(&origin.session_id, |session| {
             session.open_calls.extract_if(.., |open| open.tool_use_id == tool_use_id).collect()
         })?;
-        self.close_calls(refused.into_iter().map(|call| (call, Closing::NotRun))).ok();
+        self.checkpoints.close_calls(refused.into_iter().map(|call| (call, Closing::NotRun))).ok();
         let ledger = site.stores.ledger()?;
         let receipt =
             ledger.for_call(&origin.session_id, tool_use_id)?.filter(|receipt| receipt.outcome == Outcome::Pending);
@@ -121,12 +125,12 @@ impl Engine {
     }
 
     /// Whatever this agent had open has not run. Its background subagents go on until the session ends.
-    pub(crate) fn turn_ended(&self, origin: &Origin, site: &Site, how: &Happening) -> Result<()> {
+    pub fn turn_ended(&self, origin: &Origin, site: &Site, how: &Happening) -> Result<()> {
         let is_affected = |agent_id: &Option<String>| *how == Happening::SessionEnded || *agent_id == origin.agent_id;
-        self.withdraw(|it| {
+        self.approvals.withdraw(|it| {
             it.approval.receipt.session_id == origin.session_id && is_affected(&it.approval.receipt.agent_id)
         })?;
-        let closed: Vec<OpenCall> = self.change_session(&origin.session_id, |session| {
+        let closed: Vec<OpenCall> = self.sessions.change(&origin.session_id, |session| {
             session.open_calls.extract_if(.., |it| is_affected(&it.agent_id) && it.watch != Watch::Background).collect()
         })?;
         let closing = match how {
@@ -134,9 +138,9 @@ impl Engine {
             Happening::Interrupted { refused: false } => Closing::Ran,
             _ => Closing::Unknown,
         };
-        self.close_calls(closed.iter().map(|call| (call.clone(), closing))).ok();
+        self.checkpoints.close_calls(closed.iter().map(|call| (call.clone(), closing))).ok();
         if origin.agent_id.is_none() {
-            self.outlast_turn(site, &origin.session_id).ok();
+            self.checkpoints.outlast_turn(site, &origin.session_id).ok();
         }
         for open in closed {
             let ledger = site.stores.ledger()?;
@@ -160,7 +164,7 @@ impl Engine {
     }
 
     /// Tells the parent, at its next event, of each destructive step and whether the task called for it.
-    pub(crate) fn report_subagent(&self, origin: &Origin, site: &Site, transcript: Option<&Path>) -> Result<()> {
+    pub fn report_subagent(&self, origin: &Origin, site: &Site, transcript: Option<&Path>) -> Result<()> {
         let candidates = ListReceipts {
             session_id: Some(origin.session_id.clone()),
             min_severity: Some(Severity::Medium),
@@ -200,7 +204,7 @@ impl Engine {
             .filter(|more| *more > 0)
             .map(|more| format!("It ran {more} more; see `taffrail receipts list`."));
         let notes: Vec<String> = steps.iter().rev().take(MAX_REPORTED_STEPS).map(describe).chain(more).collect();
-        self.change_session(&origin.session_id, |session| {
+        self.sessions.change(&origin.session_id, |session| {
             session.notes.retain(|note| !notes.contains(note));
             session.notes.extend(notes);
         })
@@ -209,7 +213,7 @@ impl Engine {
 
 /// Once the agent has replaced a file whole, all that is in it is the agent's own.
 fn overwritten(receipt: &Receipt) -> impl Iterator<Item = &PathBuf> {
-    receipt.findings.iter().filter(|finding| finding.rule == "files.overwrite").flat_map(|finding| {
+    receipt.findings.iter().filter(|finding| finding.rule == RuleName::OVERWRITE).flat_map(|finding| {
         match &finding.stake {
             Some(Stake::Files { paths }) if receipt.was_asked() => paths.as_slice(),
             _ => &[],

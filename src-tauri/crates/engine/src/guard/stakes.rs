@@ -7,7 +7,7 @@ use std::{
 
 use taffrail_config::Preset;
 use taffrail_guard::check::{Evidence, weigh};
-use taffrail_ipc::wire::{Effect, Finding, Receipt, Severity, Stake};
+use taffrail_model::{Effect, Finding, Receipt, RuleName, Severity, Stake};
 use taffrail_probe::{Entry, Survey, describe, survey};
 use taffrail_undo::History;
 
@@ -43,7 +43,7 @@ impl Surveys {
         };
         let mut surveys: Vec<Option<Survey>> = findings.iter().map(look).collect();
         // Git is no copy of anything if another part of the call deletes it.
-        if findings.iter().any(|finding| matches!(finding.rule.as_str(), "files.delete-git" | "files.delete-project")) {
+        if findings.iter().any(|finding| [RuleName::DELETE_GIT, RuleName::DELETE_PROJECT].contains(&finding.rule)) {
             let entries = surveys.iter_mut().flatten().flat_map(|survey| &mut survey.entries);
             entries.filter(|entry| entry.is_committed).for_each(|entry| entry.is_unsaved = true);
         }
@@ -92,7 +92,7 @@ impl Surveys {
         for (finding, survey) in
             receipt.findings.iter_mut().zip(&self.0).filter_map(|(it, survey)| Some((it, survey.as_ref()?)))
         {
-            let is_deletion = finding.effect == Effect::Delete && finding.rule.starts_with("files.");
+            let is_deletion = finding.effect == Effect::Delete && finding.rule.is_about_files();
             let evidence = match () {
                 _ if survey.is_cut_short || survey.loses_history() || !survey.unsaved_files().all(is_own) => {
                     Evidence::Unsaved

@@ -3,7 +3,10 @@
 use std::{
     collections::VecDeque,
     path::{Path, PathBuf},
-    sync::atomic::{AtomicBool, AtomicU64, Ordering},
+    sync::{
+        Arc,
+        atomic::{AtomicBool, AtomicU64, Ordering},
+    },
     thread,
     time::{Duration, Instant, UNIX_EPOCH},
 };
@@ -11,11 +14,18 @@ use std::{
 use anyhow::{Context, Result, bail};
 use parking_lot::Mutex;
 use rusqlite::params;
-use taffrail_host::{folders, transcript};
-use taffrail_ipc::wire::{Backfill, BackfillAction, BackfillProgress, Scope, Skipped};
+use taffrail_agents::transcript;
+use taffrail_model::{Backfill, BackfillAction, BackfillProgress, Scope, Skipped};
 
-use super::capture::Reading;
-use crate::{Engine, jobs::Job};
+use super::{CaptureService, capture::Reading};
+use crate::{
+    activity::Activity,
+    board::StatusBoard,
+    jobs::{Job, JobQueue},
+    projects::ProjectService,
+    settings::SettingsService,
+    state::State,
+};
 
 /// One parses while the other writes.
 const WORKERS: usize = 2;
@@ -33,13 +43,24 @@ pub(crate) struct Meter {
     start: Mutex<Option<(Instant, u64)>>,
 }
 
-impl Engine {
-    pub(crate) fn backfill(&self, _: &Scope, Backfill { action, folder }: Backfill) -> Result<BackfillProgress> {
-        let folder = folder.unwrap_or_else(taffrail_probe::claude_config_folder);
+pub(crate) struct BackfillService {
+    pub state: Arc<Mutex<State>>,
+    pub board: Arc<StatusBoard>,
+    pub activity: Arc<Activity>,
+    pub settings: Arc<SettingsService>,
+    pub jobs: Arc<JobQueue>,
+    pub projects: Arc<ProjectService>,
+    pub capture: Arc<CaptureService>,
+    pub meter: Meter,
+}
+
+impl BackfillService {
+    pub fn backfill(&self, _: &Scope, Backfill { action, folder }: Backfill) -> Result<BackfillProgress> {
+        let folder = folder.unwrap_or_else(|| taffrail_agents::DEFAULT.files().config_folder);
         match action {
-            BackfillAction::Look if self.is_queued(&Job::Backfill)? => {}
+            BackfillAction::Look if self.jobs.is_queued(&Job::Backfill)? => {}
             BackfillAction::Look => self.find_transcripts(&folder)?,
-            BackfillAction::Start if self.policy().controls.capture_paused => {
+            BackfillAction::Start if self.settings.policy().controls.capture_paused => {
                 bail!("capture is paused; run `taffrail capture resume` first")
             }
             BackfillAction::Start => {
@@ -47,11 +68,11 @@ impl Engine {
                 self.state.lock().execute("DELETE FROM backfill WHERE problem IS NOT NULL", [])?;
                 self.find_transcripts(&folder)?;
                 self.meter.is_paused.store(false, Ordering::SeqCst);
-                self.enqueue(&Job::Backfill, Duration::ZERO)?;
+                self.jobs.enqueue(&Job::Backfill, Duration::ZERO)?;
             }
             BackfillAction::Pause => {
                 self.meter.is_paused.store(true, Ordering::SeqCst);
-                self.dequeue(&Job::Backfill)?;
+                self.jobs.dequeue(&Job::Backfill)?;
             }
         }
         self.board.changed();
@@ -66,8 +87,11 @@ impl Engine {
     }
 
     fn find_transcripts(&self, folder: &Path) -> Result<()> {
-        let found: Vec<_> =
-            folders::transcripts(folder).into_iter().filter_map(|path| Some((path.metadata().ok()?, path))).collect();
+        let found: Vec<_> = taffrail_agents::ALL
+            .iter()
+            .flat_map(|agent| agent.transcripts(folder))
+            .filter_map(|path| Some((path.metadata().ok()?, path)))
+            .collect();
         let state = self.state.lock();
         let transaction = state.db.unchecked_transaction()?;
         state.execute("DELETE FROM backfill WHERE NOT is_done", [])?;
@@ -82,8 +106,8 @@ impl Engine {
         Ok(transaction.commit()?)
     }
 
-    pub(crate) fn backfill_under_way(&self) -> Result<Option<BackfillProgress>> {
-        self.is_queued(&Job::Backfill)?.then(|| self.backfill_progress()).transpose()
+    pub fn backfill_under_way(&self) -> Result<Option<BackfillProgress>> {
+        self.jobs.is_queued(&Job::Backfill)?.then(|| self.backfill_progress()).transpose()
     }
 
     fn backfill_progress(&self) -> Result<BackfillProgress> {
@@ -94,7 +118,7 @@ impl Engine {
         let seconds_left = self.meter.start.lock().filter(|(_, before)| bytes_done > *before).map(|(start, before)| {
             (start.elapsed().as_secs_f64() * (bytes - bytes_done as f64) / (bytes_done - before) as f64).ceil() as u64
         });
-        let (running, files, files_done) = (self.is_queued(&Job::Backfill)?, files as usize, files_done as usize);
+        let (running, files, files_done) = (self.jobs.is_queued(&Job::Backfill)?, files as usize, files_done as usize);
         Ok(BackfillProgress {
             running,
             files,
@@ -107,7 +131,7 @@ impl Engine {
     }
 
     /// The job, which lasts until every file is done or the user pauses it.
-    pub(crate) fn run_backfill(&self) -> Result<()> {
+    pub fn run_backfill(&self) -> Result<()> {
         let before = self.backfill_progress()?.bytes_done;
         *self.meter.start.lock() = Some((Instant::now(), before));
         let waiting =
@@ -137,7 +161,7 @@ impl Engine {
             let outcome = self.take_transcript(&PathBuf::from(&path), &mut |offset| {
                 self.meter.bytes_under_way.fetch_add(offset.saturating_sub(counted), Ordering::SeqCst);
                 counted = counted.max(offset);
-                self.stand_aside();
+                self.activity.stand_aside();
                 !self.meter.is_paused.load(Ordering::SeqCst)
             });
             self.meter.bytes_under_way.fetch_sub(counted, Ordering::SeqCst);
@@ -157,7 +181,7 @@ impl Engine {
     /// Says whether it reached the end.
     fn take_transcript(&self, path: &Path, goes_on: &mut dyn FnMut(u64) -> bool) -> Result<bool> {
         let folder = transcript::first_folder(path)?.filter(|folder| folder.is_absolute());
-        let site = self.site_at(&folder.context("it holds no conversation that names its folder")?)?;
+        let site = self.projects.site_at(&folder.context("it holds no conversation that names its folder")?)?;
         if site.is_excluded() || !site.config.memory.capture {
             bail!("capture is off in {}", site.checkout.root.display());
         }
@@ -166,7 +190,7 @@ impl Engine {
             is_whole = goes_on(offset);
             is_whole
         };
-        self.read_transcript(&site, path, &from, Reading { is_over: true, backfill: Some(&mut watch) })?;
+        self.capture.read_transcript(&site, path, &from, Reading { is_over: true, backfill: Some(&mut watch) })?;
         drop(site);
         // Years of history can hold more projects than should be open at once.
         self.projects.close_spare();

@@ -5,15 +5,22 @@ use std::{sync::Arc, time::Duration};
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 use taffrail_config::Provider;
-use taffrail_ipc::wire::{Derive, Derived, Memory, MemoryFilter, MemoryScope, Scope, Strictness};
+use taffrail_home::Home;
 use taffrail_llm::{Error, Question};
 use taffrail_memory::{
     improve::{Brief, Chore},
     search::{Bar, Query},
 };
+use taffrail_model::{Derive, Derived, Memory, MemoryFilter, MemoryScope, Scope, Strictness};
 use tokio::runtime::Handle;
 
-use crate::{Engine, jobs::Job, projects::Site};
+use super::SearchService;
+use crate::{
+    board::StatusBoard,
+    jobs::{Job, JobQueue},
+    models::ModelService,
+    projects::{ProjectService, Site},
+};
 
 const KNOWN_MEMORIES: usize = 10;
 /// Unreadable answers cost tokens, so they are not asked for without end.
@@ -21,7 +28,16 @@ const MAX_UNREADABLE: u32 = 4;
 const FIRST_REST: Duration = Duration::from_secs(60);
 const LONGEST_REST: Duration = Duration::from_secs(3600);
 
-impl Engine {
+pub(crate) struct LlmService {
+    pub home: Home,
+    pub board: Arc<StatusBoard>,
+    pub jobs: Arc<JobQueue>,
+    pub projects: Arc<ProjectService>,
+    pub models: Arc<ModelService>,
+    pub search: Arc<SearchService>,
+}
+
+impl LlmService {
     fn consult(&self, site: &Site, brief: &Brief, session_id: Option<&str>) -> Result<(Result<Value, Error>, u64)> {
         let question = Question { instructions: &brief.instructions, input: &brief.input, schema: &brief.schema };
         let (answer, tokens) =
@@ -31,12 +47,12 @@ impl Engine {
     }
 
     pub(super) fn queue_improvement(&self, site: &Site) -> Result<()> {
-        self.enqueue(&Job::Improve { project: site.project.id.clone() }, Duration::ZERO)
+        self.jobs.enqueue(&Job::Improve { project: site.project.id.clone() }, Duration::ZERO)
     }
 
     /// Does one chore and queues itself again, so that projects take turns.
-    pub(crate) fn improve(&self, project: &str) -> Result<()> {
-        let site = self.site(&Scope::Project(project.to_owned())).ok();
+    pub fn improve(&self, project: &str) -> Result<()> {
+        let site = self.projects.site(&Scope::Project(project.to_owned())).ok();
         let Some(site) = site.filter(|site| site.config.llm.improves_memory() && !site.is_excluded()) else {
             self.board.report("llm", None);
             return Ok(());
@@ -50,7 +66,7 @@ impl Engine {
         };
         self.board.report("llm", trouble.map(problem));
         let Some(error) = failure else {
-            self.align(&site.stores, None)?;
+            self.search.align_vectors(&site.stores, None)?;
             return self.queue_improvement(&site);
         };
         let failures = site.stores.memory()?.fail_chore(&chore)?;
@@ -58,7 +74,7 @@ impl Engine {
             site.stores.memory()?.drop_chore(&chore)?;
         }
         let pause = FIRST_REST * (1 << failures.saturating_sub(1).min(6));
-        self.rest(&Job::Improve { project: project.to_owned() }, pause.min(LONGEST_REST))
+        self.jobs.rest(&Job::Improve { project: project.to_owned() }, pause.min(LONGEST_REST))
     }
 
     /// The provider's failure, if any.
@@ -87,18 +103,18 @@ impl Engine {
             limit: KNOWN_MEMORIES,
             ..Query::default()
         };
-        let hits = self.search(site, &query, self.models.embedder().as_deref())?;
+        let hits = self.search.search(site, &query, self.models.embedder().as_deref())?;
         Ok(hits.into_iter().filter_map(|hit| hit.memory).collect())
     }
 
-    pub(crate) fn derive(self: &Arc<Self>, scope: &Scope, _: Derive) -> Result<Derived> {
-        let site = self.site(scope)?;
+    pub fn derive(&self, scope: &Scope, _: Derive) -> Result<Derived> {
+        let site = self.projects.site(scope)?;
         ensure!(
             site.config.llm.provider != Provider::None,
             "deriving facts needs a language model; set `llm.provider`"
         );
-        let embedder = self.awaited_embedder();
-        self.align(&site.stores, embedder.as_deref())?;
+        let embedder = self.search.awaited_embedder();
+        self.search.align_vectors(&site.stores, embedder.as_deref())?;
         let premises = site.stores.memory()?.premises()?;
         let Some(brief) = premises.brief() else { return Ok(Derived::default()) };
         let (answer, tokens) = self.consult(&site, &brief, None)?;
@@ -109,6 +125,6 @@ impl Engine {
             }
             taken => taken?,
         };
-        self.align(&site.stores, None).map(|()| Derived { memories, tokens })
+        self.search.align_vectors(&site.stores, None).map(|()| Derived { memories, tokens })
     }
 }

@@ -9,8 +9,7 @@ mod recall;
 mod repository;
 mod topics;
 mod transfer;
-
-pub(crate) use backfill::Meter;
+mod upkeep;
 
 use std::{
     sync::Arc,
@@ -19,31 +18,43 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use taffrail_ipc::{
-    text::clip,
-    wire::{Hit, Memory, MemoryScope, ModelState},
-};
 use taffrail_memory::{Embedder, search::Query};
+use taffrail_model::{Hit, Memory, MemoryScope, ModelState, text::clip, *};
 use taffrail_redact::sanitise;
 
 use crate::{
-    Engine,
-    jobs::Job,
-    projects::{Site, Stores, USER},
+    board::StatusBoard,
+    jobs::{Job, JobQueue},
+    models::ModelService,
+    projects::{ProjectService, Site, Stores, USER},
+};
+
+pub(crate) use self::{
+    backfill::BackfillService, capture::CaptureService, editing::MemoryEditService, improving::LlmService,
+    reading::MemoryReadService, recall::RecallService, repository::RepositoryService, transfer::TransferService,
+    upkeep::UpkeepService,
 };
 
 /// Loading from the cache takes a fraction of this. Nothing waits for a download.
-const LOADING_PATIENCE: Duration = Duration::from_secs(5);
+const LOADING_TIMEOUT: Duration = Duration::from_secs(5);
 const EMBEDDED_CHARACTERS: usize = 600;
 
-impl Engine {
+/// Searches the stores, and keeps their vectors in step with the model.
+pub(crate) struct SearchService {
+    pub board: Arc<StatusBoard>,
+    pub jobs: Arc<JobQueue>,
+    pub projects: Arc<ProjectService>,
+    pub models: Arc<ModelService>,
+}
+
+impl SearchService {
     /// The project's store, then the user's, or only the one that is asked for.
-    pub(crate) fn memory_stores(&self, site: &Site, only: Option<MemoryScope>) -> Vec<Arc<Stores>> {
-        let both = [(MemoryScope::Project, site.stores.clone()), (MemoryScope::User, self.stores(USER))];
+    pub fn memory_stores(&self, site: &Site, only: Option<MemoryScope>) -> Vec<Arc<Stores>> {
+        let both = [(MemoryScope::Project, site.stores.clone()), (MemoryScope::User, self.projects.stores(USER))];
         both.into_iter().filter(|(scope, _)| only.is_none_or(|only| only == *scope)).map(|(_, stores)| stores).collect()
     }
 
-    pub(crate) fn holder_of(&self, site: &Site, id: &str) -> Result<Arc<Stores>> {
+    pub fn store_of(&self, site: &Site, id: &str) -> Result<Arc<Stores>> {
         let holds =
             |stores: &Arc<Stores>| stores.memory().is_ok_and(|store| store.find(id).is_ok_and(|found| found.is_some()));
         self.memory_stores(site, None)
@@ -53,9 +64,9 @@ impl Engine {
     }
 
     /// For requests that a person or the model made on purpose, which can afford a moment.
-    fn awaited_embedder(self: &Arc<Self>) -> Option<Arc<dyn Embedder>> {
-        self.wake_models();
-        let deadline = Instant::now() + LOADING_PATIENCE;
+    pub fn awaited_embedder(&self) -> Option<Arc<dyn Embedder>> {
+        self.models.wake();
+        let deadline = Instant::now() + LOADING_TIMEOUT;
         while self.models.state() == ModelState::Loading && Instant::now() < deadline {
             thread::sleep(Duration::from_millis(10));
         }
@@ -63,20 +74,20 @@ impl Engine {
     }
 
     /// Makes sure that the store's vectors are this model's, and that those it lacks are on their way.
-    pub(crate) fn align(&self, stores: &Stores, embedder: Option<&dyn Embedder>) -> Result<()> {
+    pub fn align_vectors(&self, stores: &Stores, embedder: Option<&dyn Embedder>) -> Result<()> {
         let store = stores.memory()?;
         embedder.iter().try_for_each(|embedder| store.use_embedder(embedder.name()))?;
         let has_waiting = !store.waiting(1)?.is_empty();
         drop(store);
         // A full disk must not keep the store from being read. Its next use queues the job.
         if has_waiting {
-            self.enqueue(&Job::Embed { store: stores.id.clone() }, Duration::ZERO).ok();
+            self.jobs.enqueue(&Job::Embed { store: stores.id.clone() }, Duration::ZERO).ok();
         }
         Ok(())
     }
 
     /// One search over both stores.
-    fn search(&self, site: &Site, query: &Query, embedder: Option<&dyn Embedder>) -> Result<Vec<Hit>> {
+    pub fn search(&self, site: &Site, query: &Query, embedder: Option<&dyn Embedder>) -> Result<Vec<Hit>> {
         let vector = embedder.and_then(|model| {
             let vector =
                 model.embed(&clip(&sanitise(&clip(query.text, 10 * EMBEDDED_CHARACTERS)), EMBEDDED_CHARACTERS));
@@ -88,8 +99,8 @@ impl Engine {
         });
         let mut hits = vec![];
         for stores in self.memory_stores(site, query.filter.scope) {
-            self.align(&stores, embedder)?;
-            let filter = taffrail_ipc::wire::MemoryFilter { scope: None, ..query.filter.clone() };
+            self.align_vectors(&stores, embedder)?;
+            let filter = taffrail_model::MemoryFilter { scope: None, ..query.filter.clone() };
             hits.extend(stores.memory()?.search(&Query { vector: vector.as_deref(), filter, ..query.clone() })?);
         }
         hits.sort_by(|one, other| other.score.total_cmp(&one.score));
@@ -98,9 +109,18 @@ impl Engine {
         Ok(hits)
     }
 
-    fn mark_stale<'a>(&self, site: &Site, memories: impl IntoIterator<Item = &'a mut Memory>) -> Result<()> {
+    pub fn mark_stale<'a>(&self, site: &Site, memories: impl IntoIterator<Item = &'a mut Memory>) -> Result<()> {
         let store = site.stores.memory()?;
         let mut in_project = memories.into_iter().filter(|memory| memory.scope == MemoryScope::Project);
         Ok(in_project.try_for_each(|memory| store.mark_stale(memory, &site.checkout.root))?)
+    }
+
+    /// What the user stored for every project is lasting by its nature.
+    pub(super) fn profile_at(&self, site: &Site, size: usize) -> Result<Profile> {
+        let mut profile = site.stores.memory()?.profile(size)?;
+        let everywhere = self.projects.stores(crate::projects::USER).memory()?.profile(size / 2)?;
+        profile.lasting.splice(..0, everywhere.lasting.into_iter().chain(everywhere.recent));
+        self.mark_stale(site, profile.lasting.iter_mut().chain(&mut profile.recent))?;
+        Ok(profile)
     }
 }

@@ -3,10 +3,14 @@
 use std::{cmp::Reverse, sync::Arc};
 
 use anyhow::{Result, bail};
-use taffrail_ipc::wire::*;
 use taffrail_memory::search::{Bar, Query, rerank};
+use taffrail_model::*;
 
-use crate::{Engine, projects::Site};
+use super::{RepositoryService, SearchService};
+use crate::{
+    models::ModelService,
+    projects::{ProjectService, Site},
+};
 
 const DEFAULT_LIMIT: usize = 20;
 const MAX_HITS: usize = 500;
@@ -14,12 +18,19 @@ const MAX_QUERY_BYTES: usize = 20_000;
 const RERANKED: usize = 30;
 const PROFILE_SIZE: usize = 20;
 
-impl Engine {
-    pub(crate) fn list_memories(&self, scope: &Scope, request: ListMemories) -> Result<Memories> {
-        let site = self.site(scope)?;
-        self.mirror(&site)?;
+pub(crate) struct MemoryReadService {
+    pub projects: Arc<ProjectService>,
+    pub models: Arc<ModelService>,
+    pub search: Arc<SearchService>,
+    pub repository: Arc<RepositoryService>,
+}
+
+impl MemoryReadService {
+    pub fn list_memories(&self, scope: &Scope, request: ListMemories) -> Result<Memories> {
+        let site = self.projects.site(scope)?;
+        self.repository.sync(&site)?;
         let (limit, offset) = (request.limit.unwrap_or(DEFAULT_LIMIT), request.offset.unwrap_or_default());
-        let stores = self.memory_stores(&site, request.filter.as_ref().and_then(|filter| filter.scope));
+        let stores = self.search.memory_stores(&site, request.filter.as_ref().and_then(|filter| filter.scope));
         // The user's store is small. However its memories interleave, this much of the project's can be skipped unread.
         let mut others = Memories::default();
         for store in &stores[1..] {
@@ -36,16 +47,16 @@ impl Engine {
         memories.extend(others.memories);
         memories.sort_by_key(|memory| Reverse(memory.created_at));
         let mut memories: Vec<Memory> = memories.into_iter().skip(offset - unread).take(limit).collect();
-        self.mark_stale(&site, &mut memories)?;
+        self.search.mark_stale(&site, &mut memories)?;
         Ok(Memories { memories, total: total + others.total })
     }
 
-    pub(crate) fn search_memory(self: &Arc<Self>, scope: &Scope, request: SearchMemory) -> Result<Hits> {
+    pub fn search_memory(&self, scope: &Scope, request: SearchMemory) -> Result<Hits> {
         if request.query.trim().is_empty() || request.query.len() > MAX_QUERY_BYTES {
             bail!("a query needs some text, and at most {MAX_QUERY_BYTES} bytes of it");
         }
-        let site = self.site(scope)?;
-        self.mirror(&site)?;
+        let site = self.projects.site(scope)?;
+        self.repository.sync(&site)?;
         let limit = request.limit.unwrap_or(DEFAULT_LIMIT).min(MAX_HITS);
         let query = Query {
             text: &request.query,
@@ -69,9 +80,9 @@ impl Engine {
         Ok(found)
     }
 
-    fn search_and_rerank(self: &Arc<Self>, site: &Site, query: &Query) -> Result<Hits> {
-        let embedder = self.awaited_embedder();
-        let mut hits = self.search(site, query, embedder.as_deref())?;
+    fn search_and_rerank(&self, site: &Site, query: &Query) -> Result<Hits> {
+        let embedder = self.search.awaited_embedder();
+        let mut hits = self.search.search(site, query, embedder.as_deref())?;
         let top = hits.len().min(RERANKED);
         self.models
             .reranker()
@@ -82,31 +93,31 @@ impl Engine {
 
     fn search_regex(&self, site: &Site, query: &Query) -> Result<Hits> {
         let mut hits = vec![];
-        for stores in self.memory_stores(site, query.filter.scope) {
+        for stores in self.search.memory_stores(site, query.filter.scope) {
             hits.extend(stores.memory()?.search_regex(query)?);
         }
         hits.sort_by_key(|hit| Reverse(hit.at));
-        self.mark_stale(site, hits.iter_mut().filter_map(|hit| hit.memory.as_mut()))?;
+        self.search.mark_stale(site, hits.iter_mut().filter_map(|hit| hit.memory.as_mut()))?;
         Ok(Hits { hits, keywords_only: false })
     }
 
-    pub(crate) fn get_memory(&self, scope: &Scope, GetMemory { id }: GetMemory) -> Result<MemoryDetail> {
-        let site = self.site(scope)?;
-        let mut detail = self.holder_of(&site, &id)?.memory()?.detail(&id)?;
-        self.mark_stale(&site, [&mut detail.memory]).map(|()| detail)
+    pub fn get_memory(&self, scope: &Scope, GetMemory { id }: GetMemory) -> Result<MemoryDetail> {
+        let site = self.projects.site(scope)?;
+        let mut detail = self.search.store_of(&site, &id)?.memory()?.detail(&id)?;
+        self.search.mark_stale(&site, [&mut detail.memory]).map(|()| detail)
     }
 
-    pub(crate) fn graph(&self, scope: &Scope, GetGraph { id, depth }: GetGraph) -> Result<Graph> {
-        let site = self.site(scope)?;
+    pub fn graph(&self, scope: &Scope, GetGraph { id, depth }: GetGraph) -> Result<Graph> {
+        let site = self.projects.site(scope)?;
         Ok(match id {
-            Some(id) => self.holder_of(&site, &id)?.memory()?.neighbourhood(&id, depth.unwrap_or(1))?,
+            Some(id) => self.search.store_of(&site, &id)?.memory()?.neighbourhood(&id, depth.unwrap_or(1))?,
             None => site.stores.memory()?.overview_graph()?,
         })
     }
 
-    pub(crate) fn history(self: &Arc<Self>, scope: &Scope, GetHistory { query }: GetHistory) -> Result<History> {
-        let site = self.site(scope)?;
-        let ids = match self.holder_of(&site, &query) {
+    pub fn history(&self, scope: &Scope, GetHistory { query }: GetHistory) -> Result<History> {
+        let site = self.projects.site(scope)?;
+        let ids = match self.search.store_of(&site, &query) {
             Ok(_) => vec![query.trim().to_lowercase()],
             Err(_) => self
                 .search_memory(scope, SearchMemory { query, limit: Some(3), ..SearchMemory::default() })?
@@ -115,37 +126,28 @@ impl Engine {
                 .map(|hit| hit.id)
                 .collect(),
         };
-        let chains = ids.iter().map(|id| Ok(self.holder_of(&site, id)?.memory()?.versions(id)?));
+        let chains = ids.iter().map(|id| Ok(self.search.store_of(&site, id)?.memory()?.versions(id)?));
         Ok(History { chains: chains.collect::<Result<_>>()? })
     }
 
-    pub(crate) fn profile(&self, scope: &Scope, _: GetProfile) -> Result<Profile> {
-        self.profile_at(&self.site(scope)?, PROFILE_SIZE)
+    pub fn profile(&self, scope: &Scope, _: GetProfile) -> Result<Profile> {
+        self.search.profile_at(&self.projects.site(scope)?, PROFILE_SIZE)
     }
 
-    /// What the user stored for every project is lasting by its nature.
-    pub(super) fn profile_at(&self, site: &Site, size: usize) -> Result<Profile> {
-        let mut profile = site.stores.memory()?.profile(size)?;
-        let everywhere = self.stores(crate::projects::USER).memory()?.profile(size / 2)?;
-        profile.lasting.splice(..0, everywhere.lasting.into_iter().chain(everywhere.recent));
-        self.mark_stale(site, profile.lasting.iter_mut().chain(&mut profile.recent))?;
-        Ok(profile)
+    pub fn health(&self, scope: &Scope, _: GetHealth) -> Result<MemoryHealth> {
+        Ok(self.projects.site(scope)?.stores.memory()?.health()?)
     }
 
-    pub(crate) fn health(&self, scope: &Scope, _: GetHealth) -> Result<MemoryHealth> {
-        Ok(self.site(scope)?.stores.memory()?.health()?)
-    }
-
-    pub(crate) fn list_recalls(&self, scope: &Scope, mut filter: ListRecalls) -> Result<Recalls> {
+    pub fn list_recalls(&self, scope: &Scope, mut filter: ListRecalls) -> Result<Recalls> {
         filter.limit.get_or_insert(DEFAULT_LIMIT);
-        Ok(Recalls { recalls: self.site(scope)?.stores.memory()?.recalls(&filter)? })
+        Ok(Recalls { recalls: self.projects.site(scope)?.stores.memory()?.recalls(&filter)? })
     }
 
-    pub(crate) fn list_layers(&self, scope: &Scope, _: ListLayers) -> Result<Layers> {
-        Ok(Layers { layers: self.site(scope)?.stores.memory()?.layers()? })
+    pub fn list_layers(&self, scope: &Scope, _: ListLayers) -> Result<Layers> {
+        Ok(Layers { layers: self.projects.site(scope)?.stores.memory()?.layers()? })
     }
 
-    pub(crate) fn read_layer(&self, scope: &Scope, ReadLayer { layer, name }: ReadLayer) -> Result<LayerText> {
-        Ok(LayerText { markdown: self.site(scope)?.stores.memory()?.read_layer(layer, name.as_deref())? })
+    pub fn read_layer(&self, scope: &Scope, ReadLayer { layer, name }: ReadLayer) -> Result<LayerText> {
+        Ok(LayerText { markdown: self.projects.site(scope)?.stores.memory()?.read_layer(layer, name.as_deref())? })
     }
 }

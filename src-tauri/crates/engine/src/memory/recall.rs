@@ -2,33 +2,34 @@
 
 use std::{
     collections::HashSet,
+    sync::Arc,
     thread,
     time::{Duration, Instant},
 };
 
 use anyhow::Result;
 use taffrail_config::EmbedderChoice;
-use taffrail_ipc::{
-    Time,
-    text::clip,
-    wire::{Hit, Memory, MemoryType, Origin, Recall, RecallTrigger},
-    withholding::Withheld,
-};
 use taffrail_memory::{
     error_line,
     search::{Bar, Query, has_topic},
 };
+use taffrail_model::{Hit, Memory, MemoryType, Origin, Recall, RecallTrigger, Time, Withheld, text::clip};
 
-use super::topics::{self, Topic};
+use super::{
+    SearchService,
+    topics::{self, Topic},
+};
 use crate::{
-    Engine,
     compose::{Item, memory_block},
+    delivery::Delivery,
+    jobs::JobQueue,
+    models::ModelService,
     projects::Site,
-    sessions::Session,
+    sessions::{Session, SessionService},
 };
 
 /// A session that starts right after another waits this long for that one's capture.
-const CAPTURE_PATIENCE: Duration = Duration::from_millis(500);
+const CAPTURE_TIMEOUT: Duration = Duration::from_millis(500);
 
 const OVERVIEW_CHARACTERS: usize = 1500;
 const QUERY_CHARACTERS: usize = 2000;
@@ -38,23 +39,31 @@ const NEAR_BEST: f64 = 0.75;
 /// Below this score the best hit earns only half the budget.
 const STRONG_SCORE: f64 = 1.2;
 
-impl Engine {
-    pub(crate) fn recall_at_start(
+pub(crate) struct RecallService {
+    pub jobs: Arc<JobQueue>,
+    pub sessions: Arc<SessionService>,
+    pub models: Arc<ModelService>,
+    pub search: Arc<SearchService>,
+}
+
+impl RecallService {
+    pub fn at_start(
         &self,
         origin: &Origin,
         site: &Site,
         trigger: RecallTrigger,
+        delivery: &Delivery,
     ) -> Result<Option<String>> {
         if site.is_excluded() {
             return Ok(None);
         }
         let topics = (trigger != RecallTrigger::Subagent).then(|| topics::of_checkout(&site.checkout));
-        let deadline = Instant::now() + CAPTURE_PATIENCE;
-        while trigger == RecallTrigger::Start && self.has_due_capture()? && Instant::now() < deadline {
+        let deadline = Instant::now() + CAPTURE_TIMEOUT;
+        while trigger == RecallTrigger::Start && self.jobs.has_due_capture()? && Instant::now() < deadline {
             thread::sleep(Duration::from_millis(2));
         }
-        let session = self.session(&origin.session_id)?;
-        let profile = self.profile_at(site, 6)?;
+        let session = self.sessions.get(&origin.session_id)?;
+        let profile = self.search.profile_at(site, 6)?;
         let describe = |memories: &[Memory], why: &str| -> Vec<Item> {
             // Unfinished work belongs to the worktree that it was left in.
             let is_here = |memory: &&Memory| {
@@ -79,7 +88,7 @@ impl Engine {
                 ..Query::default()
             };
             let hits = if has_topic(&session.request) {
-                self.search(site, &query, self.models.embedder().as_deref())?
+                self.search.search(site, &query, self.models.embedder().as_deref())?
             } else {
                 vec![]
             };
@@ -91,7 +100,7 @@ impl Engine {
         let settings = &site.config.memory;
         let budget = if trigger == RecallTrigger::Subagent { settings.prompt_budget } else { settings.start_budget };
         let budget = earned(budget, items.iter().any(Item::is_match) || !profile.lasting.is_empty());
-        self.deliver(origin, site, trigger, items, budget)
+        self.deliver(origin, site, trigger, items, budget, delivery)
     }
 
     /// By keywords alone: a start has no time for several embeddings.
@@ -99,46 +108,54 @@ impl Engine {
         let mut items = vec![];
         for Topic { text, channel, source } in topics.filter(|topic| has_topic(&topic.text)) {
             let query = Query { text: &text, channel, bar: Bar::Unasked, limit: 2, ..Query::default() };
-            items.extend(self.search(site, &query, None)?.iter().map(|hit| Item::hit(hit, source)));
+            items.extend(self.search.search(site, &query, None)?.iter().map(|hit| Item::hit(hit, source)));
         }
         Ok(items)
     }
 
-    pub(crate) fn recall_for_prompt(&self, origin: &Origin, site: &Site, prompt: &str) -> Result<Option<String>> {
-        let is_ordinary = !taffrail_host::event::is_task_notification(prompt) && !prompt.starts_with("/taffrail:");
-        if site.is_excluded() || !is_ordinary || !has_topic(prompt) {
+    pub fn for_prompt(
+        &self,
+        origin: &Origin,
+        site: &Site,
+        prompt: &str,
+        delivery: &Delivery,
+    ) -> Result<Option<String>> {
+        if site.is_excluded() || prompt.starts_with("/taffrail:") || !has_topic(prompt) {
             return Ok(None);
         }
-        let session = self.session(&origin.session_id)?;
+        let session = self.sessions.get(&origin.session_id)?;
         let text = clip(prompt, QUERY_CHARACTERS);
         let is_served = matches!(site.config.memory.embedder, EmbedderChoice::Ollama | EmbedderChoice::Openai);
         let embedder = self.models.embedder().filter(|_| !(is_served && origin.withheld == Withheld::WHOLLY));
-        let hits = self.search(site, &unasked(&session, &text, Bar::Unasked, HITS_FOR_PROMPT), embedder.as_deref())?;
+        let hits =
+            self.search.search(site, &unasked(&session, &text, Bar::Unasked, HITS_FOR_PROMPT), embedder.as_deref())?;
         let best = hits.first().map_or(0.0, |hit| hit.score);
         let budget = site.config.memory.prompt_budget;
         let items =
             hits.iter().filter(|hit| hit.score >= NEAR_BEST * best).map(|hit| Item::hit(hit, "the prompt")).collect();
-        self.deliver(origin, site, RecallTrigger::Prompt, items, earned(budget, best >= STRONG_SCORE))
+        self.deliver(origin, site, RecallTrigger::Prompt, items, earned(budget, best >= STRONG_SCORE), delivery)
     }
 
-    pub(crate) fn recall_for_failure(
+    pub fn for_failure(
         &self,
         origin: &Origin,
         site: &Site,
         command: &str,
         error: &str,
+        delivery: &Delivery,
     ) -> Result<Option<String>> {
         let Some(line) = error_line(error).filter(|_| !site.is_excluded()) else { return Ok(None) };
-        let session = self.session(&origin.session_id)?;
+        let session = self.sessions.get(&origin.session_id)?;
         let text = format!("{} {}", clip(line, 200), clip(command, 60));
         let query = Query { deep: false, ..unasked(&session, &text, Bar::SameError, 2) };
-        let hits: Vec<Hit> = self.search(site, &query, self.models.embedder().as_deref())?;
+        let hits: Vec<Hit> = self.search.search(site, &query, self.models.embedder().as_deref())?;
         self.deliver(
             origin,
             site,
             RecallTrigger::Failure,
             hits.iter().map(|hit| Item::hit(hit, "the error")).collect(),
             site.config.memory.prompt_budget,
+            delivery,
         )
     }
 
@@ -150,28 +167,35 @@ impl Engine {
         trigger: RecallTrigger,
         mut items: Vec<Item>,
         budget: usize,
+        delivery: &Delivery,
     ) -> Result<Option<String>> {
         let is_main_context = origin.agent_id.is_none();
-        let known = self.session(&origin.session_id)?.recalled;
+        let known = self.sessions.get(&origin.session_id)?.recalled;
         items.retain(|item| !is_main_context || !known.contains(&item.recalled.id));
         let Some((block, items)) = memory_block(items, budget) else { return Ok(None) };
-        if is_main_context {
-            let ids = items.iter().flat_map(|item| item.rows.iter().chain([&item.recalled.id])).cloned();
-            self.change_session(&origin.session_id, |session| session.recalled.extend(ids))?;
-        }
+        let ids = items.iter().flat_map(|item| item.rows.iter().chain([&item.recalled.id]));
+        let ids: Vec<String> = ids.filter(|id| is_main_context && !known.contains(*id)).cloned().collect();
+        self.sessions.change(&origin.session_id, |session| session.recalled.extend(ids.clone()))?;
         // What merely comes first at every start has not been of use.
-        let matched = || items.iter().filter(|item| item.is_match()).map(|item| item.recalled.id.as_str());
-        self.memory_stores(site, None)
-            .iter()
-            .try_for_each(|stores| anyhow::Ok(stores.memory()?.note_uses(matched())?))?;
+        let used: Vec<String> =
+            items.iter().filter(|item| item.is_match()).map(|item| item.recalled.id.clone()).collect();
         let items = items.into_iter().map(|item| item.recalled).collect();
-        site.stores.memory()?.record_recall(&Recall {
+        let recall = Recall {
             at: Time::now(),
             session_id: origin.session_id.clone(),
             trigger,
             characters: block.chars().count(),
             items,
-        })?;
+        };
+        let (sessions, all_stores) = (self.sessions.clone(), self.search.memory_stores(site, None));
+        all_stores.iter().try_for_each(|it| anyhow::Ok(it.memory()?.note_uses(used.iter().map(String::as_str))?))?;
+        site.stores.memory()?.record_recall(&recall)?;
+        delivery.unless_confirmed(move || {
+            sessions.change(&recall.session_id, |session| session.recalled.retain(|id| !ids.contains(id))).ok();
+            for store in all_stores.iter().filter_map(|stores| stores.memory().ok()) {
+                store.forget_recall(&recall).and_then(|()| store.forget_uses(used.iter().map(String::as_str))).ok();
+            }
+        });
         Ok(Some(block))
     }
 }

@@ -4,19 +4,20 @@
 use std::{
     fs,
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 use anyhow::{Context, Result, bail};
-use taffrail_ipc::{
-    documents, files,
-    text::{clip, word},
-    wire::{Document, GetTeam, Memory, NewMemory, Scope, ShareMemory, Team},
-};
+use taffrail_home::files::{self, real_path};
 use taffrail_memory::{Store, team};
-use taffrail_probe::real_path;
+use taffrail_model::{
+    Document, GetTeam, Memory, NewMemory, Scope, ShareMemory, Team, documents,
+    text::{clip, word},
+};
 use taffrail_redact::phrase::Phrase;
 
-use crate::{Engine, projects::Site};
+use super::SearchService;
+use crate::projects::{ProjectService, Site};
 
 const MAX_FILE_BYTES: u64 = 400_000;
 const MAX_FILES: usize = 5000;
@@ -76,25 +77,30 @@ fn as_memory(document: Document) -> NewMemory {
     }
 }
 
-impl Engine {
+pub(crate) struct RepositoryService {
+    pub projects: Arc<ProjectService>,
+    pub search: Arc<SearchService>,
+}
+
+impl RepositoryService {
     /// Brings the store up to date with `.taffrail`. What came with an untrusted clone stays out.
-    pub(crate) fn mirror(&self, site: &Site) -> Result<()> {
-        let (desk, is_trusted) = (self.desk(site), site.is_trusted());
-        let documents = if is_trusted || self.has_made_documents(site) { desk.files() } else { vec![] };
+    pub fn sync(&self, site: &Site) -> Result<()> {
+        let (desk, is_trusted) = (site.desk(), site.is_trusted());
+        let documents = if is_trusted || site.has_made_documents() { desk.files() } else { vec![] };
         let shared = if is_trusted { team_files(site) } else { vec![] };
         let store = site.stores.memory()?;
         let read = |path: &PathBuf| match shared.contains(path) {
             true => read_shared(path).ok().filter(|memory| !is_own(&store, path, memory)),
             false => desk.read(path).ok().map(as_memory),
         };
-        store.mirror(&site.checkout.root.join(documents::FOLDER), &[documents, shared.clone()].concat(), read)?;
+        store.sync_files(&site.checkout.root.join(documents::FOLDER), &[documents, shared.clone()].concat(), read)?;
         drop(store);
-        self.align(&site.stores, None)
+        self.search.align_vectors(&site.stores, None)
     }
 
-    pub(crate) fn team(&self, scope: &Scope, _: GetTeam) -> Result<Team> {
-        let site = self.site(scope)?;
-        self.mirror(&site)?;
+    pub fn team(&self, scope: &Scope, _: GetTeam) -> Result<Team> {
+        let site = self.projects.site(scope)?;
+        self.sync(&site)?;
         let (mut team, store) =
             (Team { folder: team_folder(&site), trusted: site.is_trusted(), ..Team::default() }, site.stores.memory()?);
         for path in team_files(&site) {
@@ -110,14 +116,14 @@ impl Engine {
         Ok(team)
     }
 
-    pub(crate) fn share_memory(&self, scope: &Scope, ShareMemory { id, shared }: ShareMemory) -> Result<Team> {
-        let site = self.site(scope)?;
+    pub fn share_memory(&self, scope: &Scope, ShareMemory { id, shared }: ShareMemory) -> Result<Team> {
+        let site = self.projects.site(scope)?;
         let versions = site.stores.memory()?.versions(&id.trim().to_lowercase())?;
         let (first, latest) = versions
             .first()
             .zip(versions.last())
             .with_context(|| format!("this project has no memory {id}; see `taffrail memory list`"))?;
-        if site.stores.memory()?.is_mirror(&latest.id)? {
+        if site.stores.memory()?.is_from_file(&latest.id)? {
             bail!("that memory repeats a file in .taffrail; change the file instead");
         }
         let (folder, existing) = (team_folder(&site), self.file_of(&site, latest)?);
@@ -148,16 +154,11 @@ impl Engine {
 
     /// The files in `.taffrail` that repeat a memory or hold a text, each with whether it is just as this user
     /// shared it.
-    pub(crate) fn files_with(
-        &self,
-        site: &Site,
-        id: Option<&str>,
-        phrase: Option<&Phrase>,
-    ) -> Result<Vec<(PathBuf, bool)>> {
-        let (documents, store) = (self.desk(site).files(), site.stores.memory()?);
-        let mirrored = id.map(|id| store.mirrored_files(id)).transpose()?.unwrap_or_default();
+    pub fn files_with(&self, site: &Site, id: Option<&str>, phrase: Option<&Phrase>) -> Result<Vec<(PathBuf, bool)>> {
+        let (documents, store) = (site.desk().files(), site.stores.memory()?);
+        let sources = id.map(|id| store.source_files(id)).transpose()?.unwrap_or_default();
         let is_meant = |path: &PathBuf| {
-            mirrored.contains(path)
+            sources.contains(path)
                 || id
                     .is_some_and(|id| own_versions(&store, path).iter().any(|it| it.id.eq_ignore_ascii_case(id.trim())))
                 || phrase.is_some_and(|phrase| files::read_text(path).is_ok_and(|text| phrase.is_in(&text)))

@@ -8,7 +8,7 @@ use std::{
 use taffrail_memory::search::Channel;
 use taffrail_probe::{Checkout, Git};
 
-const GIT_PATIENCE: Duration = Duration::from_millis(150);
+const GIT_TIMEOUT: Duration = Duration::from_millis(150);
 const CHANGED_FILES: usize = 5;
 
 pub(super) struct Topic {
@@ -19,7 +19,7 @@ pub(super) struct Topic {
 
 /// git starts at once and is waited for only when its topics are reached, so the caller can work meanwhile.
 pub(super) fn of_checkout(checkout: &Checkout) -> impl Iterator<Item = Topic> + use<> {
-    let git = checkout.git_folder.as_ref().map(|_| Git::new(&checkout.root, Instant::now() + GIT_PATIENCE));
+    let git = checkout.git_folder.as_ref().map(|_| Git::new(&checkout.root, Instant::now() + GIT_TIMEOUT));
     let ask = |look: fn(Git) -> Option<Vec<Topic>>| git.clone().map(|git| thread::spawn(move || look(git)));
     let (files, commits) = (ask(changed_files), ask(recent_commits));
     let branch = checkout.branch().filter(|name| !matches!(name.as_str(), "main" | "master" | "develop"));

@@ -5,20 +5,21 @@ use std::{env, path::PathBuf, sync::Arc};
 use anyhow::{Context, Result};
 use serde_json::Map;
 use taffrail_config::UserRule;
-use taffrail_ipc::{
-    text::count,
-    wire::{ExportMemory, Exported, FindImports, Import, ImportReport, ImportSources, Scope, Skipped},
-};
+use taffrail_home::{Home, files::real_path};
 use taffrail_memory::{
     export::Export,
     import::{self, Document, Records, Whereabouts},
 };
-use taffrail_probe::{claude_config_folder, real_path};
+use taffrail_model::{
+    ExportMemory, Exported, FindImports, Import, ImportReport, ImportSources, Scope, Skipped, text::count,
+};
 use taffrail_workflow::Foreign;
 
+use super::{RepositoryService, SearchService};
 use crate::{
-    Engine,
-    projects::{Site, USER},
+    output::check_output,
+    projects::{ProjectService, Site, USER},
+    settings::SettingsService,
 };
 
 const MAX_SKIPPED: usize = 500;
@@ -30,13 +31,21 @@ struct Rest {
     rules: Vec<UserRule>,
 }
 
-impl Engine {
-    pub(crate) fn find_imports(&self, scope: &Scope, _: FindImports) -> Result<ImportSources> {
-        Ok(ImportSources { sources: import::find(&self.whereabouts(&self.site(scope)?)) })
+pub(crate) struct TransferService {
+    pub home: Home,
+    pub settings: Arc<SettingsService>,
+    pub projects: Arc<ProjectService>,
+    pub search: Arc<SearchService>,
+    pub repository: Arc<RepositoryService>,
+}
+
+impl TransferService {
+    pub fn find_imports(&self, scope: &Scope, _: FindImports) -> Result<ImportSources> {
+        Ok(ImportSources { sources: import::find(&self.whereabouts(&self.projects.site(scope)?)) })
     }
 
-    pub(crate) fn import(self: &Arc<Self>, scope: &Scope, request: Import) -> Result<ImportReport> {
-        let site = self.site(scope)?;
+    pub fn import(&self, scope: &Scope, request: Import) -> Result<ImportReport> {
+        let site = self.projects.site(scope)?;
         let mut report =
             self.take_source(&site, &request).with_context(|| format!("cannot import {}", request.path.display()))?;
         if report.skipped.len() > MAX_SKIPPED {
@@ -45,14 +54,17 @@ impl Engine {
         }
         if !request.dry_run {
             if report.documents > 0 {
-                self.mirror(&site)?;
+                self.repository.sync(&site)?;
             }
-            self.memory_stores(&site, None).iter().try_for_each(|stores| self.align(stores, None))?;
+            self.search
+                .memory_stores(&site, None)
+                .iter()
+                .try_for_each(|stores| self.search.align_vectors(stores, None))?;
         }
         Ok(report)
     }
 
-    fn take_source(self: &Arc<Self>, site: &Site, request: &Import) -> Result<ImportReport> {
+    fn take_source(&self, site: &Site, request: &Import) -> Result<ImportReport> {
         let mut bundle = import::read(request, &self.whereabouts(site), &self.home.import_copies())?;
         let mut report = ImportReport { dry_run: request.dry_run, skipped: bundle.skipped, ..ImportReport::default() };
         site.stores.memory()?.scrub_documents(&mut bundle.documents)?;
@@ -71,10 +83,10 @@ impl Engine {
         Ok(report)
     }
 
-    fn take_rest(self: &Arc<Self>, site: &Site, rest: &mut Rest, report: &mut ImportReport) -> Result<()> {
-        self.stores(USER).memory()?.import(&mut rest.user, report)?;
+    fn take_rest(&self, site: &Site, rest: &mut Rest, report: &mut ImportReport) -> Result<()> {
+        self.projects.stores(USER).memory()?.import(&mut rest.user, report)?;
         if !rest.documents.is_empty() {
-            let adopted = self.desk(site).adopt(&rest.documents, report.dry_run)?;
+            let adopted = site.desk().adopt(&rest.documents, report.dry_run)?;
             report.documents += adopted.added;
             report.known += adopted.known;
             report.skipped.extend(adopted.skipped);
@@ -83,7 +95,7 @@ impl Engine {
     }
 
     /// Appends to the user's settings the rules that they lack.
-    fn take_rules(self: &Arc<Self>, offered: &[UserRule], report: &mut ImportReport) -> Result<()> {
+    fn take_rules(&self, offered: &[UserRule], report: &mut ImportReport) -> Result<()> {
         let mut rules =
             taffrail_config::resolve(&taffrail_config::read_layer(&self.home.config())?).severity.user_rules;
         for rule in offered {
@@ -101,7 +113,7 @@ impl Engine {
         }
         if report.rules > 0 && !report.dry_run {
             let changes = Map::from_iter([("severity.userRules".to_owned(), serde_json::to_value(rules)?)]);
-            self.edit_config(&changes)?.into_iter().for_each(|weakened| report.notes.push(weakened));
+            self.settings.edit(&changes)?.into_iter().for_each(|weakened| report.notes.push(weakened));
         }
         Ok(())
     }
@@ -117,20 +129,16 @@ impl Engine {
             folders,
             origin: site.origin(),
             home: env::home_dir().unwrap_or_default(),
-            claude_config: claude_config_folder(),
+            claude_config: taffrail_agents::claude_code::folders::config(),
         }
     }
 
-    pub(crate) fn export_memory(
-        &self,
-        scope: &Scope,
-        ExportMemory { format, output }: ExportMemory,
-    ) -> Result<Exported> {
-        self.check_output(&output)?;
-        let site = self.site(scope)?;
+    pub fn export_memory(&self, scope: &Scope, ExportMemory { format, output }: ExportMemory) -> Result<Exported> {
+        check_output(&self.home, &output)?;
+        let site = self.projects.site(scope)?;
         let write = || -> Result<usize> {
             let mut export = Export::begin(&real_path(&output), format, &site.project.name)?;
-            for stores in self.memory_stores(&site, None) {
+            for stores in self.search.memory_stores(&site, None) {
                 let store = stores.memory()?;
                 export.add(&store)?;
             }

@@ -5,8 +5,9 @@ use std::{
     time::{Duration, Instant, UNIX_EPOCH},
 };
 
-use taffrail_ipc::{Time, files};
-use taffrail_probe::{Checkout, Git, real_path};
+use taffrail_home::files::{self, real_path};
+use taffrail_model::Time;
+use taffrail_probe::{Checkout, Git};
 
 const GIT_TIME: Duration = Duration::from_secs(2);
 /// A repository with no commit is looked at again this often.
@@ -14,7 +15,7 @@ const UNBORN_INTERVAL: Duration = Duration::from_secs(1);
 
 /// What can be seen without starting git.
 #[derive(Debug, Clone, Default)]
-pub(super) struct Sighting {
+pub(crate) struct Sighting {
     pub main_root: PathBuf,
     /// From `projects.<folder>.id`.
     pub chosen: Option<String>,
@@ -27,14 +28,14 @@ pub(super) struct Sighting {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Remotes {
+pub(crate) struct Remotes {
     /// The remote of that name, or the only one.
     pub origin: Option<String>,
     pub all: Vec<String>,
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Evidence {
+pub(crate) struct Evidence {
     pub sighting: Sighting,
     /// `None` if git could not tell.
     pub remotes: Option<Remotes>,
@@ -100,7 +101,7 @@ impl Evidence {
     }
 }
 
-pub(super) fn remotes(checkout: &Checkout) -> Option<Remotes> {
+pub(crate) fn remotes(checkout: &Checkout) -> Option<Remotes> {
     let config = checkout.common_folder()?.join("config");
     let listed =
         Git::new(&checkout.root, Instant::now() + GIT_TIME).text(&["config", "--file", config.to_str()?, "--list"])?;

@@ -7,19 +7,20 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use taffrail_config::ProjectPolicy;
-use taffrail_ipc::{Home, Time, new_id, wire::Project};
+use taffrail_home::Home;
+use taffrail_model::{Project, Time, new_id};
 
 use super::evidence::{Evidence, Sighting};
 use crate::state::{State, Table};
 
-pub(super) struct Found {
+pub(crate) struct Found {
     pub project: Project,
     /// Where this very folder was before.
     pub moved_from: Option<PathBuf>,
 }
 
 impl State {
-    pub(super) fn owner(&self, kind: &str, value: Option<&String>) -> Result<Option<String>> {
+    pub(crate) fn owner(&self, kind: &str, value: Option<&String>) -> Result<Option<String>> {
         let Some(value) = value else { return Ok(None) };
         Ok(self.texts("SELECT project_id FROM project_keys WHERE key = ?", [format!("{kind}:{value}")])?.pop())
     }
@@ -34,18 +35,18 @@ impl State {
     }
 
     /// Takes the key from whichever project had it.
-    pub(super) fn claim(&self, id: &str, kind: &str, value: &str) -> Result<()> {
+    pub(crate) fn claim(&self, id: &str, kind: &str, value: &str) -> Result<()> {
         let claim =
             "INSERT INTO project_keys VALUES (?1, ?2) ON CONFLICT DO UPDATE SET project_id = ?2 WHERE project_id != ?2";
         self.execute(claim, [&format!("{kind}:{value}"), id]).map(drop)
     }
 
-    pub(super) fn release(&self, kind: &str, value: &str) -> Result<()> {
+    pub(crate) fn release(&self, kind: &str, value: &str) -> Result<()> {
         self.execute("DELETE FROM project_keys WHERE key = ?", [format!("{kind}:{value}")]).map(drop)
     }
 
     /// Makes the folder the project's, wherever it goes.
-    pub(super) fn claim_folder(&self, id: &str, sighting: &Sighting) -> Result<()> {
+    pub(crate) fn claim_folder(&self, id: &str, sighting: &Sighting) -> Result<()> {
         self.claim(id, "path", &sighting.main_root.to_string_lossy())?;
         let marks = [("folder", &sighting.folder_mark), ("git", &sighting.git_mark)];
         marks.into_iter().try_for_each(|(kind, mark)| mark.iter().try_for_each(|mark| self.claim(id, kind, mark)))
@@ -63,11 +64,11 @@ impl State {
     }
 }
 
-pub(super) fn knows_roots(state: &State, sighting: &Sighting) -> Result<bool> {
+pub(crate) fn knows_roots(state: &State, sighting: &Sighting) -> Result<bool> {
     state.owner("git", sighting.git_mark.as_ref())?.map_or(Ok(false), |id| Ok(!state.keys(&id, "root")?.is_empty()))
 }
 
-pub(super) fn resolve(state: &State, evidence: &Evidence) -> Result<Found> {
+pub(crate) fn resolve(state: &State, evidence: &Evidence) -> Result<Found> {
     let sighting = &evidence.sighting;
     let path = sighting.main_root.to_string_lossy().into_owned();
     let found = match (&sighting.chosen, recognise(state, evidence)?) {

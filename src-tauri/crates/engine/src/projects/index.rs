@@ -5,7 +5,8 @@ use std::{collections::BTreeMap, fs, path::Path};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use taffrail_config::ProjectPolicy;
-use taffrail_ipc::{Home, Time, files, wire::Project};
+use taffrail_home::{Home, files};
+use taffrail_model::{Project, Time};
 
 use crate::state::{State, Table};
 

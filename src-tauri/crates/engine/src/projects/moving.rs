@@ -4,13 +4,13 @@ use std::{fs, path::Path};
 
 use anyhow::Result;
 use serde_json::{Map, json};
-use taffrail_ipc::files;
+use taffrail_home::files;
 use taffrail_probe::Checkout;
 use taffrail_undo::History;
 
-use crate::Engine;
+use super::ProjectService;
 
-impl Engine {
+impl ProjectService {
     pub(super) fn follow_move(&self, id: &str, from: &Path, checkout: &Checkout) -> Result<()> {
         let (stores, to) = (self.stores(id), checkout.main_root());
         self.carry_settings(from, &to)?;
@@ -26,7 +26,7 @@ impl Engine {
 
     /// What was kept out of Taffrail stays out. Trust is given to a place, and does not move.
     fn carry_settings(&self, from: &Path, to: &Path) -> Result<()> {
-        let config = self.policy().config();
+        let config = self.settings.policy().config();
         let (old, new, mut changes) = (config.project(from), config.project(to), Map::new());
         for (key, old, new) in
             [("exclude", old.exclude, new.exclude), ("skipCheckpoints", old.skip_checkpoints, new.skip_checkpoints)]
@@ -35,6 +35,6 @@ impl Engine {
                 changes.insert(format!("projects.{}.{key}", to.display()), json!(true));
             }
         }
-        if changes.is_empty() { Ok(()) } else { self.edit_config(&changes).map(drop) }
+        if changes.is_empty() { Ok(()) } else { self.settings.edit(&changes).map(drop) }
     }
 }

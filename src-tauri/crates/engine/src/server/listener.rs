@@ -11,7 +11,8 @@ mod platform {
         path::PathBuf,
     };
 
-    use taffrail_ipc::{Home, files, transport};
+    use taffrail_home::{Home, files};
+    use taffrail_ipc::transport;
     use tokio::net::{UnixListener, UnixStream};
 
     pub type Stream = UnixStream;
@@ -57,7 +58,8 @@ mod platform {
         },
         security_descriptor::SecurityDescriptor,
     };
-    use taffrail_ipc::{Home, transport};
+    use taffrail_home::Home;
+    use taffrail_ipc::transport;
 
     pub type Stream = DuplexPipeStream<pipe_mode::Bytes>;
 

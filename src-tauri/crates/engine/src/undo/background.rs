@@ -7,13 +7,15 @@ use std::{
 };
 
 use anyhow::Result;
-use taffrail_host::event::ended_task;
-use taffrail_ipc::wire::{Origin, Receipt};
+use taffrail_model::{Origin, Receipt};
 use taffrail_probe::Job;
 use taffrail_undo::Closing;
 
-use super::Observer;
-use crate::{Engine, projects::Site, sessions::Watch};
+use super::CheckpointService;
+use crate::{
+    projects::{Followed, Site},
+    sessions::Watch,
+};
 
 /// A young job is watched closely, so that little that the user does afterwards is taken for its work.
 const YOUTH: Duration = Duration::from_secs(60);
@@ -23,41 +25,10 @@ const LOOK_INTERVAL: Duration = Duration::from_millis(500);
 /// What is still running this long after its session is a service, and no longer the call.
 const AFTERLIFE: Duration = Duration::from_secs(600);
 
-pub(super) struct Followed {
-    receipt_id: String,
-    session_id: String,
-    since: Instant,
-    job: Job,
-}
-
-impl Observer {
-    /// The calls whose processes have all ended.
-    pub(super) fn take_ended(&mut self) -> Vec<(String, Closing)> {
-        let mut ended = vec![];
-        for mut followed in std::mem::take(&mut self.followed) {
-            if followed.job.has_ended(&self.jobs()) {
-                ended.push((followed.receipt_id, Closing::Ran));
-            } else {
-                self.followed.push(followed);
-            }
-        }
-        ended
-    }
-
-    fn jobs(&self) -> Vec<&Job> {
-        self.followed.iter().map(|followed| &followed.job).collect()
-    }
-
-    /// Whether the call's end will be seen without the host's help.
-    pub(super) fn has_processes(&self, receipt_id: &str) -> bool {
-        self.followed.iter().any(|followed| followed.receipt_id == receipt_id && followed.job.is_found())
-    }
-}
-
-impl Engine {
+impl CheckpointService {
     /// What a command has left running. If the host says that it goes on, it does, even if no process is found.
     pub(super) fn find_job(&self, site: &Site, origin: &Origin, receipt: &Receipt, is_declared: bool) -> Option<Job> {
-        receipt.input["command"].as_str()?;
+        taffrail_agents::by_id(&receipt.agent).parse_input(&receipt.tool, &receipt.input).action.command()?;
         let (worktree, observer) = (receipt.place.worktree.clone(), site.stores.observer.lock());
         let job = Job::find(receipt.at, worktree, origin.host_pid, is_declared, &observer.jobs());
         (is_declared || job.is_found()).then_some(job)
@@ -66,8 +37,8 @@ impl Engine {
     pub(super) fn follow(self: &Arc<Self>, site: &Site, receipt: &Receipt, job: Job) {
         let (receipt_id, session_id) = (receipt.id.clone(), receipt.session_id.clone());
         site.stores.observer.lock().followed.push(Followed { receipt_id, session_id, since: Instant::now(), job });
-        let (engine, site, id) = (self.clone(), site.clone(), receipt.id.clone());
-        thread::spawn(move || engine.keep_following(&site, &id));
+        let (service, site, id) = (self.clone(), site.clone(), receipt.id.clone());
+        thread::spawn(move || service.keep_following(&site, &id));
     }
 
     fn keep_following(&self, site: &Site, receipt_id: &str) {
@@ -88,7 +59,7 @@ impl Engine {
             thread::sleep(interval);
             let started = Instant::now();
             let is_due = started >= look_at;
-            if is_due && self.session(&session_id).is_ok_and(|session| session.is_live) {
+            if is_due && self.sessions.get(&session_id).is_ok_and(|session| session.is_live) {
                 last_live = started;
             }
             let goes_on = self.with_history(site, |history, limits| {
@@ -104,24 +75,24 @@ impl Engine {
             }
             if !goes_on.unwrap_or(false) {
                 site.stores.observer.lock().followed.retain(|followed| !is_this(followed));
-                self.change_session(&session_id, |it| it.open_calls.retain(|open| open.receipt_id != receipt_id)).ok();
+                self.sessions.change(&session_id, |it| it.open_calls.retain(|open| open.receipt_id != receipt_id)).ok();
                 return;
             }
         }
     }
 
     /// The host tells the model of a task's end in a prompt of its own.
-    pub(crate) fn note_task_end(&self, origin: &Origin, prompt: &str) -> Result<()> {
-        let Some(tool_use_id) = ended_task(prompt) else { return Ok(()) };
-        let ended: Vec<_> = self.change_session(&origin.session_id, |session| {
+    pub fn note_task_end(&self, origin: &Origin, tool_use_id: &str) -> Result<()> {
+        let ended: Vec<_> = self.sessions.change(&origin.session_id, |session| {
             session.open_calls.extract_if(.., |it| it.watch != Watch::None && it.tool_use_id == tool_use_id).collect()
         })?;
         self.close_calls(ended.into_iter().map(|call| (call, Closing::Ran)))
     }
 
     /// From now on the user may be working on the same files as these calls.
-    pub(crate) fn outlast_turn(&self, site: &Site, session_id: &str) -> Result<()> {
-        let calls = self.session(session_id)?.open_calls.into_iter().filter(|open| open.watch == Watch::Background);
+    pub fn outlast_turn(&self, site: &Site, session_id: &str) -> Result<()> {
+        let calls =
+            self.sessions.get(session_id)?.open_calls.into_iter().filter(|open| open.watch == Watch::Background);
         let ids: Vec<String> = calls.map(|open| open.receipt_id).collect();
         if ids.is_empty() {
             Ok(())

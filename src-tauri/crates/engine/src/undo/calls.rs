@@ -7,15 +7,11 @@ use std::{
 };
 
 use anyhow::Result;
-use taffrail_ipc::{
-    Time,
-    wire::{CheckCall, Origin, Receipt, Scope},
-};
+use taffrail_model::{CheckCall, Origin, Receipt, Scope, Time};
 use taffrail_undo::{Call, Closing, History};
 
+use super::CheckpointService;
 use crate::{
-    Engine,
-    guard::Ending,
     jobs::Job,
     projects::Site,
     sessions::{OpenCall, Session, Watch},
@@ -24,10 +20,17 @@ use crate::{
 /// A call's session has it on record well within this time.
 const ABANDONED_AFTER: Duration = Duration::from_secs(300);
 
-impl Engine {
+/// How the agent says that a call has ended.
+pub(crate) struct Ending {
+    pub failed: bool,
+    pub started_at: Option<Time>,
+    pub detached: bool,
+}
+
+impl CheckpointService {
     /// Saves all that the call could destroy. `at_stake` is what the guard's findings are about, and `named` the
     /// part of that which the call's own text shows.
-    pub(crate) fn begin_call(
+    pub fn begin_call(
         &self,
         site: &Site,
         request: &CheckCall,
@@ -39,11 +42,8 @@ impl Engine {
         let entered = footprint.folders.iter().filter(|folder| **folder != site.checkout.root);
         let entered = entered.filter_map(|folder| site.checkout.sibling_around(folder)).map(|it| it.root);
         // A git command that the guard has judged has had its question about what it drops.
-        let is_judged_git = request
-            .analysis
-            .findings
-            .iter()
-            .any(|it| it.rule.starts_with("git.") && it.stake.is_some() && !it.is_in_script);
+        let is_judged_git =
+            request.analysis.findings.iter().any(|it| it.rule.is_about_git() && it.stake.is_some() && !it.is_in_script);
         let repository = site.checkout.common_folder().filter(|_| is_judged_git);
         let call = Call {
             id: origin.id.clone(),
@@ -65,7 +65,7 @@ impl Engine {
     /// Those whose session has ended, or has lost track of them, while no engine ran.
     fn abandoned_calls(&self, history: &History) -> Vec<(String, Closing)> {
         let is_open = |call: &Call| {
-            let session = self.session(&call.session_id).unwrap_or_default();
+            let session = self.sessions.get(&call.session_id).unwrap_or_default();
             session.is_live && session.open_calls.iter().any(|open| open.receipt_id == call.id)
         };
         let old = history.running().filter(|(_, began)| Time::now().since(*began) > ABANDONED_AFTER);
@@ -73,7 +73,7 @@ impl Engine {
     }
 
     /// Sees what the call has changed, and says whether it goes on in the background.
-    pub(crate) fn finish_call(
+    pub fn finish_call(
         self: &Arc<Self>,
         site: &Site,
         origin: &Origin,
@@ -89,12 +89,12 @@ impl Engine {
     }
 
     /// Ends those of the calls that were being watched.
-    pub(crate) fn close_calls(&self, calls: impl IntoIterator<Item = (OpenCall, Closing)>) -> Result<()> {
+    pub fn close_calls(&self, calls: impl IntoIterator<Item = (OpenCall, Closing)>) -> Result<()> {
         let mut watched: Vec<(OpenCall, Closing)> =
             calls.into_iter().filter(|(it, _)| it.watch != Watch::None).collect();
         watched.sort_by(|(one, _), (other, _)| one.project_id.cmp(&other.project_id));
         for calls in watched.chunk_by(|(one, _), (other, _)| one.project_id == other.project_id) {
-            let Ok(site) = self.site(&Scope::Project(calls[0].0.project_id.clone())) else { continue };
+            let Ok(site) = self.projects.site(&Scope::Project(calls[0].0.project_id.clone())) else { continue };
             let mut calls: Vec<(String, Closing)> =
                 calls.iter().map(|(it, how)| (it.receipt_id.clone(), *how)).collect();
             calls.retain(|(id, _)| !site.stores.observer.lock().has_processes(id));
@@ -104,7 +104,7 @@ impl Engine {
     }
 
     /// Starts saving a checkout while the model is still thinking, so that its first call need not wait.
-    pub(crate) fn prepare_snapshot(&self, site: &Site) -> Result<()> {
+    pub fn prepare_snapshot(&self, site: &Site) -> Result<()> {
         let observer = site.stores.observer.try_lock();
         let is_needed = |it: &History| it.needs_preparing(&site.checkout.root);
         let is_needed = observer.is_some_and(|observer| observer.history.as_ref().is_none_or(is_needed));
@@ -112,12 +112,13 @@ impl Engine {
     }
 
     pub(super) fn queue_snapshot(&self, site: &Site) -> Result<()> {
-        self.enqueue(&Job::Snapshot { folder: site.checkout.root.join(&site.checkout.subfolder) }, Duration::ZERO)
+        self.jobs.enqueue(&Job::Snapshot { folder: site.checkout.root.join(&site.checkout.subfolder) }, Duration::ZERO)
     }
 
     /// One slice. If more is left, the job is queued again.
-    pub(crate) fn snapshot(&self, folder: &Path) -> Result<()> {
-        let Some(site) = folder.is_dir().then(|| self.site_at(folder)).transpose()?.filter(Site::saves_checkpoints)
+    pub fn snapshot(&self, folder: &Path) -> Result<()> {
+        let Some(site) =
+            folder.is_dir().then(|| self.projects.site_at(folder)).transpose()?.filter(Site::saves_checkpoints)
         else {
             return Ok(());
         };

@@ -4,30 +4,29 @@ mod background;
 mod calls;
 mod notices;
 mod restoring;
-mod upkeep;
+mod retention;
 
-use std::path::{Path, PathBuf};
+use std::{path::PathBuf, sync::Arc, time::Duration};
 
 use anyhow::Result;
 use taffrail_config::Config;
-use taffrail_ipc::Home;
-use taffrail_probe::{claude_config_folder, real_path};
+use taffrail_home::{Home, files::real_path};
 use taffrail_undo::{History, Limits};
 
-pub(crate) use self::restoring::UNDO_SESSION;
+pub(crate) use self::{
+    calls::Ending,
+    restoring::{UNDO_SESSION, UndoService},
+    retention::RetentionService,
+};
 use crate::{
-    Engine,
-    projects::{Site, Stores},
+    board::StatusBoard,
+    jobs::{Job, JobQueue},
+    projects::{ProjectService, Site},
+    sessions::SessionService,
 };
 
 const MEGABYTE: u64 = 1_000_000;
-
-/// A project's history, opened when first needed, and the commands that go on in its background.
-#[derive(Default)]
-pub(crate) struct Observer {
-    history: Option<History>,
-    followed: Vec<background::Followed>,
-}
+const TRIM_DELAY: Duration = Duration::from_secs(20);
 
 /// The places that are the same for every project.
 pub(crate) struct Surroundings {
@@ -38,8 +37,11 @@ pub(crate) struct Surroundings {
 impl Surroundings {
     pub fn find(home: &Home) -> Self {
         let user_home = real_path(&dirs::home_dir().unwrap_or_default());
-        let mut off_limits = taffrail_host::folders::live_state(&real_path(&claude_config_folder()), &user_home);
-        off_limits.push(real_path(home.root()));
+        let mut off_limits = vec![real_path(home.root())];
+        for agent in taffrail_probe::agent_files() {
+            off_limits.extend(agent.live_state.iter().map(|name| agent.config_folder.join(name)));
+            off_limits.extend(agent.live_state_in_home.iter().map(|name| user_home.join(name)));
+        }
         Self { user_home, off_limits }
     }
 
@@ -55,34 +57,6 @@ impl Surroundings {
     }
 }
 
-impl Stores {
-    pub fn checkpoints(&self) -> PathBuf {
-        self.folder.join("checkpoints")
-    }
-
-    /// Runs `work` on the folder while its history is not open.
-    pub fn without_history<T>(&self, work: impl FnOnce(&Path) -> T) -> T {
-        let mut observer = self.observer.lock();
-        observer.history = None;
-        work(&self.checkpoints())
-    }
-
-    /// Runs `work` on the history, with the checkpoints of 0.2.0 in it.
-    pub fn with_checkpoints<T>(&self, work: impl FnOnce(&mut History) -> taffrail_undo::Result<T>) -> Result<T> {
-        let mut observer = self.observer.lock();
-        let history = observer.history(self)?;
-        history.migrate(|id| self.ledger().ok()?.get(id).ok()?, None)?;
-        Ok(work(history)?)
-    }
-}
-
-impl Observer {
-    fn history(&mut self, stores: &Stores) -> Result<&mut History> {
-        let history = self.history.take().map_or_else(|| History::open(stores.checkpoints()), Ok)?;
-        Ok(self.history.insert(history))
-    }
-}
-
 impl Site {
     pub fn saves_checkpoints(&self) -> bool {
         self.config.saves_checkpoints(&self.checkout.setting_folders())
@@ -95,9 +69,18 @@ impl Site {
     }
 }
 
-impl Engine {
+/// Saves files before a call, and sees what it has changed.
+pub(crate) struct CheckpointService {
+    pub board: Arc<StatusBoard>,
+    pub jobs: Arc<JobQueue>,
+    pub projects: Arc<ProjectService>,
+    pub sessions: Arc<SessionService>,
+    pub surroundings: Surroundings,
+}
+
+impl CheckpointService {
     /// Runs `work` on the project's history, and then passes on whatever that has brought to light.
-    pub(crate) fn with_history<T>(
+    pub fn with_history<T>(
         &self,
         site: &Site,
         work: impl FnOnce(&mut History, &Limits) -> taffrail_undo::Result<T>,
@@ -120,5 +103,14 @@ impl Engine {
             self.queue_trim(growth > limits.total_bytes / 10).ok();
         }
         Ok(result?)
+    }
+
+    /// A trim that is queued already is not put off.
+    pub fn queue_trim(&self, is_urgent: bool) -> Result<()> {
+        match (is_urgent, self.jobs.is_queued(&Job::TrimCheckpoints)?) {
+            (true, _) => self.jobs.enqueue(&Job::TrimCheckpoints, Duration::ZERO),
+            (_, true) => Ok(()),
+            _ => self.jobs.enqueue(&Job::TrimCheckpoints, TRIM_DELAY),
+        }
     }
 }

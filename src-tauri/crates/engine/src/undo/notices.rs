@@ -3,16 +3,16 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use taffrail_ipc::{
-    text::{clip, list, visible, word},
-    wire::{ListReceipts, LossKind, Lost, Origin, Receipt, Undoable},
-};
 use taffrail_ledger::Amendment;
+use taffrail_model::{
+    ListReceipts, LossKind, Lost, Origin, Receipt, Undoable,
+    text::{clip, list, visible, word},
+};
 use taffrail_redact::redact_in_place;
 use taffrail_undo::Report;
 
-use super::UNDO_SESSION;
-use crate::{Engine, compose::quoted, projects::Site};
+use super::{CheckpointService, UNDO_SESSION};
+use crate::{compose::quoted, projects::Site};
 
 const NAMED: usize = 3;
 const OR_OTHER: &str = ", or somebody else while it ran in the background,";
@@ -51,7 +51,7 @@ fn note_for_model(receipt: &Receipt, losses: &[Lost], or_other: &str) -> String 
     )
 }
 
-impl Engine {
+impl CheckpointService {
     pub(super) fn pass_on(
         &self,
         site: &Site,
@@ -78,14 +78,14 @@ impl Engine {
         let undo = is_undoable.then(|| Undoable { project_id: site.project.id.clone(), receipt_id: call_id });
         let remedy = remedy(&receipt, &new_losses);
         self.board.alert(if is_undoable { text.clone() } else { format!("{text} {remedy}") }, undo);
-        self.change_session(&session_id, |session| {
+        self.sessions.change(&session_id, |session| {
             session.notes.push(note_for_model(&receipt, &new_losses, or_other));
             session.notices.push(format!("Taffrail: {text} {remedy}"));
         })
     }
 
     /// A subagent gets none of the session's notes, so it is told of its own call apart.
-    pub(crate) fn loss_notes(&self, origin: &Origin, site: &Site, tool_use_id: &str) -> Result<Vec<String>> {
+    pub fn loss_notes(&self, origin: &Origin, site: &Site, tool_use_id: &str) -> Result<Vec<String>> {
         if origin.agent_id.is_none() {
             return Ok(vec![]);
         }
@@ -95,8 +95,8 @@ impl Engine {
         Ok(receipt.and_then(note).into_iter().collect())
     }
 
-    pub(crate) fn undo_notes(&self, origin: &Origin, site: &Site) -> Result<Vec<String>> {
-        let told_until = self.change_session(&origin.session_id, |session| session.told_until.replace(origin.at))?;
+    pub fn undo_notes(&self, origin: &Origin, site: &Site) -> Result<Vec<String>> {
+        let told_until = self.sessions.change(&origin.session_id, |session| session.told_until.replace(origin.at))?;
         let undos = site.stores.ledger()?.list(&ListReceipts {
             session_id: Some(UNDO_SESSION.to_owned()),
             since: Some(told_until.unwrap_or(origin.at - STILL_NEWS)),

@@ -1,19 +1,27 @@
 //! What a person asks of the history: the timeline, a file's versions, what is protected, and an undo.
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use anyhow::Result;
-use taffrail_ipc::{
+use taffrail_home::{Home, files::real_path};
+use taffrail_ledger::Amendment;
+use taffrail_model::{
     Time, new_id,
     text::{clip, count, one_line},
-    wire::*,
+    *,
 };
-use taffrail_ledger::Amendment;
-use taffrail_probe::real_path;
 use taffrail_redact::redact_in_place;
 use taffrail_undo::{History, Limits, Plan};
 
-use crate::{Engine, projects::Site};
+use super::CheckpointService;
+use crate::{
+    output::check_output,
+    projects::{ProjectService, Site},
+    sessions::SessionService,
+};
 
 /// An undo has a receipt too, which belongs to no conversation.
 pub(crate) const UNDO_SESSION: &str = "undo";
@@ -46,21 +54,28 @@ impl Site {
     }
 }
 
-impl Engine {
+pub(crate) struct UndoService {
+    pub home: Home,
+    pub projects: Arc<ProjectService>,
+    pub sessions: Arc<SessionService>,
+    pub checkpoints: Arc<CheckpointService>,
+}
+
+impl UndoService {
     /// As [`Self::with_history`], with the checkpoints of 0.2.0 in it.
     fn with_whole_history<T>(
         &self,
         site: &Site,
         work: impl FnOnce(&mut History, &Limits) -> taffrail_undo::Result<T>,
     ) -> Result<T> {
-        self.with_history(site, |history, limits| {
+        self.checkpoints.with_history(site, |history, limits| {
             history.migrate(|id| site.receipt(id), None)?;
             work(history, limits)
         })
     }
 
-    pub(crate) fn undo(&self, scope: &Scope, mut request: Undo) -> Result<UndoReport> {
-        let site = self.site(scope)?;
+    pub fn undo(&self, scope: &Scope, mut request: Undo) -> Result<UndoReport> {
+        let site = self.projects.site(scope)?;
         for path in request.only.iter_mut().filter(|target| Path::new(target).is_absolute()) {
             *path = site.resolve(path.as_ref()).to_string_lossy().into_owned();
         }
@@ -104,8 +119,8 @@ impl Engine {
         Ok(report)
     }
 
-    pub(crate) fn timeline(&self, scope: &Scope, request: GetTimeline) -> Result<Timeline> {
-        let site = self.site(scope)?;
+    pub fn timeline(&self, scope: &Scope, request: GetTimeline) -> Result<Timeline> {
+        let site = self.projects.site(scope)?;
         let mut timeline = self
             .with_whole_history(&site, |history, limits| Ok(history.timeline(&request, &site.checkout.root, limits)))?;
         for step in &mut timeline.steps {
@@ -118,12 +133,12 @@ impl Engine {
 
     fn request_of(&self, site: &Site, session_id: &str, turn: Time) -> Option<String> {
         let captured = site.stores.memory().ok()?.prompt_at(session_id, turn).ok()?;
-        let under_way = || self.session(session_id).ok().filter(|it| it.turn_began == turn).map(|it| it.request);
+        let under_way = || self.sessions.get(session_id).ok().filter(|it| it.turn_began == turn).map(|it| it.request);
         captured.or_else(under_way).filter(|request| !request.is_empty()).map(|request| clip(&one_line(&request), 200))
     }
 
-    pub(crate) fn versions(&self, scope: &Scope, ListVersions { path }: ListVersions) -> Result<Versions> {
-        let site = self.site(scope)?;
+    pub fn versions(&self, scope: &Scope, ListVersions { path }: ListVersions) -> Result<Versions> {
+        let site = self.projects.site(scope)?;
         let path = site.resolve(&path);
         let mut versions =
             self.with_whole_history(&site, |history, limits| Ok(history.versions(&path, &site.checkout.root, limits)))?;
@@ -131,25 +146,21 @@ impl Engine {
         Ok(Versions { path, versions })
     }
 
-    pub(crate) fn copy_version(
-        &self,
-        scope: &Scope,
-        CopyVersion { path, step_id, output }: CopyVersion,
-    ) -> Result<Done> {
-        self.check_output(&output)?;
-        let site = self.site(scope)?;
+    pub fn copy_version(&self, scope: &Scope, CopyVersion { path, step_id, output }: CopyVersion) -> Result<Done> {
+        check_output(&self.home, &output)?;
+        let site = self.projects.site(scope)?;
         self.with_whole_history(&site, |history, _| history.copy_version(&step_id, &site.resolve(&path), &output))?;
         Ok(Done {})
     }
 
-    pub(crate) fn protection(&self, scope: &Scope, _: GetProtection) -> Result<Protection> {
-        let site = self.site(scope)?;
+    pub fn protection(&self, scope: &Scope, _: GetProtection) -> Result<Protection> {
+        let site = self.projects.site(scope)?;
         if !site.saves_checkpoints() {
             let (worktree, stored_bytes) =
                 (site.checkout.root, taffrail_undo::stored_bytes(&site.stores.checkpoints()));
             return Ok(Protection { state: ProtectionState::Off, worktree, stored_bytes, ..Protection::default() });
         }
-        self.with_history(&site, |history, limits| Ok(history.protection(&site.checkout.root, limits)))
+        self.checkpoints.with_history(&site, |history, limits| Ok(history.protection(&site.checkout.root, limits)))
     }
 }
 

@@ -1,7 +1,7 @@
 //! The four signals. `docs/guard.md` gives each formula.
 
 use taffrail_config::Weights;
-use taffrail_ipc::wire::{Confidence, Effect, Finding, Signal};
+use taffrail_model::{Confidence, Effect, Finding, Signal};
 
 use super::Request;
 

@@ -1,12 +1,10 @@
 //! The one place where findings become a receipt, and a receipt becomes a verdict.
 
 use taffrail_config::Config;
-use taffrail_ipc::{
+use taffrail_model::{
+    CheckpointSummary, Controls, Decided, Decider, Decision, Effect, Finding, Grant, Origin, Outcome, Receipt, Route,
+    Severity, ToolCall, Verdict,
     text::{clip, one_line},
-    wire::{
-        CheckpointSummary, Controls, Decided, Decider, Decision, Effect, Finding, Grant, Origin, Outcome, Receipt,
-        Route, Severity, ToolCall, Verdict,
-    },
 };
 
 use super::{
@@ -24,6 +22,8 @@ pub fn draft(origin: &Origin, call: &ToolCall, findings: Vec<Finding>) -> Receip
         tool: call.tool.clone(),
         tool_use_id: call.tool_use_id.clone(),
         input: call.input.clone(),
+        parsed: Some(call.parsed.clone()),
+        agent: origin.agent.clone(),
         summary: summary(&one_line(&call.subject()), &findings),
         findings,
         ..Receipt::default()

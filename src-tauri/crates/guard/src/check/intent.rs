@@ -1,11 +1,8 @@
 //! The intent document, and the words put to a person or to the model.
 
-use taffrail_ipc::{
-    text,
-    wire::{
-        Alternative, CanUndo, Confidence, Coverage, Effect, Effort, Finding, Intent, Receipt, Reversibility, Severity,
-        WhoWhat,
-    },
+use taffrail_model::{
+    Alternative, CanUndo, Confidence, Coverage, Effect, Effort, Finding, Intent, Receipt, Reversibility, Severity,
+    WhoWhat, text,
 };
 
 /// What a call leaves alone, with the effects that would make each untrue.
@@ -79,7 +76,7 @@ fn reversibility(receipt: &Receipt) -> Reversibility {
         (Some(Coverage::Partial), _) => (CanUndo::Partial, format!("{undo}, for what was saved"), Effort::Significant),
         (_, Severity::Low) => (CanUndo::Yes, "Nothing of value changes".to_owned(), Effort::Trivial),
         (_, Severity::Medium) => {
-            (CanUndo::Yes, "Claude Code's rewind, git, or the opposite command".to_owned(), Effort::Moderate)
+            (CanUndo::Yes, "The agent's rewind, git, or the opposite command".to_owned(), Effort::Moderate)
         }
         (_, Severity::High) => {
             (CanUndo::Partial, "Only by recreating it or from another copy".to_owned(), Effort::Significant)

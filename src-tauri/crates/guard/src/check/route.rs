@@ -1,10 +1,7 @@
 //! Who decides a call.
 
 use taffrail_config::Config;
-use taffrail_ipc::{
-    text,
-    wire::{Confidence, Effect, Finding, Grant, Route, Severity},
-};
+use taffrail_model::{Confidence, Effect, Finding, Grant, Route, Severity, text};
 
 use super::{History, Request, confidence};
 use crate::user_rules::is_protected;
@@ -61,7 +58,7 @@ pub fn grant_for(findings: &[Finding]) -> Option<Grant> {
     let scope = if finding.scope.is_empty() { String::new() } else { format!(" ({})", finding.scope.join(", ")) };
     Some(Grant {
         scope: finding.scope.clone(),
-        id: taffrail_ipc::digest(format!("{}{:?}{scope}", finding.rule, finding.targets))[..8].to_owned(),
+        id: taffrail_model::digest(format!("{}{:?}{scope}", finding.rule, finding.targets))[..8].to_owned(),
         rule: finding.rule.clone(),
         targets: finding.targets.clone(),
         description: text::visible(&format!("In this project, always allow: {}{scope}", finding.action)),

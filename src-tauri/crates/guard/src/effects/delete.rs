@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use taffrail_ipc::wire::{Finding, Stake};
+use taffrail_model::{Finding, Stake};
 
 use super::Target;
 use crate::{

@@ -102,15 +102,14 @@ impl Walk<'_> {
     /// Where a write really goes. Settings that are linked into a folder of dotfiles keep their own name.
     pub(crate) fn written_path(&self, path: &Path) -> PathBuf {
         let (real, scene) = (self.through_links(path, true), self.scene);
-        let settings = [
-            scene.claude_config.join("settings.json"),
-            scene.taffrail_home.join("config.json"),
-            scene.project.join(".claude/settings.json"),
-            scene.project.join(".claude/settings.local.json"),
-            scene.project.join(".taffrail/config.json"),
-        ];
+        let of_agents = scene.agents.iter().flat_map(|agent| {
+            let folders = [agent.config_folder.clone(), scene.project.join(agent.project_folder)];
+            folders.into_iter().flat_map(|folder| agent.settings.iter().map(move |name| folder.join(name)))
+        });
+        let mut settings =
+            of_agents.chain([scene.taffrail_home.join("config.json"), scene.project.join(".taffrail/config.json")]);
         let is_json = real.extension().is_some_and(|ending| ending == "json") || real != path;
-        settings.into_iter().find(|file| is_json && self.facts.real(file) == real).unwrap_or(real)
+        settings.find(|file| is_json && self.facts.real(file) == real).unwrap_or(real)
     }
 
     /// Whether the call itself made this path or a folder around it.

@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use taffrail_ipc::wire::Stake;
+use taffrail_model::Stake;
 
 use crate::{
     FileKind,
@@ -127,11 +127,10 @@ impl Walk<'_> {
         let leaves_project = !to.starts_with(&self.scene.project);
         let is_top_level =
             from.parent().is_none_or(|folder| folder.parent().is_none()) || self.scene.home.starts_with(&from);
+        let holds_plugins = self.scene.agents.iter().any(|it| it.config_folder.join(it.plugins).starts_with(&from));
         match self.scene.zone(&from) {
             Zone::Guard => self.flag("self.files", shown, None),
-            _ if self.scene.is_host_settings(&from) || self.scene.claude_config.join("plugins").starts_with(&from) => {
-                self.flag("self.host-settings", shown, None)
-            }
+            _ if self.scene.is_host_settings(&from) || holds_plugins => self.flag("self.host-settings", shown, None),
             Zone::WholeProject => self.flag("files.move-away", shown, None),
             Zone::Git if leaves_project => self.flag("files.move-away", shown, None),
             Zone::Outside if is_top_level || self.scene.is_system(&from) || self.scene.zone(&to) == Zone::Temp => {

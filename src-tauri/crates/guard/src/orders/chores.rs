@@ -1,6 +1,6 @@
 //! The commands behind work that people name without naming a program, such as "deploy" or "open PRs".
 
-use taffrail_ipc::wire::Forbidden;
+use taffrail_model::Forbidden;
 
 use super::{pattern, phrases::command};
 

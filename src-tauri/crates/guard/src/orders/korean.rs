@@ -1,7 +1,7 @@
 //! The ways in which a Korean sentence forbids something, or allows it again.
 
 use regex_lite::Regex;
-use taffrail_ipc::wire::Forbidden;
+use taffrail_model::Forbidden;
 
 use super::{
     chores, pattern,

@@ -10,7 +10,6 @@ mod reading;
 use std::path::{Path, PathBuf};
 
 pub use reading::{Statement, read, read_deliberate};
-use taffrail_ipc::wire::{Effect, Finding, Forbidden, Severity};
 
 use crate::{
     Facts, Scene,
@@ -29,6 +28,7 @@ macro_rules! pattern {
     }};
 }
 use pattern;
+use taffrail_model::{Effect, Finding, Forbidden, Severity};
 
 pub(crate) fn broken(trace: &Trace, findings: &[Finding], scene: &Scene, facts: &dyn Facts) -> Vec<Finding> {
     let relative =
@@ -58,7 +58,7 @@ pub(crate) fn broken(trace: &Trace, findings: &[Finding], scene: &Scene, facts: 
     let orders = scene.policy.orders.iter().filter(|order| order.forbids.iter().any(is_broken));
     orders
         .map(|order| Finding {
-            rule: format!("order.{}", order.id),
+            rule: format!("order.{}", order.id).as_str().into(),
             effect: Effect::BreakOrder,
             severity: Severity::High,
             action: "Breaks a standing order".to_owned(),

@@ -1,7 +1,7 @@
 //! What a phrase such as "push to main", "yarn" or "edit the generated client" names.
 
 use regex_lite::Regex;
-use taffrail_ipc::wire::Forbidden;
+use taffrail_model::Forbidden;
 
 use super::{chores, pattern};
 use crate::tools::identifier_words;

@@ -1,7 +1,7 @@
 //! Which sentences of a prompt are the user's own lasting words.
 
 use regex_lite::{Captures, Regex};
-use taffrail_ipc::wire::Forbidden;
+use taffrail_model::Forbidden;
 
 use super::{english, korean, paraphrase, pattern};
 

@@ -1,6 +1,6 @@
 //! Packing or unpacking an archive over files that are there.
 
-use taffrail_ipc::wire::Stake;
+use taffrail_model::Stake;
 
 use crate::{
     FileKind,

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use taffrail_ipc::{documents, wire::DocumentKind};
+use taffrail_model::{DocumentKind, documents};
 
 use crate::{args::Args, rules, walk::Walk, word::Word};
 

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use taffrail_ipc::wire::{Finding, Stake};
+use taffrail_model::{Finding, Stake};
 
 use crate::{
     FileKind,

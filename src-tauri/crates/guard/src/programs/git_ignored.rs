@@ -3,7 +3,7 @@
 
 use std::path::PathBuf;
 
-use taffrail_ipc::wire::Stake;
+use taffrail_model::Stake;
 
 use crate::{args::Args, walk::Walk, word::Word, zones::Zone};
 

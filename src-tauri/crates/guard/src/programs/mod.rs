@@ -20,7 +20,7 @@ mod script_files;
 
 pub(crate) use script_files::is_worth_a_question_in_script;
 
-use taffrail_ipc::text::clip;
+use taffrail_model::text::clip;
 
 use crate::{
     args::{is_option, texts},

@@ -1,6 +1,6 @@
 //! Programs that fetch from the network or send to it.
 
-use taffrail_ipc::wire::Finding;
+use taffrail_model::Finding;
 
 use crate::{
     args::Args,

@@ -1,6 +1,6 @@
 //! Keeps the agent from loosening its own guard by accident or by shortcut.
 
-use taffrail_ipc::wire::Finding;
+use taffrail_model::Finding;
 
 use crate::{
     args::{Args, texts},

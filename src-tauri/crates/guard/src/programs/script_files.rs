@@ -3,7 +3,7 @@
 //! A script has branches that this run never takes, and clears up after itself under names that it works out. So
 //! only a plain loss in one is worth a question. Undo covers the rest.
 
-use taffrail_ipc::wire::{Effect, Finding};
+use taffrail_model::{Effect, Finding};
 
 use crate::{
     walk::{Dialect, Walk},

@@ -5,7 +5,7 @@ mod statement;
 mod wrapper;
 
 use serde::{Deserialize, de::DeserializeOwned};
-use taffrail_ipc::wire::{Effect, Finding, Severity};
+use taffrail_model::{Effect, Finding, Severity};
 
 include!(concat!(env!("OUT_DIR"), "/rules.rs"));
 
@@ -39,7 +39,7 @@ struct Rule {
 impl Rule {
     fn finding(&self, targets: Vec<String>) -> Finding {
         Finding {
-            rule: self.id.clone(),
+            rule: self.id.as_str().into(),
             effect: self.effect,
             severity: self.severity,
             action: self.action.clone(),
@@ -66,7 +66,7 @@ pub(crate) fn coded(id: &str, targets: Vec<String>) -> Finding {
 
 pub(crate) fn unreadable(why: &str) -> Finding {
     Finding {
-        action: format!("Runs a command that {}", taffrail_ipc::text::clip(why, 160)),
+        action: format!("Runs a command that {}", taffrail_model::text::clip(why, 160)),
         ..coded("shell.unreadable", vec![])
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 use taffrail_config::name_matches;
-use taffrail_ipc::wire::Finding;
+use taffrail_model::Finding;
 
 use super::{Rule, load, regex};
 use crate::{

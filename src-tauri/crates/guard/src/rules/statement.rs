@@ -1,6 +1,6 @@
 //! What a database is told to do, in SQL, in a framework's code, or in MongoDB's and Redis's commands.
 
-use taffrail_ipc::text::one_line;
+use taffrail_model::text::one_line;
 
 use super::{Rule, load, regex};
 use crate::{sql, walk::Walk, word::Stream};

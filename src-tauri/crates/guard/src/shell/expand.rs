@@ -183,10 +183,9 @@ impl Walk<'_> {
             "HOME" | "USERPROFILE" => Some(&scene.home),
             "PWD" => self.shell.cwd.as_ref(),
             "TMPDIR" | "TEMP" | "TMP" => scene.temp_folders.first(),
-            "CLAUDE_PROJECT_DIR" => Some(&scene.project),
-            "CLAUDE_CONFIG_DIR" => Some(&scene.claude_config),
             "TAFFRAIL_HOME" => Some(&scene.taffrail_home),
-            _ => None,
+            _ if scene.agents.iter().any(|agent| agent.project_variable == name) => Some(&scene.project),
+            _ => scene.agents.iter().find(|agent| agent.config_variable == name).map(|agent| &agent.config_folder),
         };
         vec![folder.map_or_else(|| Word::unknown(format!("${name}")), |path| Word::literal(path.to_string_lossy()))]
     }

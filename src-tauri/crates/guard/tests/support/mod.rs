@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
+use taffrail_agents::{Agent, claude_code::ClaudeCode};
 use taffrail_guard::{Facts, FileKind, Scene};
-use taffrail_ipc::wire::Finding;
+use taffrail_model::{AgentFiles, Finding};
 
 const PROJECT: &str = "/home/dev/shop";
 const FILES: &[(&str, &str)] = &[
@@ -74,7 +75,7 @@ pub fn scene() -> Scene {
         home: "/home/dev".into(),
         temp_folders: vec!["/tmp".into(), "/var/tmp".into()],
         taffrail_home: "/home/dev/.taffrail".into(),
-        claude_config: "/home/dev/.claude".into(),
+        agents: vec![AgentFiles { config_folder: "/home/dev/.claude".into(), ..ClaudeCode.files() }],
         ..Scene::default()
     }
 }
@@ -90,5 +91,5 @@ pub fn call(example: &str) -> (&str, Value) {
 
 pub fn findings(example: &str, scene: &Scene) -> Vec<Finding> {
     let (tool, input) = call(example);
-    taffrail_guard::analyse(tool, &input, scene, &Disk("main")).findings
+    taffrail_guard::analyse(&ClaudeCode.call(tool, input), scene, &Disk("main")).findings
 }

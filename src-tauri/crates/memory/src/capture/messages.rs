@@ -8,11 +8,13 @@ use std::{
 
 use serde::Deserialize;
 use serde_json::Value;
-use taffrail_host::{
+use taffrail_agents::{
+    claude_code::transcript::parts_of,
     json::well_formed,
-    transcript::{Part, Row, ToolStatus, parts_of},
+    transcript::{Part, Row, ToolStatus},
 };
-use taffrail_ipc::{Time, digest, files};
+use taffrail_home::files;
+use taffrail_model::{Time, ToolCall, digest};
 
 use super::{Cursor, Round};
 use crate::{Error, Result};
@@ -93,7 +95,10 @@ fn row(message: Message) -> Result<Row> {
     parts.extend(message.tool_calls.iter().flatten().map(|call| {
         let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
         let input = serde_json::from_str(&text(&call["function"]["arguments"])).unwrap_or_default();
-        Part::ToolUse { id: text(&call["id"]), name: text(&call["function"]["name"]), input }
+        Part::ToolUse(ToolCall {
+            tool_use_id: text(&call["id"]),
+            ..taffrail_agents::DEFAULT.call(&text(&call["function"]["name"]), input)
+        })
     }));
     let at = message.timestamp.map(|time| time.parse::<Time>()).transpose().map_err(Error::Invalid)?;
     Ok(Row { at, parts, ..Row::default() })
@@ -112,7 +117,7 @@ fn rounds(rows: Vec<Row>, session_id: &str) -> Vec<Round> {
             Part::Prompt(text) | Part::Reply(text) | Part::Summary(text) | Part::ToolResult { output: text, .. } => {
                 text.clone()
             }
-            Part::ToolUse { name, input, .. } => format!("{name}{input}"),
+            Part::ToolUse(ToolCall { tool, input, .. }) => format!("{tool}{input}"),
         });
         so_far = digest(format!("{so_far}\n{}", said.collect::<String>()))[..32].to_owned();
         rounds.last_mut().into_iter().for_each(|round| round.push(row.clone(), so_far.clone()));

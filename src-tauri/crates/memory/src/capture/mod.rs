@@ -14,13 +14,9 @@ pub use messages::read_messages;
 pub use round::Round;
 pub(crate) use round::{Event, Happened, ToolRun};
 use rusqlite::params;
+use taffrail_agents::transcript::ToolStatus;
 use taffrail_config::{MemorySettings, name_matches};
-use taffrail_host::transcript::ToolStatus;
-use taffrail_ipc::{
-    Time, new_id,
-    text::clip,
-    wire::{Author, Ingested, Memory, MemoryType, Place, Source, Speaker},
-};
+use taffrail_model::{Author, Ingested, Memory, MemoryType, Place, Source, Speaker, Time, new_id, text::clip};
 pub use transcript::{Cursor, Rounds};
 
 use crate::{

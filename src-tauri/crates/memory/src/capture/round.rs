@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use serde_json::Value;
-use taffrail_host::transcript::{Part, Row, ToolStatus};
-use taffrail_ipc::{Time, digest, wire::Place, withholding::Outline};
+use taffrail_agents::transcript::{Part, Row, ToolStatus};
+use taffrail_home::withholding::Outline;
+use taffrail_model::{Action, Place, Time, ToolCall, digest};
 use taffrail_redact::{Rewrite, drop_private, sanitise};
 
 use super::{Cursor, echoes::PrivateWords};
@@ -60,6 +60,7 @@ pub(crate) struct ToolRun {
     pub old_text: String,
     pub new_text: String,
     pub in_background: bool,
+    pub changes_a_file: bool,
     /// `None` until its result is read.
     pub status: Option<ToolStatus>,
     pub output: String,
@@ -90,7 +91,7 @@ impl Round {
                 }
                 Part::Reply(text) => Happened::Reply(clean(&text)),
                 Part::Summary(text) => Happened::Summary(clean(&text)),
-                Part::ToolUse { id, name, input } => Happened::Tool(ToolRun::new(id, name, &input, row.cwd.as_deref())),
+                Part::ToolUse(call) => Happened::Tool(ToolRun::new(&call, row.cwd.as_deref())),
                 Part::ToolResult { id, status, output } => {
                     let output = edges(&output);
                     if let Some(run) = self.tools_mut().rev().find(|run| run.id == id) {
@@ -173,18 +174,24 @@ impl Round {
 }
 
 impl ToolRun {
-    fn new(id: String, name: String, input: &Value, cwd: Option<&str>) -> Self {
-        let field = |key: &str| edges(input[key].as_str().unwrap_or_default());
-        let path = field("file_path") + &field("notebook_path");
+    fn new(call: &ToolCall, cwd: Option<&str>) -> Self {
+        let (action, path) = (call.action(), edges(call.action().path().unwrap_or_default()));
         let inside = cwd.and_then(|cwd| path.strip_prefix(cwd)?.strip_prefix(['/', '\\']));
+        let (old_text, new_text) = match action {
+            Action::Edit { replacements, .. } if replacements.len() == 1 => {
+                (edges(&replacements[0].before), edges(&replacements[0].after))
+            }
+            _ => Default::default(),
+        };
         Self {
-            id,
-            name,
-            command: field("command"),
+            id: call.tool_use_id.clone(),
+            name: call.tool.clone(),
+            command: edges(action.command().unwrap_or_default()),
             path: inside.unwrap_or(&path).to_owned(),
-            old_text: field("old_string"),
-            new_text: field("new_string"),
-            in_background: input["run_in_background"] == true,
+            old_text,
+            new_text,
+            in_background: matches!(action, Action::Run { in_background: true, .. }),
+            changes_a_file: action.changes_a_file(),
             ..Self::default()
         }
     }

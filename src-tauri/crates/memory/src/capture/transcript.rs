@@ -6,14 +6,16 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use taffrail_host::{
+use taffrail_agents::{
+    Agent,
     json::well_formed,
-    transcript::{Part, Row, parse_row},
+    transcript::{Part, Row},
 };
-use taffrail_ipc::{
-    Home, digest,
+use taffrail_home::{
+    Home,
     withholding::{Pauses, Withholding},
 };
+use taffrail_model::digest;
 use taffrail_redact::{drop_private, redact_json, rewrite_json};
 
 use super::Round;
@@ -28,6 +30,7 @@ pub struct Cursor {
 }
 
 pub struct Rounds {
+    agent: &'static dyn Agent,
     reader: BufReader<File>,
     offset: u64,
     file_name: String,
@@ -50,6 +53,7 @@ impl Rounds {
         let (noted_bytes, notes) = (path.metadata()?.len(), (Withholding::load(home, path), Pauses::load(home)));
         let (home, path) = (home.clone(), path.to_owned());
         let mut rounds = Self {
+            agent: taffrail_agents::of_transcript(&path),
             reader,
             offset: 0,
             file_name,
@@ -132,7 +136,7 @@ impl Rounds {
     }
 
     fn parse(&mut self, line: &[u8]) -> Option<Row> {
-        match parse_row(line) {
+        match self.agent.read_row(line) {
             Ok(row) => {
                 self.readable_lines += usize::from(row.is_some() || has_type(line));
                 self.unreadable_lines += usize::from(row.is_none() && !has_type(line));

@@ -1,6 +1,6 @@
 //! Erasing one memory or one turn. Whatever else has the same words stays.
 
-use taffrail_ipc::wire::Memory;
+use taffrail_model::Memory;
 use taffrail_redact::phrase::Phrase;
 
 use super::{Erased, Quote};

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use rusqlite::params;
-use taffrail_ipc::wire::Memory;
+use taffrail_model::Memory;
 use taffrail_redact::{redact, redact_json, rewrite_record};
 
 use crate::{Result, Store};

@@ -9,10 +9,7 @@ use std::collections::HashSet;
 
 use rusqlite::params;
 use serde_json::Value;
-use taffrail_ipc::{
-    Time,
-    wire::{ClearMemory, MemoryFilter, Purged},
-};
+use taffrail_model::{ClearMemory, MemoryFilter, Purged, Time};
 use taffrail_redact::{Rewrite, rewrite_json};
 
 use crate::{Result, Store, improve::DERIVED};
@@ -85,7 +82,7 @@ impl Store {
         if is_dry_run {
             let _rolled_back = self.db.unchecked_transaction()?;
             let erased = counted();
-            self.sieves.forget();
+            self.quantised.forget();
             return erased;
         }
         let erased = self.atomically(counted)?;

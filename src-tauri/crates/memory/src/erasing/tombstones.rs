@@ -3,7 +3,7 @@
 use std::{borrow::Cow, ops::Range};
 
 use rusqlite::params;
-use taffrail_ipc::digest;
+use taffrail_model::digest;
 use taffrail_redact::{
     phrase::{Folded, PURGED_MARK, Phrase},
     replace_spans,

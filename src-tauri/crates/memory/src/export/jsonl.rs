@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use serde_json::json;
-use taffrail_ipc::{Time, wire::Relation};
+use taffrail_model::{Relation, Time};
 
 use super::{Export, MIRRORED, each_row};
 use crate::{

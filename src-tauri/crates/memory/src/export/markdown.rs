@@ -2,10 +2,9 @@
 
 use std::io::Write;
 
-use taffrail_ipc::{
-    Time,
+use taffrail_model::{
+    Memory, MemoryScope, MemoryType, Time,
     text::{clip, in_markdown, one_line, word},
-    wire::{Memory, MemoryScope, MemoryType},
 };
 
 use super::{Export, MIRRORED, each_row};

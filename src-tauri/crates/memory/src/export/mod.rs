@@ -9,7 +9,7 @@ use std::{
 };
 
 use rusqlite::Row;
-use taffrail_ipc::wire::MemoryFormat;
+use taffrail_model::MemoryFormat;
 use tempfile::NamedTempFile;
 
 use crate::{Error, Result, Store};

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use regex::Regex;
-use taffrail_host::transcript::ToolStatus;
+use taffrail_agents::transcript::ToolStatus;
 
 use super::prose::{bullet, shorten};
 use crate::capture::ToolRun;
@@ -34,8 +34,8 @@ fn steps(command: &str) -> Vec<String> {
 
 impl ToolRun {
     fn edited(&self) -> Option<&str> {
-        let edits = matches!(self.name.as_str(), "Edit" | "Write" | "MultiEdit" | "NotebookEdit");
-        (edits && self.status == Some(ToolStatus::Succeeded) && !self.path.is_empty()).then_some(&self.path)
+        (self.changes_a_file && self.status == Some(ToolStatus::Succeeded) && !self.path.is_empty())
+            .then_some(&self.path)
     }
 
     /// `None` if it is not a command that ran to its end. A pipe can hide a failure's exit code.

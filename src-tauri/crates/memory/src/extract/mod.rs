@@ -11,10 +11,10 @@ use std::{cmp::Reverse, collections::BTreeMap};
 pub use commands::error_line;
 use prose::{sentences, shorten, word_count};
 use serde::{Deserialize, Serialize};
-use taffrail_host::transcript::ToolStatus;
-use taffrail_ipc::{
+use taffrail_agents::transcript::ToolStatus;
+use taffrail_model::{
+    MemoryType, Speaker,
     text::{count, list},
-    wire::{MemoryType, Speaker},
 };
 
 use crate::{

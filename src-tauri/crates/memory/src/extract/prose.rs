@@ -1,7 +1,7 @@
 //! Sentences, and whether one can stand as a fact.
 
 use regex::{Captures, Regex};
-use taffrail_ipc::text::one_line;
+use taffrail_model::text::one_line;
 
 pub(super) struct Sentence {
     pub text: String,

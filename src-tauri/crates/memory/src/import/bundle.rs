@@ -2,10 +2,9 @@
 
 use serde_json::Value;
 use taffrail_config::UserRule;
-use taffrail_ipc::{
-    Time, digest,
+use taffrail_model::{
+    Author, DocumentStatus, Memory, MemoryType, Place, Skipped, Source, Time, digest,
     text::{clip, one_line},
-    wire::{Author, DocumentStatus, Memory, MemoryType, Place, Skipped, Source},
 };
 use taffrail_redact::sanitise;
 

@@ -3,11 +3,7 @@
 use std::{collections::HashMap, path::Path};
 
 use serde::de::DeserializeOwned;
-use taffrail_ipc::{
-    Time,
-    text::count,
-    wire::{Memory, MemoryType, Relation, RelationType},
-};
+use taffrail_model::{Memory, MemoryType, Relation, RelationType, Time, text::count};
 
 use super::{
     Bundle,

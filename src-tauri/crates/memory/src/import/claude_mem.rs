@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use taffrail_ipc::wire::{Memory, MemoryType};
+use taffrail_model::{Memory, MemoryType};
 
 use super::{
     Bundle,

@@ -11,8 +11,9 @@ use std::{
 };
 
 use rusqlite::{Connection, types::ValueRef};
-use taffrail_ipc::{
-    Time, files,
+use taffrail_home::files;
+use taffrail_model::{
+    Time,
     text::{count, list},
 };
 use tempfile::TempDir;

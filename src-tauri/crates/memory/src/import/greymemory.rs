@@ -3,10 +3,7 @@
 use std::{collections::HashMap, iter::successors, path::Path};
 
 use serde_json::Value;
-use taffrail_ipc::{
-    Time,
-    wire::{Memory, MemoryType, Relation, RelationType, Speaker},
-};
+use taffrail_model::{Memory, MemoryType, Relation, RelationType, Speaker, Time};
 
 use super::{
     Bundle,

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use taffrail_ipc::wire::{Memory, MemoryType};
+use taffrail_model::{Memory, MemoryType};
 
 use super::{
     Bundle,
@@ -19,7 +19,7 @@ const NOTE_WORDS: usize = 4;
 
 /// The folder that the host keeps for a project.
 pub(super) fn find(project: &Path, claude_config: &Path) -> Option<PathBuf> {
-    taffrail_host::folders::memory_of(claude_config, project).filter(|folder| is_memory_folder(folder))
+    taffrail_agents::claude_code::folders::memory_of(claude_config, project).filter(|folder| is_memory_folder(folder))
 }
 
 fn pages_in(folder: &Path) -> Result<Vec<PathBuf>> {
@@ -73,9 +73,9 @@ struct Section<'a> {
 }
 
 fn outline(body: &str) -> Vec<Section<'_>> {
-    let (mut outline, mut in_code) = (vec![Section::default()], false);
-    for line in body.lines() {
-        in_code ^= line.trim_start().starts_with("```");
+    let mut outline = vec![Section::default()];
+    for (line, _, in_code) in taffrail_model::markdown::lines(body) {
+        let line = line.trim_end_matches(['\r', '\n']);
         if let Some(found) = pattern!(r"^(#{1,3}) +(.+)").captures(line).filter(|_| !in_code) {
             let (_, [marks, heading]) = found.extract();
             outline.push(Section { level: marks.len(), heading, lines: vec![] });

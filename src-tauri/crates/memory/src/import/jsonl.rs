@@ -8,10 +8,7 @@ use std::{
 };
 
 use serde_json::Value;
-use taffrail_ipc::{
-    text::list,
-    wire::{Memory, MemoryScope},
-};
+use taffrail_model::{Memory, MemoryScope, text::list};
 
 use super::{
     Bundle,

@@ -25,7 +25,7 @@ use std::path::{Path, PathBuf};
 pub use bundle::{Bundle, Document};
 pub(crate) use jsonl::read as read_export;
 pub use records::Records;
-use taffrail_ipc::wire::{Import, ImportFormat, ImportSource};
+use taffrail_model::{Import, ImportFormat, ImportSource};
 pub use whereabouts::Whereabouts;
 
 use crate::{Error, Result};

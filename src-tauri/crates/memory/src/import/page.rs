@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use regex::Regex;
-use taffrail_ipc::text::one_line;
+use taffrail_model::text::one_line;
 
 pub(crate) struct Page {
     fields: HashMap<String, String>,

@@ -4,10 +4,7 @@ use std::mem::take;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use taffrail_ipc::{
-    Time,
-    wire::{Memory, MemoryScope, Place, Relation},
-};
+use taffrail_model::{Memory, MemoryScope, Place, Relation, Time};
 
 use crate::memories::NamedFile;
 

@@ -6,7 +6,8 @@ use std::{
     time::UNIX_EPOCH,
 };
 
-use taffrail_ipc::{Time, files, text::bytes};
+use taffrail_home::files;
+use taffrail_model::{Time, text::bytes};
 use unicode_normalization::UnicodeNormalization;
 
 use super::page::with_line_feeds;

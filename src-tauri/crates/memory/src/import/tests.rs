@@ -8,12 +8,9 @@ use std::{
 use fastrand::Rng;
 use serde_json::{Value, json};
 use taffrail_config::MemorySettings;
-use taffrail_ipc::{
-    Time,
-    wire::{
-        Import, ImportReport, Ingested, MemoryFormat, MemoryScope, MemoryType, NewMemory, Place, Relation,
-        RelationType, UpdateMemory,
-    },
+use taffrail_model::{
+    Import, ImportReport, Ingested, MemoryFormat, MemoryScope, MemoryType, NewMemory, Place, Relation, RelationType,
+    Time, UpdateMemory,
 };
 
 use super::{Whereabouts, read};

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use taffrail_ipc::digest;
+use taffrail_model::digest;
 
 use super::source::{folded, name_of};
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use serde_json::{Value, json};
-use taffrail_ipc::{Time, text::clip};
+use taffrail_model::{Time, text::clip};
 
 use super::{Brief, Claim, schema};
 use crate::{Result, Store};

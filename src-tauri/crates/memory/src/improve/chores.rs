@@ -3,10 +3,7 @@
 use rusqlite::params;
 use serde_json::Value;
 use taffrail_config::LlmSettings;
-use taffrail_ipc::{
-    Time,
-    wire::{GetStats, Memory},
-};
+use taffrail_model::{GetStats, Memory, Time};
 
 use super::{Brief, archive::Archive, round::Conversation};
 use crate::{Result, Store, capture::Round};

@@ -2,11 +2,7 @@
 
 use serde::Deserialize;
 use serde_json::{Value, json};
-use taffrail_ipc::{
-    Time, new_id,
-    text::clip,
-    wire::{Author, Memory, MemoryType, Relation, RelationType, Source},
-};
+use taffrail_model::{Author, Memory, MemoryType, Relation, RelationType, Source, Time, new_id, text::clip};
 
 use super::{Brief, Claim, DERIVED, facts::LABEL, schema};
 use crate::{

@@ -2,10 +2,7 @@
 
 use serde::Deserialize;
 use serde_json::Value;
-use taffrail_ipc::{
-    Time, new_id,
-    wire::{Author, Memory, MemoryType, Relation, RelationType, Source, Speaker},
-};
+use taffrail_model::{Author, Memory, MemoryType, Relation, RelationType, Source, Speaker, Time, new_id};
 
 use super::{Claim, numbered, round::Said, schema};
 use crate::{
@@ -128,7 +125,7 @@ impl Store {
 
     fn place_beside(&self, mut old: Memory, standing: Standing, new: Memory) -> Result<()> {
         let shares_a_turn = old.source.uuids.iter().any(|uuid| new.source.uuids.contains(uuid));
-        let is_mirror = self.is_mirror(&old.id)?;
+        let is_mirror = self.is_from_file(&old.id)?;
         let may_replace = may_overrule(&new, &old) && old.created_at <= new.created_at && !is_mirror;
         // The local extraction of the same words gives way to the one that stands alone.
         let is_rewording = shares_a_turn && old.source.author == Author::Extracted && old.source.label.is_none();

@@ -12,7 +12,7 @@ pub use chores::Chore;
 pub use derive::Premises;
 use serde::Deserialize;
 use serde_json::Value;
-use taffrail_ipc::text::{clip, one_line};
+use taffrail_model::text::{clip, one_line};
 use taffrail_redact::sanitise;
 
 use crate::{Result, Store};

@@ -3,10 +3,9 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 use taffrail_config::LlmSettings;
-use taffrail_ipc::{
-    Time,
+use taffrail_model::{
+    Memory, Time,
     text::{clip, word},
-    wire::Memory,
 };
 
 use super::{

@@ -2,12 +2,9 @@
 
 use std::time::Duration;
 
-use taffrail_ipc::{
-    Time, new_id,
-    text::clip,
-    wire::{
-        Author, Memory, MemoryType, NewMemory, Place, Relation, RelationType, Source, Speaker, StoreAction, StoreResult,
-    },
+use taffrail_model::{
+    Author, Memory, MemoryType, NewMemory, Place, Relation, RelationType, Source, Speaker, StoreAction, StoreResult,
+    Time, new_id, text::clip,
 };
 use taffrail_redact::sanitise;
 
@@ -156,7 +153,7 @@ impl Store {
             is_current(old)
                 && is_comparable(old, &memory)
                 && is_titled_alike(old, &memory)
-                && !self.is_mirror(&old.id).unwrap_or(true)
+                && !self.is_from_file(&old.id).unwrap_or(true)
         });
         let kin = match (twin, vector) {
             (Some(twin), _) => Some((twin, Kinship::Same)),
@@ -225,7 +222,9 @@ impl Store {
             }
             if current.len() * 2 >= NEIGHBOURS as usize || nearest.len() < reach as usize || reach >= WIDEST_REACH {
                 current.retain(|(other, _)| {
-                    other.id != memory.id && is_comparable(other, memory) && !self.is_mirror(&other.id).unwrap_or(true)
+                    other.id != memory.id
+                        && is_comparable(other, memory)
+                        && !self.is_from_file(&other.id).unwrap_or(true)
                 });
                 return Ok(current);
             }

@@ -1,9 +1,6 @@
 //! Editing, merging, forgetting and restoring.
 
-use taffrail_ipc::{
-    Time, new_id,
-    wire::{Author, Memory, MergeMemories, Source, UpdateMemory},
-};
+use taffrail_model::{Author, Memory, MergeMemories, Source, Time, UpdateMemory, new_id};
 
 use super::adding::{checked_share, clean_content, clean_field, normalise_tags};
 use crate::{Error, Result, Store};

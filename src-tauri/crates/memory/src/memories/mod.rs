@@ -10,10 +10,9 @@ pub(crate) use adding::{MAX_CHARACTERS, WORKING_LIFETIME, clean_field, may_overr
 pub use adding::{Origin, check_batch};
 use rusqlite::{Params, params};
 pub(crate) use stale::NamedFile;
-use taffrail_ipc::{
-    Time, digest,
+use taffrail_model::{
+    ListMemories, Memories, Memory, MemoryDetail, MemoryFilter, MemoryType, Profile, Time, digest,
     text::{one_line, word},
-    wire::{ListMemories, Memories, Memory, MemoryDetail, MemoryFilter, MemoryType, Profile},
 };
 
 use crate::{Error, Result, Store, store::sql_limit};

@@ -1,10 +1,7 @@
 use std::collections::{HashSet, VecDeque};
 
 use rusqlite::params;
-use taffrail_ipc::{
-    text::word,
-    wire::{Graph, Relation},
-};
+use taffrail_model::{Graph, Relation, text::word};
 
 use super::adding::checked_share;
 use crate::{Error, Result, Store};

@@ -23,13 +23,10 @@ pub(super) fn split(note: &str) -> Vec<&str> {
 }
 
 fn starts_of(note: &str, heading: &regex::Regex) -> Vec<usize> {
-    let (mut starts, mut offset, mut in_code) = (vec![], 0, false);
-    for line in note.split_inclusive('\n') {
-        in_code ^= line.trim_start().starts_with("```");
-        starts.extend((!in_code && heading.is_match(line)).then_some(offset));
-        offset += line.len();
-    }
-    starts
+    taffrail_model::markdown::lines(note)
+        .filter(|(line, _, is_code)| !is_code && heading.is_match(line))
+        .map(|(_, start, _)| start)
+        .collect()
 }
 
 #[cfg(test)]

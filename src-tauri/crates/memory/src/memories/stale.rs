@@ -3,7 +3,8 @@
 use std::{fs, path::Path};
 
 use serde::{Deserialize, Serialize};
-use taffrail_ipc::{digest, files, wire::Memory};
+use taffrail_home::files;
+use taffrail_model::{Memory, digest};
 
 use crate::{Result, Store};
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use rusqlite::params_from_iter;
-use taffrail_ipc::wire::MemoryFilter;
+use taffrail_model::MemoryFilter;
 
 use super::Query;
 use crate::{

@@ -2,10 +2,7 @@
 
 use std::collections::HashSet;
 
-use taffrail_ipc::{
-    Time,
-    wire::{Author, Hit, ScoreParts, Source, Speaker, Turn},
-};
+use taffrail_model::{Author, Hit, ScoreParts, Source, Speaker, Time, Turn};
 
 use super::{Bar, Query, candidates::Owner, score::Ranked};
 use crate::{Reranker, Result, Store, index, memories::text_hash, store::sql_limit};

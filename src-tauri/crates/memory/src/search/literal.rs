@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use regex::RegexBuilder;
 use rusqlite::params_from_iter;
-use taffrail_ipc::wire::{Hit, ScoreParts};
+use taffrail_model::{Hit, ScoreParts};
 
 use super::Query;
 use crate::{

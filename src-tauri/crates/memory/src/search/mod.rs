@@ -8,7 +8,7 @@ mod score;
 use std::collections::HashSet;
 
 pub use hits::rerank;
-use taffrail_ipc::wire::{Hit, MemoryFilter, Strictness};
+use taffrail_model::{Hit, MemoryFilter, Strictness};
 
 use crate::{Result, Store, terms};
 

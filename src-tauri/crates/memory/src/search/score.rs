@@ -2,10 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use taffrail_ipc::{
-    Time,
-    wire::{ScoreParts, Strictness},
-};
+use taffrail_model::{ScoreParts, Strictness, Time};
 
 use super::{
     Bar, Channel, Query,

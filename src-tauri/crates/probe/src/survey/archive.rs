@@ -6,8 +6,10 @@ use std::{
     time::Instant,
 };
 
+use taffrail_home::files::real_path;
+
 use super::Surveyor;
-use crate::{process::output_by, real_path};
+use crate::process::output_by;
 
 impl Surveyor<'_> {
     /// The system's own `tar` or `unzip` lists it, as the call will need that program anyway.

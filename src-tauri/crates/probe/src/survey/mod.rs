@@ -7,7 +7,7 @@ mod repository;
 use std::{path::PathBuf, time::Instant};
 
 pub use files::committed_files;
-use taffrail_ipc::wire::Stake;
+use taffrail_model::Stake;
 
 /// A file, folder or link that the call would change, or create.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]

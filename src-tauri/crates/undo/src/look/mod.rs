@@ -16,7 +16,7 @@ pub(crate) use rebuilt::is_rebuilt;
 pub(crate) use save::{CLOCK_TICK, Saving};
 pub(crate) use scan::{DRAFT_NAME, Watching};
 use scan::{Found, Manner, Scan};
-use taffrail_ipc::{Time, wire::Gap};
+use taffrail_model::{Gap, Time};
 use watch::Watch;
 
 use crate::{

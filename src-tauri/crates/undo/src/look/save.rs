@@ -9,7 +9,8 @@ use std::{
     time::{Duration, Instant, SystemTime, UNIX_EPOCH},
 };
 
-use taffrail_ipc::{files, wire::Gap};
+use taffrail_home::files;
+use taffrail_model::Gap;
 use taffrail_probe::committed_files;
 
 use super::{

@@ -10,7 +10,7 @@ use std::{
     time::Instant,
 };
 
-use taffrail_ipc::{Time, wire::Gap};
+use taffrail_model::{Gap, Time};
 
 use super::{
     rebuilt::is_rebuilt,

@@ -5,7 +5,7 @@ use std::{
     path::Path,
 };
 
-use taffrail_ipc::{Time, wire::UndoChange};
+use taffrail_model::{Time, UndoChange};
 
 use super::{Item, Plan, files::is_only_locked};
 use crate::{

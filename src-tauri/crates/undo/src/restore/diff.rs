@@ -3,7 +3,7 @@
 use std::{fs, time::Duration};
 
 use similar::TextDiff;
-use taffrail_ipc::{text::bytes, wire::UndoChange};
+use taffrail_model::{UndoChange, text::bytes};
 
 use super::{Item, Plan};
 use crate::{History, state::State};

@@ -6,8 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use taffrail_ipc::files;
-use taffrail_probe::real_path;
+use taffrail_home::files::{self, real_path};
 
 use super::Item;
 use crate::{

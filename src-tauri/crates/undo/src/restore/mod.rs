@@ -9,8 +9,9 @@ mod select;
 
 use std::path::{Path, PathBuf};
 
+use taffrail_model::{UndoAction, UndoChange};
+
 pub use apply::Outcome;
-use taffrail_ipc::wire::{UndoAction, UndoChange};
 
 use crate::{
     state::{Key, State},

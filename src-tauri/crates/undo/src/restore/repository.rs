@@ -7,7 +7,8 @@ use std::{
     time::{Duration, Instant},
 };
 
-use taffrail_probe::{Checkout, real_path};
+use taffrail_home::files::real_path;
+use taffrail_probe::Checkout;
 
 use super::Item;
 use crate::{

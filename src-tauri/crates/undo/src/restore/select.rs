@@ -2,10 +2,7 @@
 
 use std::{path::Path, time::Duration};
 
-use taffrail_ipc::{
-    Time,
-    wire::{Undo, UndoSpan},
-};
+use taffrail_model::{Time, Undo, UndoSpan};
 
 use super::Plan;
 use crate::{

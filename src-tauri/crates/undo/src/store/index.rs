@@ -9,7 +9,8 @@ use std::{
 };
 
 use serde::{Deserialize, Serialize};
-use taffrail_ipc::{Time, files};
+use taffrail_home::files;
+use taffrail_model::Time;
 
 use super::{decode, encode};
 use crate::{call::Running, git::Repository, state::AnyPath, tree::Entry};

@@ -11,7 +11,7 @@ use std::{
 };
 
 use serde::{Deserialize, Serialize};
-use taffrail_ipc::files;
+use taffrail_home::files;
 
 use super::{COMPRESSION_LEVEL, entries, on_disk, sync_folder};
 

@@ -2,7 +2,7 @@
 
 use std::{fs, io, path::PathBuf};
 
-use taffrail_ipc::files;
+use taffrail_home::files;
 
 use super::{decode, encode, entries, on_disk, sync_folder};
 use crate::{Error, Result, step::Step};

@@ -1,9 +1,6 @@
 //! One pass from understanding to report, in which each piece of work is reviewed, and so is each review.
 
-use taffrail_ipc::{
-    Time,
-    wire::{AdvanceRun, Run, RunEnd},
-};
+use taffrail_model::{AdvanceRun, Run, RunEnd, Time};
 
 use super::State;
 use crate::{Result, prose, shelf::Shelf};

@@ -6,11 +6,10 @@ mod regressing;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use taffrail_ipc::{
-    Time,
+use taffrail_model::{
+    AdvanceRun, DocumentKind, DocumentStatus, NewDocument, Run, RunEnd, RunKind, StartRun, StopRun, Time,
     documents::{RUN_FILE, kind_of},
     text::{clip, count, one_line, word},
-    wire::{AdvanceRun, DocumentKind, DocumentStatus, NewDocument, Run, RunEnd, RunKind, StartRun, StopRun},
 };
 
 use crate::{Error, Result, folder, ids, lines::BOM, prose, shelf::Shelf};

@@ -1,8 +1,8 @@
 //! Cycles of plan, tickets, execution and feedback, each improving on the last.
 
-use taffrail_ipc::{
+use taffrail_model::{
+    AdvanceRun, DocumentStatus, Run, RunEnd,
     text::{list, one_line},
-    wire::{AdvanceRun, DocumentStatus, Run, RunEnd},
 };
 
 use super::State;

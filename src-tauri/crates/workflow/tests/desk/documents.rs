@@ -1,13 +1,10 @@
 use std::{collections::BTreeSet, fs, thread};
 
-use taffrail_ipc::{
-    Time,
-    wire::{
-        Check,
-        DocumentKind::{Discussion, Investigation, Plan, Ticket},
-        DocumentStatus::{Approved, Concluded, Done, Draft, InProgress, Open, Verified},
-        NewDocument,
-    },
+use taffrail_model::{
+    Check,
+    DocumentKind::{Discussion, Investigation, Plan, Ticket},
+    DocumentStatus::{Approved, Concluded, Done, Draft, InProgress, Open, Verified},
+    NewDocument, Time,
 };
 use taffrail_workflow::Foreign;
 

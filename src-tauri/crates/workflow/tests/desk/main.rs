@@ -5,12 +5,9 @@ mod runs;
 
 use std::fmt::Debug;
 
-use taffrail_ipc::{
-    Time,
-    wire::{
-        AppendDocument, Check, CheckResult, Document, DocumentKind, DocumentStatus, MoveDocument, NewDocument,
-        RecordChecks,
-    },
+use taffrail_model::{
+    AppendDocument, Check, CheckResult, Document, DocumentKind, DocumentStatus, MoveDocument, NewDocument,
+    RecordChecks, Time,
 };
 use taffrail_workflow::{Desk, Result};
 use tempfile::TempDir;

@@ -1,12 +1,9 @@
 use std::fs;
 
-use taffrail_ipc::{
-    Time,
-    wire::{
-        AdvanceRun,
-        DocumentStatus::{Abandoned, Concluded, Open},
-        Run, RunEnd, RunKind, StartRun, StopRun,
-    },
+use taffrail_model::{
+    AdvanceRun,
+    DocumentStatus::{Abandoned, Concluded, Open},
+    Run, RunEnd, RunKind, StartRun, StopRun, Time,
 };
 use taffrail_workflow::Result;
 

@@ -2,9 +2,9 @@
 
 use std::{collections::HashMap, path::Path};
 
-use taffrail_ipc::{
+use taffrail_model::{
+    DocumentKind, DocumentStatus,
     documents::{id_of, kind_of},
-    wire::{DocumentKind, DocumentStatus},
 };
 
 use super::{date_in, is_page};

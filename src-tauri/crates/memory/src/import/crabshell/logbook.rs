@@ -5,11 +5,7 @@ use std::{
     path::PathBuf,
 };
 
-use taffrail_ipc::{
-    Time,
-    text::one_line,
-    wire::{Memory, MemoryType},
-};
+use taffrail_model::{Memory, MemoryType, Time, text::one_line};
 
 use super::{TOOL, summary};
 use crate::{

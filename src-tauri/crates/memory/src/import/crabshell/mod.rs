@@ -7,7 +7,7 @@ mod summary;
 
 use std::path::{Path, PathBuf};
 
-use taffrail_ipc::wire::{DocumentKind, Memory, MemoryType};
+use taffrail_model::{DocumentKind, Memory, MemoryType};
 
 use super::{
     Bundle,

@@ -7,7 +7,7 @@ use std::{
 };
 
 use serde_json::Value;
-use taffrail_ipc::{
+use taffrail_model::{
     Time,
     text::{count, list},
 };

@@ -3,10 +3,7 @@
 use std::path::Path;
 
 use serde_json::Value;
-use taffrail_ipc::{
-    Time,
-    wire::{Memory, MemoryType},
-};
+use taffrail_model::{Memory, MemoryType, Time};
 
 use super::{TOOL, date_in};
 use crate::{

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use rusqlite::params;
 use serde_json::json;
-use taffrail_ipc::text::word;
+use taffrail_model::text::word;
 use taffrail_redact::sanitise;
 
 use super::Intake;

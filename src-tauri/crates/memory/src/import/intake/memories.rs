@@ -3,11 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use rusqlite::params;
-use taffrail_ipc::{
-    Time,
-    text::word,
-    wire::{Author, Memory, Relation},
-};
+use taffrail_model::{Author, Memory, Relation, Time, text::word};
 use taffrail_redact::phrase::PURGED_MARK;
 
 use super::Intake;

@@ -7,10 +7,7 @@ mod conversation;
 mod memories;
 
 use rusqlite::params;
-use taffrail_ipc::{
-    digest,
-    wire::{ImportReport, Skipped},
-};
+use taffrail_model::{ImportReport, Skipped, digest};
 
 use super::{Document, Records};
 use crate::{Result, Store, layers::MAX_OVERVIEW_BYTES};

@@ -1,0 +1,133 @@
+//! Judging without consequence: a call that is not made, or past calls under other settings.
+
+use std::sync::Arc;
+
+use anyhow::{Result, bail};
+use taffrail_config::{Config, Provider};
+use taffrail_guard::{check, user_rules};
+use taffrail_home::{Home, Installation};
+use taffrail_model::{
+    Confidence, Decider, Finding, ListReceipts, Origin, Receipt, Replay, ReplayReport, Rerouted, Route, Scope,
+    Simulate, Time,
+};
+use taffrail_probe::Case;
+use taffrail_redact::{redact_in_place, redact_json, sanitise};
+
+use super::{GuardService, check::relax, coverage, stakes::Surveys};
+use crate::{
+    projects::ProjectService,
+    sessions::{Session, SessionService},
+    settings::SettingsService,
+    undo::{CheckpointService, UNDO_SESSION},
+};
+
+const REPLAYED_RECEIPTS: usize = 5000;
+const MAX_LISTED: usize = 200;
+
+pub(crate) struct SimulationService {
+    pub home: Home,
+    pub installation: Installation,
+    pub settings: Arc<SettingsService>,
+    pub projects: Arc<ProjectService>,
+    pub sessions: Arc<SessionService>,
+    pub checkpoints: Arc<CheckpointService>,
+    pub guard: Arc<GuardService>,
+}
+
+impl SimulationService {
+    pub fn simulate(
+        &self,
+        scope: &Scope,
+        Simulate { command, tool, input, prompt, session_id }: Simulate,
+    ) -> Result<Receipt> {
+        let (agent, shell) =
+            (taffrail_agents::DEFAULT, taffrail_agents::DEFAULT.shell_call(&command.unwrap_or_default()));
+        let (tool, mut input) = (tool.unwrap_or(shell.tool), input.unwrap_or(shell.input));
+        if !input.is_object() {
+            bail!("a tool's input must be a JSON object");
+        }
+        let site = self.projects.site(scope)?;
+        let cwd = site.checkout.root.join(&site.checkout.subfolder);
+        let case = Case { call: agent.call(&tool, input.clone()), project_folder: cwd.clone(), cwd };
+        let mut findings = case.analyse_in_child(&self.home, &self.installation.hook()).findings;
+        findings
+            .iter_mut()
+            .flat_map(|finding| finding.targets.iter_mut().chain([&mut finding.action]))
+            .for_each(redact_in_place);
+        redact_json(&mut input);
+        let mut session = session_id.map_or_else(|| Ok(Session::default()), |id| self.sessions.get(&id))?;
+        session.request = prompt.map_or(session.request, |prompt| sanitise(&prompt));
+        let origin =
+            Origin { id: "simulated".to_owned(), at: Time::now(), session_id: session.id.clone(), ..Origin::default() };
+        let mut receipt =
+            Receipt { place: site.checkout.place(), ..check::draft(&origin, &agent.call(&tool, input), findings) };
+        let mut surveys = Surveys::take(&receipt.findings, &site, false);
+        self.checkpoints.with_history(&site, |history, limits| {
+            history.catch_up_at(&site.checkout.root, limits);
+            surveys.weigh(&mut receipt, &site, Some(history));
+            receipt.checkpoint = coverage::foresee(&receipt.findings, &surveys, &site, limits.checkout_bytes);
+            Ok(())
+        })?;
+        relax(&mut receipt, &site.config);
+        let routing = self.guard.route(&mut receipt, &site, &session)?;
+        let would_review = routing.route == Route::AiReview && site.config.llm.provider != Provider::None;
+        let because = routing.because.clone();
+        check::conclude(&mut receipt, routing, self.settings.policy().controls.away);
+        if would_review {
+            (receipt.route, receipt.routed_because, receipt.decision.by) = (Route::AiReview, because, Decider::Ai);
+        }
+        Ok(receipt)
+    }
+
+    pub fn replay(&self, scope: &Scope, Replay { changes }: Replay) -> Result<ReplayReport> {
+        let before = self.settings.policy().config();
+        let after = taffrail_config::resolve(&taffrail_config::edit(&self.home.config(), &changes)?);
+        let receipts = self
+            .projects
+            .site(scope)?
+            .stores
+            .ledger()?
+            .list(&ListReceipts { limit: Some(REPLAYED_RECEIPTS), ..ListReceipts::default() })?;
+        let mut report = ReplayReport { replayed: receipts.len(), ..ReplayReport::default() };
+        // Both sides are routed afresh, so that the difference is the change's alone.
+        for receipt in receipts.into_iter().filter(|receipt| receipt.session_id != UNDO_SESSION) {
+            let (was, route) = (reroute(&receipt, &before), reroute(&receipt, &after));
+            let list = match (was == Route::HumanReview, route == Route::HumanReview) {
+                (false, true) => &mut report.asked_more,
+                (true, false) => &mut report.asked_less,
+                _ => continue,
+            };
+            // Past the limit only the count matters.
+            let receipt = if list.len() < MAX_LISTED {
+                receipt
+            } else {
+                Receipt { id: receipt.id, at: receipt.at, summary: receipt.summary, ..Receipt::default() }
+            };
+            list.push(Rerouted { receipt, route });
+        }
+        Ok(report)
+    }
+}
+
+/// The route by the recorded findings and signals. The disk has changed since, so it is not looked at again.
+fn reroute(receipt: &Receipt, config: &Config) -> Route {
+    let mut receipt = receipt.clone();
+    relax(&mut receipt, config);
+    let mut findings: Vec<Finding> =
+        receipt.findings.iter().filter(|finding| finding.rule != user_rules::RULE).cloned().collect();
+    user_rules::apply(&mut findings, &receipt.tool, &receipt.input, config);
+    findings.push(Finding::default());
+    let weights = &config.confidence.weights;
+    let unknown =
+        || check::confidence(&Finding::default(), &check::Request::default(), check::History::default(), weights);
+    let Confidence { ambiguity_analysis, intent_to_action_distance, historical_patterns, uncertainty_markers, .. } =
+        receipt.confidence().cloned().unwrap_or_else(unknown);
+    let values = [ambiguity_analysis, intent_to_action_distance, historical_patterns, uncertainty_markers]
+        .map(|signal| signal.value);
+    let total = values.iter().zip(weights.all()).map(|(value, weight)| value * weight).sum::<f64>()
+        / weights.all().iter().sum::<f64>();
+    match findings.iter().map(|finding| check::route_at(finding, total, config, false).0).max().unwrap_or_default() {
+        Route::AiReview if config.llm.provider == Provider::None => Route::HumanReview,
+        route => route,
+    }
+}

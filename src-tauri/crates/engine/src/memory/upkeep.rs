@@ -1,0 +1,68 @@
+//! Embedding what is new, and retiring what is old.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use taffrail_home::Home;
+use taffrail_model::{Maintain, Scope, Time, Upkeep};
+
+use super::SearchService;
+use crate::{
+    activity::Activity,
+    clock::Clock,
+    models::ModelService,
+    projects::{ProjectService, Site, USER},
+    undo::RetentionService,
+};
+
+const PASSAGES_AT_ONCE: u32 = 16;
+
+pub(crate) struct UpkeepService {
+    pub home: Home,
+    pub activity: Arc<Activity>,
+    pub clock: Arc<Clock>,
+    pub projects: Arc<ProjectService>,
+    pub models: Arc<ModelService>,
+    pub retention: Arc<RetentionService>,
+    pub search: Arc<SearchService>,
+}
+
+impl UpkeepService {
+    /// Embeds a few passages and queues itself again, so that stores take turns.
+    pub fn embed_some(&self, store: &str) -> Result<()> {
+        let exists = store == USER || self.home.project(store).exists();
+        let Some(embedder) = self.models.embedder().filter(|_| exists) else { return Ok(()) };
+        let stores = self.projects.stores(store);
+        stores.memory()?.use_embedder(embedder.name())?;
+        stores.memory()?.warm()?;
+        let waiting = stores.memory()?.waiting(PASSAGES_AT_ONCE)?;
+        for passage in waiting {
+            self.activity.stand_aside();
+            let vector = embedder.embed(&passage.text)?;
+            stores.memory()?.put_vector(&passage, embedder.name(), &vector)?;
+        }
+        self.search.align_vectors(&stores, None)
+    }
+
+    /// Runs after a session, at most four times a day.
+    pub fn upkeep(&self, project: &str) -> Result<()> {
+        let Ok(site) = self.projects.site(&Scope::Project(project.to_owned())) else { return Ok(()) };
+        let is_due = self.clock.watch() && site.stores.memory()?.is_upkeep_due()?;
+        if is_due { self.tidy(&site).map(drop) } else { Ok(()) }
+    }
+
+    pub fn maintain(&self, scope: &Scope, _: Maintain) -> Result<Upkeep> {
+        self.tidy(&self.projects.site(scope)?)
+    }
+
+    fn tidy(&self, site: &Site) -> Result<Upkeep> {
+        let retention = site.config.receipts.retention_days;
+        if retention > 0 {
+            site.stores.ledger()?.prune(Time::now() - Time::DAY * retention)?;
+        }
+        self.retention.trim_checkpoints()?;
+        self.projects.stores(USER).memory()?.upkeep(Time::now())?;
+        let done = site.stores.memory()?.upkeep(Time::now())?;
+        self.search.align_vectors(&site.stores, None).map(|()| done)
+    }
+}

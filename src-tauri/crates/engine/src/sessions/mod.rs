@@ -1,0 +1,109 @@
+//! What is known of each conversation, from its hook events.
+
+mod record;
+
+use std::{collections::HashMap, fs, io, path::Path, sync::Arc};
+
+use anyhow::Result;
+use parking_lot::Mutex;
+use taffrail_home::{Home, files};
+use taffrail_model::{ListSessions, Origin, Scope, SessionSummary, Sessions, text::one_line};
+
+use crate::{
+    projects::{ProjectService, Site},
+    state::{State, Table},
+};
+
+pub(crate) use self::record::{HIGHEST_PRESSURE, OpenCall, Session, Turn, Watch, Words};
+
+/// A marker is only a hint to the hook, so it need not outlast a power cut.
+fn mark(path: &Path, was_there: bool, is_there: bool) -> io::Result<()> {
+    match (was_there, is_there) {
+        (false, true) => path.parent().map_or(Ok(()), files::create_private_dir).and_then(|()| fs::write(path, "")),
+        (true, false) => files::ignore_missing(fs::remove_file(path)),
+        _ => Ok(()),
+    }
+}
+
+pub(crate) struct SessionService {
+    pub home: Home,
+    pub state: Arc<Mutex<State>>,
+    pub projects: Arc<ProjectService>,
+    /// The words of withheld turns, by session. They end with the process.
+    pub withheld: Mutex<HashMap<String, Words>>,
+}
+
+impl SessionService {
+    /// Notes that a session was heard from. One whose start was never seen is ordinary.
+    pub fn hear_from(&self, origin: &Origin, site: &Site) -> Result<Session> {
+        self.change(&origin.session_id, |session| {
+            session.project_id.clone_from(&site.project.id);
+            (session.is_live, session.last_seen, session.host_pid) = (true, origin.at, origin.host_pid);
+            session.is_withheld |= origin.withheld.from_records;
+            session.clone()
+        })
+    }
+
+    pub fn get(&self, id: &str) -> Result<Session> {
+        self.read(&self.state.lock(), id)
+    }
+
+    fn read(&self, state: &State, id: &str) -> Result<Session> {
+        let mut session =
+            state.get(Table::Sessions, id)?.unwrap_or_else(|| Session { id: id.to_owned(), ..Session::default() });
+        if let Some(words) = self.withheld.lock().get(id) {
+            (session.request, session.conduct.turn) = words.clone();
+        }
+        Ok(session)
+    }
+
+    fn write(&self, state: &State, mut session: Session) -> Result<()> {
+        let mut withheld = self.withheld.lock();
+        withheld.remove(&session.id);
+        if session.is_withheld {
+            withheld.insert(session.id.clone(), session.take_words());
+        }
+        state.put(Table::Sessions, &session.id, &session)
+    }
+
+    pub fn change<T>(&self, id: &str, change: impl FnOnce(&mut Session) -> T) -> Result<T> {
+        let state = self.state.lock();
+        let before = self.read(&state, id)?;
+        let mut session = before.clone();
+        let result = change(&mut session);
+        if session != before {
+            self.write(&state, session.clone())?;
+        }
+        let has_messages = |session: &Session| !session.notes.is_empty() || !session.notices.is_empty();
+        mark(&self.home.messages_marker(id), has_messages(&before), has_messages(&session))?;
+        let is_listening = |session: &Session| session.is_live && session.conduct.is_listening();
+        mark(&self.home.listening_marker(id), is_listening(&before), is_listening(&session))?;
+        let is_watched = |session: &Session| session.open_calls.iter().any(|open| open.watch == Watch::Foreground);
+        mark(&self.home.watching_marker(id), is_watched(&before), is_watched(&session))?;
+        Ok(result)
+    }
+
+    pub fn latest(&self, project_id: &str) -> Result<Option<Session>> {
+        let latest = "WHERE body ->> 'project_id' = ? ORDER BY last_seen DESC LIMIT 1";
+        Ok(self.state.lock().select(Table::Sessions, latest, [project_id])?.pop())
+    }
+
+    pub fn live(&self) -> Result<Vec<Session>> {
+        self.state.lock().select(Table::Sessions, "WHERE is_live", [])
+    }
+
+    pub fn count_live(&self) -> Result<usize> {
+        Ok(self.state.lock().texts("SELECT id FROM sessions WHERE is_live", [])?.len())
+    }
+
+    pub fn list(&self, scope: &Scope, _: ListSessions) -> Result<Sessions> {
+        let site = self.projects.site(scope)?;
+        let newest = "WHERE body ->> 'project_id' = ? ORDER BY last_seen DESC LIMIT 200";
+        let sessions: Vec<Session> = self.state.lock().select(Table::Sessions, newest, [&site.project.id])?;
+        let summarise = |Session { id, last_seen, is_live, conduct, .. }| {
+            let title = one_line(&site.stores.memory()?.opening(&id)?);
+            Ok(SessionSummary { id, title, last_seen, is_live, pressure: conduct.pressure.level() })
+        };
+        Ok(Sessions { sessions: sessions.into_iter().map(summarise).collect::<Result<_>>()? })
+    }
+}

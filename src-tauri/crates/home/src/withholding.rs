@@ -1,0 +1,176 @@
+//! What the user has withheld, noted at the moment that it was said. A transcript is read only later, when a pause
+//! may be over and an exclusion lifted.
+//!
+//! The hook writes these notes itself, so they hold with no engine and under `taffrail off`. They have no words.
+
+use std::{
+    fs::{self, OpenOptions},
+    io::{self, Write},
+    ops::Range,
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use taffrail_model::{Time, Withheld, digest, text::one_line};
+
+use crate::{Home, files};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Switch {
+    Pause,
+    Off,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Switching {
+    switch: Switch,
+    holds: bool,
+    at: Time,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Mark {
+    at: Time,
+    /// How long the transcript was.
+    offset: u64,
+    /// See [`Withholding::fingerprint`]. Absent at the end of a turn.
+    prompt: Option<String>,
+    withheld: Withheld,
+    /// The agent has set this prompt to come later.
+    is_scheduled: bool,
+}
+
+/// What is known of a round without its words.
+#[derive(Debug, Clone, Default)]
+pub struct Outline {
+    pub bytes: Range<u64>,
+    pub prompts: Vec<String>,
+    pub times: Vec<Time>,
+}
+
+/// The notes that bear on one transcript.
+pub struct Withholding {
+    transcript: PathBuf,
+    file: PathBuf,
+    marks: Vec<Mark>,
+}
+
+fn read<T: DeserializeOwned>(file: &Path) -> Vec<T> {
+    fs::read_to_string(file).unwrap_or_default().lines().filter_map(|line| serde_json::from_str(line).ok()).collect()
+}
+
+/// The line break comes first, so that a line that a full disk cut off spoils no other.
+fn append(file: &Path, line: &impl Serialize) -> io::Result<()> {
+    file.parent().map_or(Ok(()), files::create_private_dir)?;
+    let mut file = OpenOptions::new().create(true).append(true).open(file)?;
+    file.write_all(format!("\n{}", serde_json::to_string(line)?).as_bytes())
+}
+
+/// When capture was paused or Taffrail was off, in any project.
+pub struct Pauses(Vec<Switching>);
+
+impl Pauses {
+    fn file(home: &Home) -> PathBuf {
+        home.withheld().join("pauses.jsonl")
+    }
+
+    pub fn load(home: &Home) -> Self {
+        Self(read(&Self::file(home)))
+    }
+
+    /// Does nothing if that is known already.
+    pub fn note(&mut self, home: &Home, switch: Switch, holds: bool) -> io::Result<()> {
+        if self.0.iter().rfind(|it| it.switch == switch).is_some_and(|it| it.holds) != holds {
+            self.0.push(Switching { switch, holds, at: Time::now() });
+            append(&Self::file(home), &self.0.last())?;
+        }
+        Ok(())
+    }
+
+    fn covers(&self, at: Time) -> bool {
+        [Switch::Pause, Switch::Off].into_iter().any(|switch| {
+            let all = || self.0.iter().filter(|it| it.switch == switch);
+            all().enumerate().any(|(index, it)| it.holds && is_within(at, it.at, all().nth(index + 1).map(|it| it.at)))
+        })
+    }
+}
+
+/// A time in whole seconds may stand for any moment of that second, and counts only if all of them would.
+fn is_within(at: Time, start: Time, end: Option<Time>) -> bool {
+    let latest = if at.millis() % 1000 == 0 { at + Duration::from_millis(999) } else { at };
+    start < at && end.is_none_or(|end| latest < end)
+}
+
+impl Withholding {
+    pub fn load(home: &Home, transcript: &Path) -> Self {
+        let name = digest(transcript.file_stem().unwrap_or_default().as_encoded_bytes());
+        let file = home.withheld().join(format!("{}.jsonl", &name[..24]));
+        Self { transcript: transcript.to_owned(), marks: read(&file), file }
+    }
+
+    /// Enough to tell a session's prompts apart, and too little to say what one was.
+    pub fn fingerprint(&self, prompt: &str) -> String {
+        digest(format!("{:?}{}", self.file.file_name(), one_line(prompt)))[..8].to_owned()
+    }
+
+    fn turns(&self) -> impl DoubleEndedIterator<Item = &Mark> + Clone {
+        self.marks.iter().filter(|mark| !mark.is_scheduled)
+    }
+
+    /// Of the turn that is under way.
+    pub fn present(&self) -> Withheld {
+        self.turns().next_back().map(|mark| mark.withheld).unwrap_or_default()
+    }
+
+    /// Whether any turn held something back.
+    pub fn has_any(&self) -> bool {
+        self.turns().any(|mark| mark.withheld != Withheld::default())
+    }
+
+    pub fn is_scheduled(&self, prompt: &str) -> bool {
+        let is_it = |mark: &Mark| mark.is_scheduled && mark.prompt == Some(self.fingerprint(prompt));
+        self.marks.iter().any(is_it)
+    }
+
+    pub fn note_schedule(&self, prompt: &str) -> io::Result<()> {
+        if self.is_scheduled(prompt) {
+            return Ok(());
+        }
+        append(&self.file, &Mark { prompt: Some(self.fingerprint(prompt)), is_scheduled: true, ..Mark::default() })
+    }
+
+    /// With no prompt, notes the end of a turn. A session that has never withheld anything gets no file.
+    pub fn note_turn(&self, prompt: Option<&str>, withheld: Withheld) -> io::Result<()> {
+        if withheld == Withheld::default() && (prompt.is_none() || !self.has_any()) {
+            return Ok(());
+        }
+        let (offset, prompt) =
+            (self.transcript.metadata().map_or(0, |it| it.len()), prompt.map(|it| self.fingerprint(it)));
+        append(&self.file, &Mark { at: Time::now(), offset, prompt, withheld, is_scheduled: false })
+    }
+
+    /// Whether the round must stay out of memory. The host may write a row before or after its hook has run, and
+    /// does not always write a prompt as the hook saw it, so its words, its place and its times all count.
+    pub fn covers(&self, round: &Outline, pauses: &Pauses) -> bool {
+        let distance =
+            |mark: &&Mark| round.bytes.start.saturating_sub(mark.offset) + mark.offset.saturating_sub(round.bytes.end);
+        let mark_of = |prompt: &String| {
+            let alike = self.turns().filter(|mark| mark.prompt.as_ref() == Some(prompt));
+            alike.min_by_key(|mark| (distance(mark), mark.offset.abs_diff(round.bytes.start)))
+        };
+        let own: Vec<&Mark> = round.prompts.iter().filter_map(mark_of).collect();
+        let is_covering = |(index, mark): (usize, &Mark)| {
+            let next = self.turns().skip(index + 1).find(|it| it.prompt.is_some()).map(|it| it.at);
+            let ends_here = mark.prompt.is_none() && round.bytes.start < mark.offset && mark.offset <= round.bytes.end;
+            mark.withheld.from_memory
+                && own.iter().all(|own| own.at <= mark.at)
+                && (ends_here || round.times.iter().any(|at| is_within(*at, mark.at, next)))
+        };
+        own.iter().any(|mark| mark.withheld.from_memory)
+            || self.turns().enumerate().any(is_covering)
+            || round.times.iter().any(|at| pauses.covers(*at))
+    }
+}

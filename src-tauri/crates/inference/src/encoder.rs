@@ -1,0 +1,124 @@
+//! BERT's encoder for one text at a time, which is all that the embedder and the reranker need.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use candle_core::{DType, Device, Tensor, safetensors::MmapedSafetensors};
+use candle_nn::VarBuilder;
+use candle_transformers::models::bert::Config;
+
+use crate::operations::{AddAndNormalise, Attention, Dense};
+
+pub(crate) struct Encoder {
+    /// Half of the weights are the words' vectors. They stay in the file, so that only those in use take memory.
+    file: MmapedSafetensors,
+    words_name: String,
+    positions: Tensor,
+    segments: Tensor,
+    normalise: AddAndNormalise,
+    attention: Attention,
+    layers: Vec<Layer>,
+}
+
+struct Layer {
+    query_key_value: Dense,
+    mix: Dense,
+    after_attention: AddAndNormalise,
+    widen: Dense,
+    narrow: Dense,
+    after_all: AddAndNormalise,
+}
+
+impl Encoder {
+    /// `prefix` is what the names of its weights begin with.
+    pub fn load(path: &Path, prefix: &str, config: &Config) -> Result<Self> {
+        // SAFETY: the cache's files are named by their content and never written in place.
+        let (file, weights) = unsafe {
+            (MmapedSafetensors::new(path)?, VarBuilder::from_mmaped_safetensors(&[path], DType::F32, &Device::Cpu)?)
+        };
+        let weights = if prefix.is_empty() { weights } else { weights.pp(prefix) };
+        let words_name = weights.pp("embeddings.word_embeddings.weight").prefix();
+        let (size, wide) = (config.hidden_size, config.intermediate_size);
+        let normalise =
+            |name: &str| AddAndNormalise::load(&weights.pp(name).pp("LayerNorm"), size, config.layer_norm_eps);
+        let layer = |index: usize| -> Result<Layer> {
+            let name = |part: &str| format!("encoder.layer.{index}.{part}");
+            let dense = |part: &str| [weights.pp(name(part)).pp("dense")];
+            let projections = ["query", "key", "value"].map(|part| weights.pp(name("attention.self")).pp(part));
+            Ok(Layer {
+                query_key_value: Dense::load(&projections, size, size, false)?,
+                mix: Dense::load(&dense("attention.output"), size, size, false)?,
+                after_attention: normalise(&name("attention.output"))?,
+                widen: Dense::load(&dense("intermediate"), size, wide, true)?,
+                narrow: Dense::load(&dense("output"), wide, size, false)?,
+                after_all: normalise(&name("output"))?,
+            })
+        };
+        let positions = weights.get((config.max_position_embeddings, size), "embeddings.position_embeddings.weight")?;
+        let segments = weights.get((config.type_vocab_size, size), "embeddings.token_type_embeddings.weight")?;
+        Ok(Self {
+            file,
+            words_name,
+            positions,
+            segments,
+            normalise: normalise("embeddings")?,
+            attention: Attention { heads: config.num_attention_heads },
+            layers: (0..config.num_hidden_layers).map(layer).collect::<Result<_>>()?,
+        })
+    }
+
+    /// One row for each token.
+    pub fn forward(&self, tokens: &[u32], segments: &[u32]) -> Result<Tensor> {
+        let (table, size) = (self.file.get(&self.words_name)?, self.positions.dim(1)?);
+        let row = |token: &u32| table.data().chunks_exact(size * size_of::<f32>()).nth(*token as usize);
+        let rows: Vec<&[u8]> = tokens.iter().map(row).collect::<Option<_>>().context("a token has no vector")?;
+        let words = Tensor::from_raw_buffer(&rows.concat(), DType::F32, &[tokens.len(), size], &Device::Cpu)?;
+        let segments = self.segments.index_select(&Tensor::new(segments, &Device::Cpu)?, 0)?;
+        let mut state = self.normalise.apply(&words, &(self.positions.narrow(0, 0, tokens.len())? + segments)?)?;
+        for layer in &self.layers {
+            let attended = layer.query_key_value.apply(&state)?.apply_op1_no_bwd(&self.attention)?;
+            state = layer.after_attention.apply(&layer.mix.apply(&attended)?, &state)?;
+            state = layer.after_all.apply(&layer.narrow.apply(&layer.widen.apply(&state)?)?, &state)?;
+        }
+        Ok(state)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use candle_nn::VarMap;
+    use candle_transformers::models::bert::BertModel;
+
+    use super::*;
+
+    #[test]
+    fn it_agrees_with_the_stock_model_at_every_length() {
+        let config = Config {
+            vocab_size: 50,
+            hidden_size: 36,
+            num_hidden_layers: 2,
+            num_attention_heads: 3,
+            intermediate_size: 70,
+            ..Config::default()
+        };
+        let variables = VarMap::new();
+        let stock = BertModel::load(VarBuilder::from_varmap(&variables, DType::F32, &Device::Cpu), &config).unwrap();
+        for (name, variable) in variables.data().lock().unwrap().iter() {
+            let seed = name.bytes().map(f32::from).sum::<f32>();
+            let values = (0..variable.elem_count()).map(|index| (seed + (index * index % 997) as f32).sin() / 2.0);
+            variable.set(&Tensor::from_iter(values, &Device::Cpu).unwrap().reshape(variable.shape()).unwrap()).unwrap();
+        }
+        let file = tempfile::NamedTempFile::new().unwrap();
+        variables.save(file.path()).unwrap();
+        let encoder = Encoder::load(file.path(), "", &config).unwrap();
+        for length in 1..40 {
+            let tokens: Vec<u32> = (0..length).map(|index| (index * 7 + length) % 50).collect();
+            let segments: Vec<u32> = (0..length).map(|index| u32::from(index > length / 2)).collect();
+            let batch = |values: &[u32]| Tensor::new(values, &Device::Cpu).unwrap().unsqueeze(0).unwrap();
+            let expected = stock.forward(&batch(&tokens), &batch(&segments), None).unwrap().squeeze(0).unwrap();
+            let error =
+                (encoder.forward(&tokens, &segments).unwrap() - expected).unwrap().abs().unwrap().max_all().unwrap();
+            assert!(error.to_scalar::<f32>().unwrap() < 1e-4, "{length} tokens differ by {error}");
+        }
+    }
+}

@@ -35,6 +35,8 @@ esac
         ("mcp__github__create_issue", {"body": "DROP TABLE invoices"}, "none"),
         ("mcp__redis__get", {"command": "FLUSHALL"}, "ask"),
         ("mcp__api__get_resource", {"method": "DELETE", "url": "/users"}, "ask"),
+        ("mcp__linear__list_issues", {"query": "truncate titles"}, "none"),
+        ("mcp__filesystem__read_file", {"path": "~/.ssh/id_rsa"}, "ask"),
         ("mcp__shell__check", {"command": "rm -rf notes"}, "ask"),
     ],
 )
@@ -54,6 +56,14 @@ def test_an_mcp_call_is_judged_by_its_input(agent, tool, given, decision):
         ("python3 tidy.py", "ask"),
         ("python3 seed.py", "none"),
         ("psql -f outer.sql", "ask"),
+        ("bash < probe.sh", "ask"),
+        ("cat probe.sh | sh", "ask"),
+        ("python3 - < tidy.py", "ask"),
+        ("python3 -m tidy", "ask"),
+        ("python3 -m py_compile tidy.py", "none"),
+        ("bash -n probe.sh", "none"),
+        ("heroku pg:psql -a shop -f inner.sql", "ask"),
+        ("cockroach sql -e 'DROP TABLE orders'", "ask"),
     ],
 )
 def test_a_local_script_is_read_as_far_as_this_run_goes(box, agent, command, decision):
@@ -143,3 +153,18 @@ def test_a_confirmed_order_stays_so_when_it_is_given_again(box, agent):
     box.cli("orders", "confirm", box.json("orders", "list")["orders"][0]["id"])
     box.cli("orders", "add", "do not push to the main branch")
     assert agent.check("git push origin main").decision == "deny"
+
+
+@pytest.mark.parametrize(("encoding", "lines"), [("latin-1", 1), ("utf-16", 1), ("utf-8-sig", 1), ("utf-8", 90_000)])
+def test_a_script_is_read_however_it_was_saved_and_however_long(box, agent, encoding, lines):
+    (box.project / "tidy.sh").write_text("# Zoë\nrm -rf notes\n" + "# and so on\n" * lines, encoding)
+    (box.project / "load.sql").write_text("-- Zoë\nDROP TABLE orders;\n" + "-- and so on\n" * lines, encoding)
+    assert "Deletes" in agent.check("bash tidy.sh").reason
+    assert "orders" in agent.check("mysql shop < load.sql").reason
+
+
+def test_a_trusted_repository_that_weakens_the_guard_says_so(box, agent):
+    box.cli("config", "trust-repo", "--yes")
+    write(box.project / ".taffrail/config.json", '{"preset": "relaxed"}')
+    assert "weaker" in agent.prompt("Go on.").notice
+    assert not agent.prompt("Go on.").notice

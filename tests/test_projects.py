@@ -227,3 +227,78 @@ def test_a_restore_that_is_killed_is_finished_by_the_next_engine(box, known):
     assert "has now been finished" in Session(box).start().notice
     assert knows(box)
     assert not staged.exists()
+
+
+def to_another_disk(old, new):
+    shutil.copytree(old, new, symlinks=True)
+    shutil.rmtree(old)
+
+
+MOVES = {
+    "to another disk": to_another_disk,
+    "leaving a link": lambda old, new: old.symlink_to(old.rename(new)),
+    "leaving an empty folder": lambda old, new: (old.rename(new), old.mkdir()),
+}
+
+
+@pytest.mark.parametrize("move", MOVES)
+def test_any_move_takes_undo_and_an_exclusion_along(box, known, move):
+    Session(box).run_unseen("rm -r notes")
+    box.configure({f"projects.{box.project}.exclude": True})
+    MOVES[move](box.project, box.home / "moved")
+    box.project = box.home / "moved"
+    Session(box).exchange("We will acquire Quillfeather.", "Noted.")
+    box.settle()
+    assert files_holding(box.data, "Quillfeather") == []
+    box.cli("undo", "--yes")
+    assert (box.project / "notes/ideas.md").exists()
+
+
+def test_a_moved_worktree_keeps_its_undo(box, known):
+    main, old, new = box.project, box.home / "spike", box.home / "spike two"
+    box.git("worktree", "add", old)
+    box.project = write(old / "draft.md", "The only copy.").parent
+    Session(box).run_unseen("rm draft.md")
+    box.project = main
+    box.git("worktree", "move", old, new)
+    box.project = new
+    box.cli("undo", "--yes")
+    assert ((new / "draft.md").exists(), old.exists()) == (True, False)
+
+
+def test_a_moved_folder_without_git_is_known_from_its_subfolder(box):
+    shutil.rmtree(box.project / ".git")
+    teach(without_models(box))
+    root = box.project.rename(box.home / "moved")
+    box.project = root / "src"
+    assert knows(box, root)
+
+
+def test_projects_from_one_starter_stay_apart_though_both_keep_it_as_a_remote(box, known):
+    box.git("remote", "rename", "origin", "upstream")
+    box.git("remote", "add", "origin", FORK)
+    assert knows(box)
+    clone(box, "second", upstream=SHOP, origin="git@example.com:dev/blog.git")
+    assert not knows(box)
+
+
+def test_a_repository_that_grows_in_a_moved_projects_place_stays_apart(box, known):
+    box.project.rename(box.home / "old")
+    box.project.mkdir()
+    project_id(box)
+    box.git("init")
+    project_id(box)
+    box.git("commit", "--allow-empty", "-m", "Another")
+    box.git("remote", "add", "origin", FORK)
+    assert (project_id(box) == known, knows(box)) == (False, False)
+
+
+def test_a_removed_project_does_not_come_back_with_its_live_session(box, known):
+    session = Session(box)
+    session.exchange("We will acquire Quillfeather.", "Noted.")
+    box.settle()
+    box.cli("projects", "remove", known, "--yes")
+    session.exchange("Sort the imports.", "I sorted the imports.")
+    box.settle()
+    assert files_holding(box.data, "Quillfeather") == []
+    assert "I sorted the imports." in box.search("imports", "--deep")

@@ -222,3 +222,25 @@ def test_secrets_that_an_earlier_version_stored_are_masked_once(box):
     assert files_holding(box.data, token[5:]) == []
     assert any("Frankfurt with [REDACTED]" in text for text in box.search("Frankfurt", "--deep"))
     assert box.json("receipts", "verify")["intact"]
+
+
+@pytest.mark.parametrize("text", ["Anna\nQuillberg", "C:\\new\\Quillberg", 'O"Quillberg'])
+def test_a_text_is_purged_where_json_has_escaped_it(box, agent, text):
+    agent.check(call("mcp__mail__send", body=f"Dear {text},"))
+    purge(box, text)
+    assert traces(box, "Quillberg") == []
+
+
+def test_a_purge_reaches_the_copies_of_a_project_that_was_merged_in(box):
+    without_models(box).cli("memory", "add", "The client is Quillberg.")
+    box.cli("backup", box.home / "backup.tar")
+    box.cli("restore", box.home / "backup.tar")
+    box.project = box.new_project("second")
+    box.cli("projects", "merge", "project", "--yes")
+    purge(box, "Quillberg")
+    assert traces(box, "Quillberg") == []
+
+
+def test_a_purge_says_that_it_has_lifted_an_order(box):
+    without_models(box).cli("orders", "add", "don't edit src/quillberg")
+    assert "no longer forbids" in box.cli("memory", "purge", "--text", "Quillberg", "--yes")

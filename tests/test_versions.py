@@ -1,6 +1,7 @@
 """Hooks, engines and stores of different versions meet."""
 
 import json
+import shutil
 import sys
 from datetime import datetime, timezone
 
@@ -9,6 +10,7 @@ import pytest
 from support import old_stores, peers
 from support.faults import without_models
 from support.files import write
+from support.mcp import McpClient
 from support.session import Session, bash
 from support.waiting import eventually
 
@@ -97,10 +99,11 @@ def test_a_hook_of_the_first_release_is_understood(box):
     assert [(it["tool_use_id"], it["outcome"]) for it in box.receipts()] == [("toolu_old", "succeeded")]
 
 
-def test_a_newer_hook_is_told_what_this_engine_does_not_know(box):
+def test_a_newer_client_is_refused_all_but_what_it_needs_to_replace_the_engine(box):
     pid = without_models(box).engine_pid()
     novel = {"origin": {"session_id": "new", "project_folder": str(box.project), "mood": 1}, "what": {"kind": "dreamt"}}
-    assert "error" not in peers.request(box, "hook.event", novel, version="99.0.0")
+    assert peers.request(box, "hook.event", novel, version="99.0.0")["error"]["kind"] == "unsupported"
+    assert peers.request(box, "engine.ping", {}, version="99.0.0")["result"] == {}
     assert peers.request(box, "hook.dream", {}, version="99.0.0")["error"]["kind"] == "unsupported"
     assert peers.request(box, "hook.event", novel, protocol=2)["error"]["kind"] == "unsupported"
     assert box.engine_pid() == pid
@@ -132,3 +135,29 @@ def test_a_new_hook_replaces_an_older_engine(box):
     eventually(lambda: "engine started" in box.log(), "the new engine")
     assert "engine.stop" in older.methods
     assert session.receipt(risky)["route"] == "HUMAN_REVIEW"
+
+
+def test_a_live_mcp_server_hands_over_to_an_upgrade(box):
+    version = box.cli("--version").split()[-1]
+    later, installed = f"9{version[1:]}", box.home / "installed"
+    installed.mkdir()
+    names = ["taffrail", "taffrail-hook"]
+    for name in names:
+        shutil.copy(box.binaries / name, installed)
+    without_models(box).cli("engine", "stop")
+    box.binaries = installed
+    server = McpClient(box)
+    server.initialize()
+    server.call("memory_store", content=FACT)
+    for name in names:
+        upgraded = (installed / name).read_bytes().replace(version.encode(), later.encode())
+        (installed / name).unlink()
+        (installed / name).write_bytes(upgraded)
+        (installed / name).chmod(0o755)
+    box.cli("memory", "list")
+    assert box.json("engine", "status")["version"] == later
+    assert FACT in server.call("memory_search", query="billing port")
+
+    (installed / "taffrail").rename(installed / "elsewhere")
+    assert "error" in server.request("tools/call", {"name": "memory_list", "arguments": {}})
+    (installed / "elsewhere").rename(installed / "taffrail")

@@ -1,11 +1,13 @@
 """What the user withholds is in no file, whenever the transcript is read. Nor is a scheduled prompt theirs."""
 
 import json
+import shutil
 
 import pytest
 
 from support.faults import without_models
 from support.files import files_holding, write
+from support.mcp import McpClient
 from support.session import Session, bash, call, row
 
 pytestmark = pytest.mark.engine
@@ -139,3 +141,76 @@ def test_a_lone_surrogate_costs_one_character(box, agent):
     agent.exchange("Rename the \ud83d helper.", "I renamed the \ude00 helper.")
     assert agent.check("rm -rf notes # \ud83d").decision == "ask"
     assert {"Rename the \ufffd helper.", "I renamed the \ufffd helper."} <= set(said(box, agent))
+
+
+@pytest.mark.parametrize("is_attended", [True, False])
+def test_a_question_in_a_withheld_turn_is_shown_whole_and_stored_without_words(box, is_attended):
+    without_models(box).cli("capture", "pause")
+    session, risky = Session(box, attended=is_attended), bash("psql -c 'DROP TABLE Quillfeather'")
+    box.connect_reviewer()
+    if is_attended:
+        assert "Quillfeather" in session.check(risky).reason
+    hook = session.open_dialog(risky) if is_attended else session.hold(risky)
+    assert "Quillfeather" in box.pending()["question"]
+    assert files_holding(box.data, "Quillfeath") == []
+    box.cli("approvals", "approve", box.pending()["id"])
+    hook.answer()
+    assert [(it["summary"], it["decision"]["result"]) for it in box.receipts()] == [("psql …", "approved")]
+    assert files_holding(box.data, "Quillfeath") == []
+
+
+@pytest.mark.parametrize(
+    ("private", "echo", "word"),
+    [
+        ("It is for Quillfeather.", "I renamed it for Quillfeather.", "Quillfeath"),
+        ("客户是王小明先生", "已经为王小明改名。", "王小明"),
+        ("고객은 김하늘입니다", "김하늘을 위해 바꿨습니다.", "김하늘"),
+    ],
+)
+def test_private_words_stay_out_of_later_turns(box, agent, private, echo, word):
+    for prompt in [f"Rename it. <private>{private}</private>", "Sort the imports.", "Go on.", "Run the linter."]:
+        agent.exchange(prompt, "Done.")
+        box.settle()
+    agent.exchange("Sum up.", echo)
+    box.settle()
+    assert files_holding(box.data, word) == []
+
+
+def test_a_pause_around_one_call_withholds_its_turn(box, agent):
+    agent.prompt("Look around.")
+    box.cli("capture", "pause")
+    agent.check("echo Quillfeather")
+    box.cli("capture", "resume")
+    agent.record(row(agent.id, "user", "Look around."), row(agent.id, "assistant", REPLY))
+    agent.reply(REPLY)
+    assert said(box, agent) == []
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_the_agent_cannot_store_what_is_withheld(box, way):
+    server = McpClient(without_models(box))
+    server.initialize()
+    WAYS[way](box, True)
+    assert "nothing was stored" in server.attempt("memory_store", content=PROMPT)[1]
+    assert files_holding(box.data, "Quillfeath") == []
+
+
+def test_a_fork_does_not_retell_a_paused_turn(box, agent):
+    box.cli("capture", "pause")
+    rows = [row(agent.id, "user", PROMPT), row(agent.id, "assistant", REPLY)]
+    box.cli("capture", "resume")
+    fork = Session(box)
+    fork.record(*rows, row(fork.id, "user", f"Summary: {PROMPT}") | {"isCompactSummary": True})
+    fork.exchange("Sort the imports.", "I sorted the imports.")
+    assert "I sorted the imports." in said(box, fork)
+
+
+def test_a_backup_carries_what_was_withheld(box, agent):
+    box.cli("capture", "pause")
+    agent.exchange(PROMPT, REPLY)
+    box.cli("capture", "resume")
+    box.cli("backup", box.home / "backup.tar")
+    shutil.rmtree(box.data / "withheld")
+    box.cli("restore", box.home / "backup.tar")
+    assert list(box.data.glob("withheld/*"))
+    assert said(box, agent) == []

@@ -1,12 +1,15 @@
 //! One thread shows the engine's state everywhere: notifications, the window and the tray.
 
 use std::{
+    env,
+    path::PathBuf,
     sync::mpsc::{self, RecvTimeoutError, Sender},
     thread,
     time::Duration,
 };
 
-use taffrail_model::Time;
+use taffrail_home::files::stamp;
+use taffrail_model::{Time, is_older_than};
 use tauri::{AppHandle, Emitter, Manager};
 
 use crate::{
@@ -37,11 +40,22 @@ impl Presenter {
     }
 }
 
+/// Whether an upgrade has brought a newer engine, and put another app in the place of this one.
+fn is_replaced(link: &Link, (stamp_at_start, path): &(String, PathBuf)) -> bool {
+    link.update().is_some_and(|update| is_older_than(&update.status.version))
+        && path.exists()
+        && stamp(path) != *stamp_at_start
+}
+
 pub fn start(app: AppHandle, mut tray: Tray) -> Presenter {
     let (sender, messages) = mpsc::channel();
+    let binary = env::current_exe().map(|path| (stamp(&path), path)).unwrap_or_default();
     thread::spawn(move || {
         let (mut link, mut notifications) = (Link::default(), Notifications::new(app.clone()));
         loop {
+            if is_replaced(&link, &binary) && app.webview_windows().is_empty() {
+                app.restart();
+            }
             notifications.show(&link);
             if let Err(error) = tray.show(&app, &link) {
                 eprintln!("taffrail-app: cannot update the tray: {error}");

@@ -1,7 +1,7 @@
 /** A change as the lines that a person needs to see. */
 import { diffLines } from "diff";
 
-import type { TextChange } from "./input";
+import type { Replacement } from "../bindings";
 
 export interface DiffRow {
   kind: "added" | "removed" | "same" | "gap";
@@ -17,7 +17,7 @@ function folded(rows: DiffRow[], isFirst: boolean, isLast: boolean): DiffRow[] {
   return rows.toSpliced(head, hidden, { kind: "gap", text: `${hidden} unchanged lines` });
 }
 
-export function diffRows({ before, after }: TextChange): DiffRow[] {
+export function diffRows({ before, after }: Replacement): DiffRow[] {
   // The engine ends a value that it cut short so. What the old text has beyond that point is not known to be removed.
   const isCut = after.endsWith("…");
   const parts = diffLines(before, after, { ignoreNewlineAtEof: true, timeout: 200 }) ?? [

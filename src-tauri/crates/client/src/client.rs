@@ -13,7 +13,7 @@ use taffrail_ipc::{
     frame::{self, PROTOCOL, ReplyFrame, RequestFrame},
     transport,
 };
-use taffrail_model::{GetStatus, Ping, Scope, Update, VERSION, Watch, is_newer_than};
+use taffrail_model::{GetStatus, Ping, Scope, Update, VERSION, Watch, is_newer_than, is_older_than};
 
 use crate::{
     Error,
@@ -72,9 +72,16 @@ impl Client {
 
     /// Subscribes to the engine's state. The first update is the present one.
     pub fn watch(&self, watch: &Watch) -> Result<Updates, Error> {
+        // Any call replaces an older engine.
+        self.call(&Ping {})?;
         let (request, mut stream) = (self.request(Watch::METHOD, watch)?, self.connect()?);
         stream.write_all(&request)?;
         Ok(Updates(stream))
+    }
+
+    /// Whether Taffrail has been upgraded since this process began.
+    pub fn is_outdated(&self) -> bool {
+        self.ping(PING_TIMEOUT).is_some_and(|version| is_older_than(&version))
     }
 
     /// Tells the engine that the spool has grown, without waiting for it.

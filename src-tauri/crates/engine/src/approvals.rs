@@ -23,15 +23,22 @@ pub(crate) struct Pending {
     pub is_inline: bool,
     /// The event that posed it. An answer belongs to that one dialog or hold alone.
     pub event_id: String,
+    #[serde(skip)]
+    pub is_withheld: bool,
 }
 
 impl Pending {
+    /// A dialog's hook asks again after a restart, and a withheld turn's words are in no file.
+    pub fn is_stored(&self) -> bool {
+        !self.approval.attended && !self.is_withheld
+    }
+
     pub fn is_overdue(&self) -> bool {
         self.approval.expires_at.is_some_and(|at| at + GRACE < Time::now())
     }
 }
 
-/// Held calls are stored too, so that they outlast a restart. A dialog's hook simply asks again.
+/// Held calls are stored too, so that they outlast a restart.
 pub(crate) struct ApprovalService {
     pub state: Arc<Mutex<State>>,
     pub board: Arc<StatusBoard>,
@@ -57,7 +64,7 @@ impl ApprovalService {
     pub fn post(&self, pending: Pending) -> Result<()> {
         let mut all = self.pending.lock();
         if all.iter().all(|known| known.approval.id != pending.approval.id) {
-            if !pending.approval.attended {
+            if pending.is_stored() {
                 self.state.lock().put(Table::Approvals, &pending.approval.id, &pending)?;
             }
             all.push(pending);
@@ -84,4 +91,21 @@ impl ApprovalService {
             .for_each(|it| it.approval.notify = true);
         self.board.changed();
     }
+}
+
+#[test]
+fn a_held_call_is_stored_unless_its_turn_is_withheld() {
+    let folder = tempfile::tempdir().unwrap();
+    let state = Arc::new(Mutex::new(State::open(&folder.path().join("state.db")).unwrap()));
+    let service = ApprovalService { state: state.clone(), board: Arc::default(), pending: Mutex::default() };
+    let stored = || state.lock().texts("SELECT id FROM approvals", []).unwrap();
+    for (id, is_withheld) in [("open", false), ("withheld", true), ("open", false)] {
+        let (approval, event_id) = (Approval { id: id.to_owned(), ..Approval::default() }, id.to_owned());
+        service
+            .post(Pending { approval, fingerprint: String::new(), is_inline: false, event_id, is_withheld })
+            .unwrap();
+    }
+    assert_eq!((service.list().len(), stored()), (2, vec!["open".to_owned()]));
+    service.withdraw(|_| true).unwrap();
+    assert_eq!((service.list(), stored()), (vec![], vec![]));
 }

@@ -57,7 +57,9 @@ fn checksum(path: &Path) -> io::Result<String> {
 pub(crate) fn write(root: &Path, projects: Vec<String>, scratch: &Path, output: &Path) -> Result<u64> {
     let stores = projects.iter().map(String::as_str).chain([USER]);
     let names = stores.flat_map(|store| STORE_FILES.map(|file| format!("{}/{file}", folder_of(store))));
-    let names = names.chain(["state.db", "config.json"].map(str::to_owned));
+    let notes = fs::read_dir(Home::at(root).withheld()).into_iter().flatten().flatten();
+    let notes = notes.map(|entry| format!("withheld/{}", entry.file_name().display()));
+    let names = names.chain(["state.db", "config.json"].map(str::to_owned)).chain(notes);
     // Named so that whoever finds one after a crash can tell what it is.
     let prefix = format!("{}.", output.file_name().unwrap_or_default().display());
     let draft = tempfile::Builder::new()

@@ -11,7 +11,7 @@ use crate::{
     delivery::Delivery,
     projects::Site,
     sessions::{Session, SessionService},
-    settings::SettingsService,
+    settings::{SettingsService, weakening},
 };
 
 pub(crate) struct MessageService {
@@ -29,7 +29,16 @@ impl MessageService {
         mut notes: Vec<String>,
         delivery: &Delivery,
     ) -> Result<HookReply> {
-        let problem = self.settings.policy().problem.or_else(|| site.config_problem.clone());
+        let policy = self.settings.policy();
+        let weakened = || {
+            weakening(&policy.config(), &site.config)
+                .map(|text| format!("This repository has settings of its own. {text}"))
+        };
+        let problem = policy
+            .problem
+            .clone()
+            .or_else(|| site.config_problem.clone())
+            .or_else(|| site.is_trusted().then(weakened)?);
         let mut notices = vec![];
         if origin.agent_id.is_none() {
             notices.extend(self.board.untold.lock().drain(..).map(|text| format!("Taffrail: {text}")));

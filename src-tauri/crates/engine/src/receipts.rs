@@ -1,9 +1,9 @@
 //! Recording receipts, and reading them.
 
-use std::{fs::File, io::Write, sync::Arc};
+use std::{collections::VecDeque, fs::File, io::Write, sync::Arc};
 
 use anyhow::{Context, Result};
-use parking_lot::MappedMutexGuard;
+use parking_lot::{MappedMutexGuard, Mutex};
 use taffrail_guard::check::grant_for;
 use taffrail_home::Home;
 use taffrail_ledger::{audit, export};
@@ -18,12 +18,15 @@ use crate::{
 
 const DEFAULT_PAGE: usize = 100;
 const MAX_CONCERNS: usize = 50;
+const MAX_WITHHELD: usize = 100;
 
 pub(crate) struct ReceiptService {
     pub home: Home,
     pub projects: Arc<ProjectService>,
     pub sessions: Arc<SessionService>,
     pub orders: Arc<OrderService>,
+    /// The latest receipts of withheld turns, whole, since a person may be asked about them. They end with the process.
+    pub withheld: Mutex<VecDeque<Receipt>>,
 }
 
 impl ReceiptService {
@@ -60,7 +63,8 @@ impl ReceiptService {
 
     pub fn export(&self, scope: &Scope, ExportReceipts { format, filter, output }: ExportReceipts) -> Result<Exported> {
         check_output(&self.home, &output)?;
-        let receipts = read_in_pages(&self.projects.site(scope)?, filter)?;
+        let receipts: Vec<Receipt> =
+            read_in_pages(&self.projects.site(scope)?, filter)?.into_iter().map(parsed).collect();
         let (text, mut options) = (export::render(&receipts, format)?, File::options());
         #[cfg(unix)]
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
@@ -130,10 +134,22 @@ impl ReceiptService {
         Ok(Done {})
     }
 
+    /// A recorded receipt with the words that the ledger was not given, while they are still known.
+    pub fn with_words(&self, recorded: Receipt) -> Receipt {
+        let Some(whole) = self.withheld.lock().iter().rfind(|it| it.id == recorded.id).cloned() else {
+            return recorded;
+        };
+        let Receipt { input, parsed, summary, findings, intent, loss, reviews, .. } = whole;
+        Receipt { input, parsed, summary, findings, intent, loss, reviews, ..recorded }
+    }
+
     /// Every receipt of a session goes through here, so that none keeps the words of a withheld turn.
     pub fn record(&self, site: &Site, receipt: &Receipt) -> Result<()> {
         let mut receipt = receipt.clone();
         if self.sessions.get(&receipt.session_id)?.is_withheld {
+            let mut withheld = self.withheld.lock();
+            withheld.truncate(MAX_WITHHELD - 1);
+            withheld.push_front(receipt.clone());
             receipt.withhold();
         }
         receipt.parsed = None;

@@ -115,7 +115,7 @@ impl Services {
         let models = service!(ModelService uses home, board, settings, jobs, projects; owns slots);
         let configuration = service!(ConfigurationService uses home, settings, projects, models);
         let orders = service!(OrderService uses projects, sessions);
-        let receipts = service!(ReceiptService uses home, projects, sessions, orders);
+        let receipts = service!(ReceiptService uses home, projects, sessions, orders; owns withheld);
         let checkpoints = service!(
             CheckpointService uses board, jobs, projects, sessions; owns surroundings = Surroundings::find(&home)
         );
@@ -124,7 +124,7 @@ impl Services {
         let search = service!(SearchService uses board, jobs, projects, models);
         let repository = service!(RepositoryService uses projects, search);
         let reading = service!(MemoryReadService uses projects, models, search, repository);
-        let editing = service!(MemoryEditService uses projects, search, repository);
+        let editing = service!(MemoryEditService uses home, settings,  projects, search, repository);
         let recall = service!(RecallService uses jobs, sessions, models, search);
         let llm = service!(LlmService uses home, board, jobs, projects, models, search);
         let capture = service!(CaptureService uses home, jobs, projects, search, llm);

@@ -67,6 +67,8 @@ impl Walk<'_> {
         self.mcp_input(tool, &name, input);
         if let Some(path) = input["path"].as_str().filter(|_| has(&verbs, &["write", "edit"])) {
             self.write(&Word::literal(path), Change::Rewrite, &Stream::Unknown);
+        } else if let Some(path) = input["path"].as_str().filter(|_| has(&name, &["read"])) {
+            self.read(&self.with_home(Word::literal(path)));
         }
     }
 
@@ -83,6 +85,8 @@ impl Walk<'_> {
             match language {
                 _ if has(&key, &["sql", "ddl"]) => self.statements(dialect, text),
                 Some(language) if is_request => self.statements(language, text),
+                // Words to search for, such as "truncate titles", can happen to be SQL.
+                None if has(name, &["list", "find", "grep"]) && !text.trim_end().ends_with(';') => {}
                 None if is_request && sql::is_sql(text) && !has(&key, &["command", "commands"]) => {
                     self.statements(dialect, text)
                 }

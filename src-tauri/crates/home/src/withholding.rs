@@ -41,6 +41,10 @@ struct Mark {
     withheld: Withheld,
     /// The agent has set this prompt to come later.
     is_scheduled: bool,
+    /// The transcript has a withheld turn of another session, as a fork does.
+    has_copy: bool,
+    /// The user has removed all that was known of the transcript up to here.
+    is_removal: bool,
 }
 
 /// What is known of a round without its words.
@@ -67,6 +71,17 @@ fn append(file: &Path, line: &impl Serialize) -> io::Result<()> {
     file.parent().map_or(Ok(()), files::create_private_dir)?;
     let mut file = OpenOptions::new().create(true).append(true).open(file)?;
     file.write_all(format!("\n{}", serde_json::to_string(line)?).as_bytes())
+}
+
+/// Adds the notes that only a backup has, so that a backfill on another machine leaves the same turns out.
+pub fn merge(backup: &Home, home: &Home) -> io::Result<()> {
+    for saved in fs::read_dir(backup.withheld()).into_iter().flatten().flatten() {
+        let file = home.withheld().join(saved.file_name());
+        let (theirs, ours) = (fs::read_to_string(saved.path())?, fs::read_to_string(&file).unwrap_or_default());
+        let only_theirs = theirs.lines().filter(|line| !ours.lines().any(|it| it == *line));
+        files::write_atomically(&file, only_theirs.chain(ours.lines()).collect::<Vec<_>>().join("\n"))?;
+    }
+    Ok(())
 }
 
 /// When capture was paused or Taffrail was off, in any project.
@@ -117,7 +132,7 @@ impl Withholding {
     }
 
     fn turns(&self) -> impl DoubleEndedIterator<Item = &Mark> + Clone {
-        self.marks.iter().filter(|mark| !mark.is_scheduled)
+        self.marks.iter().filter(|mark| !(mark.is_scheduled || mark.has_copy || mark.is_removal))
     }
 
     /// Of the turn that is under way.
@@ -127,7 +142,7 @@ impl Withholding {
 
     /// Whether any turn held something back.
     pub fn has_any(&self) -> bool {
-        self.turns().any(|mark| mark.withheld != Withheld::default())
+        self.marks.iter().any(|mark| mark.withheld != Withheld::default())
     }
 
     pub fn is_scheduled(&self, prompt: &str) -> bool {
@@ -142,6 +157,19 @@ impl Withholding {
         append(&self.file, &Mark { prompt: Some(self.fingerprint(prompt)), is_scheduled: true, ..Mark::default() })
     }
 
+    pub fn note_copy(&mut self) -> io::Result<()> {
+        if self.has_any() {
+            return Ok(());
+        }
+        self.marks.push(Mark { withheld: Withheld::WHOLLY, has_copy: true, ..Mark::default() });
+        append(&self.file, &self.marks.last())
+    }
+
+    pub fn note_removal(&self) -> io::Result<()> {
+        let offset = self.transcript.metadata().map_or(0, |it| it.len());
+        append(&self.file, &Mark { offset, withheld: Withheld::WHOLLY, is_removal: true, ..Mark::default() })
+    }
+
     /// With no prompt, notes the end of a turn. A session that has never withheld anything gets no file.
     pub fn note_turn(&self, prompt: Option<&str>, withheld: Withheld) -> io::Result<()> {
         if withheld == Withheld::default() && (prompt.is_none() || !self.has_any()) {
@@ -149,7 +177,7 @@ impl Withholding {
         }
         let (offset, prompt) =
             (self.transcript.metadata().map_or(0, |it| it.len()), prompt.map(|it| self.fingerprint(it)));
-        append(&self.file, &Mark { at: Time::now(), offset, prompt, withheld, is_scheduled: false })
+        append(&self.file, &Mark { at: Time::now(), offset, prompt, withheld, ..Mark::default() })
     }
 
     /// Whether the round must stay out of memory. The host may write a row before or after its hook has run, and
@@ -170,6 +198,7 @@ impl Withholding {
                 && (ends_here || round.times.iter().any(|at| is_within(*at, mark.at, next)))
         };
         own.iter().any(|mark| mark.withheld.from_memory)
+            || self.marks.iter().any(|mark| mark.is_removal && round.bytes.start < mark.offset)
             || self.turns().enumerate().any(is_covering)
             || round.times.iter().any(|at| pauses.covers(*at))
     }

@@ -13,7 +13,9 @@ use std::{
     env,
     error::Error,
     io::{self, Read, Write},
+    path::Path,
     process::ExitCode,
+    sync::mpsc,
     thread,
     time::Duration,
 };
@@ -21,11 +23,12 @@ use std::{
 use taffrail_agents::{Agent, Event, HookInput, Output};
 use taffrail_client::Client;
 use taffrail_config::Policy;
-use taffrail_model::{Scope, VERSION};
+use taffrail_model::{Introduce, Scope, VERSION};
 use taffrail_probe::{Case, Checkout};
 use watchdog::Watchdog;
 
 const USAGE: &str = "it takes no arguments but an agent's id. That agent runs it with a hook event on standard input";
+const INTRODUCTION_TIMEOUT: Duration = Duration::from_secs(3);
 const MAX_INPUT_BYTES: u64 = 128 << 20;
 
 /// One event, and the means to answer it.
@@ -78,6 +81,9 @@ fn answer_event(agent: &'static dyn Agent) -> Result<(), Box<dyn Error>> {
     {
         input.origin.project_folder = worktree.root;
     }
+    if !is_off && matches!(input.event, Event::Prompt { .. } | Event::BeforeTool(_) | Event::BeforeSkillShell(_)) {
+        introduce(&client, &input.origin.project_folder);
+    }
     if let Err(error) = withholding::decide(agent, &mut input, &client.home, is_off) {
         eprintln!("taffrail-hook: cannot write to {}: {error}", client.home.withheld().display());
     }
@@ -97,6 +103,21 @@ fn answer_event(agent: &'static dyn Agent) -> Result<(), Box<dyn Error>> {
         _ => hook.report(),
     };
     hook.watchdog.finish(output)
+}
+
+/// A folder that is new to the engine may be a moved project or another clone, whose orders and settings hold here.
+fn introduce(client: &Client, folder: &Path) {
+    let home = &client.home;
+    if home.project_policy(&Checkout::of_project(home, folder).main_root()).exists()
+        || !home.project_index().exists()
+        || client.installation.is_removed()
+    {
+        return;
+    }
+    let (client, folder, (sender, answer)) =
+        (client.scoped(Scope::Folder(folder.to_owned())), folder.to_owned(), mpsc::channel());
+    thread::spawn(move || sender.send(client.call(&Introduce { folder }).is_ok()));
+    answer.recv_timeout(INTRODUCTION_TIMEOUT).ok();
 }
 
 impl Hook {

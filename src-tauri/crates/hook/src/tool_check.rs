@@ -2,7 +2,6 @@
 
 use std::{
     panic::{self, AssertUnwindSafe},
-    sync::mpsc,
     thread,
     time::Duration,
 };
@@ -15,8 +14,8 @@ use taffrail_guard::{check, holds};
 use taffrail_home::spool;
 use taffrail_ipc::Call;
 use taffrail_model::{
-    Action, Analysis, AwaitAnswer, CheckCall, Controls, Happening, HookEvent, HostPrompt, Introduce, Origin, Reach,
-    Ruling, ToolCall, Verdict, new_id,
+    Action, Analysis, AwaitAnswer, CheckCall, Controls, Happening, HookEvent, HostPrompt, Origin, Reach, Ruling,
+    ToolCall, Verdict, new_id,
 };
 use taffrail_probe::{Case, Checkout};
 
@@ -26,7 +25,6 @@ use crate::{Hook, events::notice_once, masking};
 const CHECK_TIMEOUT: Duration = Duration::from_secs(45);
 /// Just under the time-out that the plugin registers for the host's dialog.
 const DIALOG_TIMEOUT: Duration = Duration::from_secs(86_000);
-const INTRODUCTION_TIMEOUT: Duration = Duration::from_secs(3);
 const RECONNECTIONS: u32 = 20;
 const UNSAVED: &str = "Taffrail's engine is not answering, so your files were not saved and these calls cannot be undone. \
     Run `taffrail doctor` to see why.";
@@ -116,23 +114,12 @@ impl Hook {
     fn snapshot(&self) -> Snapshot {
         let home = &self.client.home;
         let (policy, checkout) = (Policy::load(home), Checkout::of_project(home, &self.input.origin.project_folder));
-        if !home.project_policy(&checkout.main_root()).exists() && home.project_index().exists() {
-            self.introduce();
-        }
         Snapshot {
             home: self.client.home.clone(),
             config: policy.config_in(&checkout.root).0,
             checkout,
             controls: policy.controls,
         }
-    }
-
-    /// A folder that is new to the engine may be a moved project or another clone, whose orders hold here.
-    fn introduce(&self) {
-        let (client, folder) = (self.client.clone(), self.input.origin.project_folder.clone());
-        let (sender, answer) = mpsc::channel();
-        thread::spawn(move || sender.send(client.call(&Introduce { folder }).is_ok()));
-        answer.recv_timeout(INTRODUCTION_TIMEOUT).ok();
     }
 
     fn analyse(&self, raw: &ToolCall, snapshot: &Snapshot, origin: &Origin) -> CheckCall {

@@ -42,11 +42,10 @@ pub fn decide(agent: &dyn Agent, input: &mut HookInput, home: &Home, is_off: boo
         }
         Event::Stop { .. } | Event::Interrupt { .. } if now.from_memory => notes.note_turn(None, origin.withheld),
         Event::BeforeTool(call) | Event::AfterTool { call, .. } => {
-            if let Action::Schedule { prompt } = call.action() {
-                notes.note_schedule(prompt)
-            } else {
-                Ok(())
+            if origin.withheld != notes.present() {
+                notes.note_turn(None, origin.withheld)?;
             }
+            if let Action::Schedule { prompt } = call.action() { notes.note_schedule(prompt) } else { Ok(()) }
         }
         _ => Ok(()),
     }

@@ -8,7 +8,7 @@ use taffrail_model::Scope;
 
 use crate::Failure;
 
-/// Raised only for a change that an older peer could not read.
+/// The version of the envelope alone. What it carries may change with any release.
 pub const PROTOCOL: u32 = 1;
 pub const MAX_BYTES: usize = 32 << 20;
 

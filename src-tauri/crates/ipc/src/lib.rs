@@ -1,7 +1,8 @@
 //! The calls that the engine answers, and how they travel: frames over a local socket or pipe.
 //!
-//! All of it is private to one version of Taffrail, except `engine.ping` and `engine.stop`, by which a newer engine
-//! replaces an older one. The hook links this crate, so it has no async runtime.
+//! All of it is private to one version of Taffrail, except the envelope and `engine.ping`, `engine.status` and
+//! `engine.stop`, by which a newer engine replaces an older one.
+//! The hook links this crate, so it has no async runtime.
 
 mod calls;
 pub mod frame;

@@ -25,6 +25,8 @@ mod transfer;
 mod undo;
 mod work;
 
+use std::cmp::Ordering;
+
 pub use self::{
     action::*, approval::*, check::*, conduct::*, doctor::*, engine::*, hook::*, layers::*, memory::*, policy::*,
     project::*, receipt::*, rule_name::*, search::*, time::*, timeline::*, transfer::*, undo::*, work::*,
@@ -33,12 +35,17 @@ pub use self::{
 /// The product's version, which every frame carries.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 
-/// Whether this build is newer than `other`. An unreadable version is never replaced.
+fn compared_with(other: &str) -> Option<Ordering> {
+    Some(semver::Version::parse(VERSION).ok()?.cmp(&semver::Version::parse(other).ok()?))
+}
+
+/// Whether this build is newer than `other`. An unreadable version is neither newer nor older.
 pub fn is_newer_than(other: &str) -> bool {
-    matches!(
-        (semver::Version::parse(VERSION), semver::Version::parse(other)),
-        (Ok(ours), Ok(theirs)) if ours > theirs
-    )
+    compared_with(other) == Some(Ordering::Greater)
+}
+
+pub fn is_older_than(other: &str) -> bool {
+    compared_with(other) == Some(Ordering::Less)
 }
 
 /// A fresh identifier for a receipt, request or memory.

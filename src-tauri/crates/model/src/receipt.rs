@@ -66,24 +66,30 @@ impl Receipt {
         self.route == Route::HumanReview
     }
 
-    /// For a withheld turn: takes out all that may repeat its words. A call that a person is asked about stays whole.
+    /// For a withheld turn: takes out all that may repeat its words. What stays says which rules matched, and what
+    /// became of the call.
     pub fn withhold(&mut self) {
-        self.request = None;
+        self.input = self.parsed.get_or_insert_default().withhold();
+        let kept = self.input.as_object().and_then(|input| input.values().next()?.as_str());
+        self.summary = kept.unwrap_or(&self.tool).to_owned();
+        (self.request, self.loss) = (None, None);
         self.reviews.iter_mut().for_each(|review| review.reason.clear());
-        if let Some(Intent { confidence, .. }) = &mut self.intent {
-            let Confidence { ambiguity_analysis, intent_to_action_distance, uncertainty_markers, .. } = confidence;
+        for finding in &mut self.findings {
+            let action = if finding.targets.is_empty() {
+                finding.action.clone()
+            } else {
+                format!("Matches the rule {}", finding.rule)
+            };
+            (finding.action, finding.targets, finding.scope, finding.excerpt, finding.asked_by, finding.stake) =
+                (action, vec![], vec![], String::new(), vec![], None);
+        }
+        if let Some(Intent { mut confidence, reversibility, .. }) = self.intent.take() {
+            let Confidence { ambiguity_analysis, intent_to_action_distance, uncertainty_markers, .. } = &mut confidence;
             for signal in [ambiguity_analysis, intent_to_action_distance, uncertainty_markers] {
                 signal.why = "The request was withheld.".to_owned();
             }
+            self.intent = Some(Intent { task: "Withheld".to_owned(), confidence, reversibility, ..Intent::default() });
         }
-        let parsed = self.parsed.get_or_insert_default();
-        if let (Route::HumanReview, Some(input)) = (self.route, self.input.as_object_mut()) {
-            return input.retain(|field, _| Some(field) != parsed.remark_field.as_ref());
-        }
-        self.input = parsed.withhold();
-        let kept = self.input.as_object().and_then(|input| input.values().next()?.as_str());
-        self.summary = kept.unwrap_or(&self.tool).to_owned();
-        self.findings.iter_mut().for_each(|finding| (finding.scope, finding.excerpt) = Default::default());
     }
 }
 

@@ -1,15 +1,14 @@
 use std::{
     env,
+    fs::File,
+    io::Read,
     path::{Path, PathBuf},
     time::{Duration, Instant},
 };
 
 use taffrail_config::{Config, ProjectPolicy};
 use taffrail_guard::{Facts, FileKind, Scene};
-use taffrail_home::{
-    Home,
-    files::{self, real_path},
-};
+use taffrail_home::{Home, files::real_path};
 use taffrail_model::AgentFiles;
 use walkdir::WalkDir;
 
@@ -22,7 +21,8 @@ use crate::{
 
 const MAX_GLOB_ENTRIES: usize = 20_000;
 const MAX_GLOB_MATCHES: usize = 2_000;
-const MAX_TEXT_BYTES: u64 = 1 << 20;
+/// Of a longer file, only the beginning is read.
+const MAX_TEXT_BYTES: u64 = 1 << 19;
 
 /// The real disk, as the guard sees it.
 pub(crate) struct Disk;
@@ -100,8 +100,13 @@ impl Facts for Disk {
     }
 
     fn read(&self, path: &Path) -> Option<String> {
-        path.metadata().ok().filter(|found| found.is_file() && found.len() <= MAX_TEXT_BYTES)?;
-        files::read_text(path).ok()
+        let mut start = vec![];
+        File::open(Some(path).filter(|path| path.is_file())?)
+            .ok()?
+            .take(MAX_TEXT_BYTES)
+            .read_to_end(&mut start)
+            .ok()?;
+        Some(encoding_rs::UTF_8.decode(&start).0.into_owned())
     }
 
     fn is_build_output(&self, folder: &Path) -> bool {

@@ -46,6 +46,19 @@ pub fn replace_spans<'a>(text: &'a str, spans: &[Range<usize>], mark: &str) -> C
     Cow::Owned(result + &text[done..])
 }
 
+/// In order, with those that overlap made one.
+pub fn joined(mut spans: Vec<Range<usize>>) -> Vec<Range<usize>> {
+    spans.sort_by_key(|span| span.start);
+    spans.dedup_by(|next, kept| {
+        let overlaps = next.start < kept.end;
+        if overlaps {
+            kept.end = kept.end.max(next.end);
+        }
+        overlaps
+    });
+    spans
+}
+
 pub fn redact(text: &str) -> Cow<'_, str> {
     replace_spans(text, &spans(text), MASK)
 }

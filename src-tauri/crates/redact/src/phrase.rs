@@ -19,8 +19,24 @@ pub struct Folded {
 
 impl Folded {
     pub fn of(original: &str) -> Self {
+        Self::of_characters(original, original.char_indices())
+    }
+
+    /// As it reads once the escapes of JSON are undone.
+    fn of_escaped(original: &str) -> Self {
+        let mut rest = original.char_indices();
+        let unescaped = std::iter::from_fn(|| match rest.next()? {
+            (place, '\\') => {
+                rest.next().map(|(_, next)| (place, if matches!(next, 'n' | 'r' | 't') { ' ' } else { next }))
+            }
+            plain => Some(plain),
+        });
+        Self::of_characters(original, unescaped)
+    }
+
+    fn of_characters(original: &str, characters: impl Iterator<Item = (usize, char)>) -> Self {
         let (mut text, mut places) = (String::with_capacity(original.len()), Vec::with_capacity(original.len() + 1));
-        for (place, character) in original.char_indices() {
+        for (place, character) in characters {
             let start = text.len();
             match character {
                 _ if character.is_whitespace() => text.extend((!text.ends_with(' ')).then_some(' ')),
@@ -55,12 +71,15 @@ impl Phrase {
     }
 
     fn spans(&self, text: &str) -> Vec<Range<usize>> {
-        let first_word = self.0.split(' ').next().unwrap_or_default();
+        let first_word = self.0.split([' ', '\\', '"']).next().unwrap_or_default();
         if self.0.is_empty() || text.is_ascii() && !text.to_ascii_lowercase().contains(first_word) {
             return vec![];
         }
-        let folded = Folded::of(text);
-        folded.text.match_indices(&self.0).filter_map(|(at, it)| folded.original(at..at + it.len())).collect()
+        let find = |folded: Folded| -> Vec<_> {
+            folded.text.match_indices(&self.0).filter_map(|(at, it)| folded.original(at..at + it.len())).collect()
+        };
+        let escaped = text.contains('\\').then(|| Folded::of_escaped(text));
+        crate::joined([Folded::of(text)].into_iter().chain(escaped).flat_map(find).collect())
     }
 
     pub fn is_in(&self, text: &str) -> bool {
@@ -81,6 +100,9 @@ fn a_phrase_is_found_however_it_is_written() {
         ("İpek Işık", "ipek\r\n  ışık"),
         ("Zoë", "Zoe\u{308}"),
         ("acme", "ＡＣＭＥ"),
+        ("Anna Quill", r"Anna\nQuill"),
+        (r"C:\new", r"C:\\new"),
+        (r#"O"Quill"#, r#"O\"Quill"#),
         ("김하늘", "김하늘"),
     ] {
         assert_eq!(Phrase::new(phrase).cut_from(&format!("é {text}, {text}")), "é [purged], [purged]");

@@ -1,5 +1,6 @@
 //! The MCP server and its memory tools. There is deliberately none that approves, trusts, undoes or configures.
 
+mod successor;
 mod work;
 
 use std::{env, path::PathBuf};
@@ -7,9 +8,10 @@ use std::{env, path::PathBuf};
 use anyhow::{Result, bail};
 use clap::Args;
 use rmcp::{
-    ServerHandler, ServiceExt,
-    handler::server::wrapper::Parameters,
-    model::{Implementation, ServerCapabilities, ServerConfig},
+    ErrorData, RoleServer, ServerHandler, ServiceExt,
+    handler::server::{tool::ToolCallContext, wrapper::Parameters},
+    model::{CallToolRequestParams, CallToolResponse, Implementation, ServerCapabilities, ServerConfig},
+    service::RequestContext,
     tool, tool_handler, tool_router,
 };
 use schemars::JsonSchema;
@@ -86,7 +88,7 @@ struct Subject {
 }
 
 #[derive(Clone)]
-struct Server(Client);
+struct Server(Client, PathBuf);
 
 impl Server {
     async fn call<C: Call<Reply: Send> + Send + 'static>(&self, call: C) -> Answer {
@@ -215,6 +217,20 @@ impl Server {
 
 #[tool_handler(router = (Self::tool_router() + Self::work_tools()))]
 impl ServerHandler for Server {
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let (Self(client, project), call) = (self.clone(), request.clone());
+        match tokio::task::spawn_blocking(move || successor::hand_over(&client, &project, &call)).await {
+            Ok(Some(result)) => {
+                result.map(Into::into).map_err(|error| ErrorData::internal_error(format!("{error:#}"), None))
+            }
+            _ => (Self::tool_router() + Self::work_tools()).call(ToolCallContext::new(self, request, context)).await,
+        }
+    }
+
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(Implementation::new("taffrail", taffrail_model::VERSION))
@@ -241,7 +257,7 @@ impl Serve {
             bail!("{} is not a folder; give --project the project's whole path", missing.display());
         }
         let folder = named.or_else(of_agent).unwrap_or_else(|| console.folder.clone());
-        let server = Server(console.client.scoped(Scope::Folder(folder)));
+        let server = Server(console.client.scoped(Scope::Folder(folder.clone())), folder);
         tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
             let running = server.serve(rmcp::transport::stdio()).await?;
 

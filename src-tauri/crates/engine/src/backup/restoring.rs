@@ -8,7 +8,7 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use taffrail_home::files;
+use taffrail_home::{Home, files};
 use taffrail_model::{BackupReport, Project, RestoreBackup, Scope, Time};
 
 use super::BackupService;
@@ -71,6 +71,7 @@ impl BackupService {
             self.projects.stores(store).while_closed(|live| replace_files(&folder.join(folder_of(store)), live))?;
         }
         self.restore_projects(&folder.join("state.db"))?;
+        taffrail_home::withholding::merge(&Home::at(&folder), &self.home)?;
         if let Ok(settings) = fs::read(folder.join("config.json")) {
             files::write_atomically(&taffrail_home::files::real_path(&self.home.config()), settings)?;
         }

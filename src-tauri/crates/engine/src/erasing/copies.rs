@@ -79,10 +79,11 @@ impl CopyService {
         entries(&self.home.backups()).filter(|path| name_of(path).ends_with(".tar")).collect()
     }
 
-    /// For one project, or for all.
-    pub(super) fn erase_in_copies(&self, erasure: &mut Erasure, project: Option<&String>) -> Result<()> {
+    /// For the project that has had these ids, or for all.
+    pub(super) fn erase_in_copies(&self, erasure: &mut Erasure, project: Option<&[String]>) -> Result<()> {
         let is_meant = |path: &PathBuf| {
-            project.is_none_or(|id| !path.iter().any(|it| it == "projects") || path.iter().any(|it| it == id.as_str()))
+            let has = |name: &str| path.iter().any(|it| it == name);
+            project.is_none_or(|ids| !has("projects") || ids.iter().any(|id| has(id)))
         };
         let inside = |path: &PathBuf| path.strip_prefix(self.home.root()).unwrap_or(path).to_owned();
         // A migration that worked needs its copy no longer.
@@ -111,14 +112,14 @@ impl CopyService {
         Ok(())
     }
 
-    fn erase_in_backup(&self, path: &Path, erasure: &mut Erasure, project: Option<&String>) -> Result<()> {
+    fn erase_in_backup(&self, path: &Path, erasure: &mut Erasure, project: Option<&[String]>) -> Result<()> {
         let Ok(backup) = Unpacked::from(path, &self.home) else {
             erasure.report.stays.push(format!("{} cannot be read, and may hold it. Delete it.", path.display()));
             return Ok(());
         };
         let mut own = erasure.begun_again();
         own.in_store(&backup.memory(USER)?)?;
-        for id in backup.projects().iter().filter(|id| project.is_none_or(|project| project == *id)) {
+        for id in backup.projects().iter().filter(|id| project.is_none_or(|ids| ids.contains(id))) {
             own.in_store(&backup.memory(id)?)?;
             own.in_ledger(&backup.ledger(id)?)?;
             own.in_state(&mut backup.state()?, id)?;

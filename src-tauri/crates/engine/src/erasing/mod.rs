@@ -74,7 +74,8 @@ impl EraseService {
             drop(site);
             self.projects.close_spare();
         }
-        self.copies.erase_in_copies(&mut erasure, (!is_everywhere).then_some(&site.project.id))?;
+        let ids = self.projects.ids_of(&site.project.id)?;
+        self.copies.erase_in_copies(&mut erasure, (!is_everywhere).then_some(&ids))?;
         self.search.align_vectors(&self.projects.stores(USER), None)?;
         self.board.changed();
 
@@ -140,7 +141,7 @@ impl EraseService {
                 .texts("SELECT id FROM sessions WHERE body ->> 'project_id' = ?", [&site.project.id])?;
             ids.iter().try_for_each(|id| self.sessions.change(id, |session| drop(session.take_words())))?;
             taffrail_sqlite::scrub(&self.state.lock().db)?;
-            self.copies.clear_copies(&site.project.id, &request)?;
+            self.projects.ids_of(&site.project.id)?.iter().try_for_each(|id| self.copies.clear_copies(id, &request))?;
         }
         Ok(cleared)
     }

@@ -76,9 +76,9 @@ impl Erasure {
         for quote in &self.quotes {
             let said: String = quote.text.trim_end_matches('.').chars().take(QUOTED_CHARACTERS).collect();
             let cut = Phrase::new(&said).cut_from(&text).into_owned();
-            let is_whole = cut.trim_end_matches('.') == PURGED_MARK
-                || cut.contains(&format!("\"{PURGED_MARK}\""))
-                || cut.contains(&format!("\"{PURGED_MARK}.\""));
+            let is_quoted =
+                |quote: char| ["", "."].iter().any(|end| cut.contains(&format!("{quote}{PURGED_MARK}{end}{quote}")));
+            let is_whole = cut.trim_end_matches('.') == PURGED_MARK || is_quoted('"') || is_quoted('\'');
             if is_whole || quote.session_id.is_some() && quote.session_id.as_deref() == session_id {
                 text = Cow::Owned(cut);
             }
@@ -135,9 +135,11 @@ impl Erasure {
             let texts = parts.flat_map(|part| part.as_array().map_or(std::slice::from_ref(part), Vec::as_slice));
             phrase.is_in(&texts.filter_map(Value::as_str).collect::<Vec<_>>().join(" "))
         };
-        let items = &mut self.report.items;
+        let Purged { items, stays, .. } = &mut self.report;
         policy.orders.retain_mut(|order| {
             let is_lifted = order.forbids.extract_if(.., |it| is_about_it(it)).count() > 0;
+            let lifted = || format!("The standing order {} named it, and no longer forbids that.", order.id);
+            stays.extend((is_lifted && !self.is_dry_run).then(lifted));
             if is_lifted || phrase.is_in(&order.words) {
                 let fate = if is_lifted { "which then no longer holds" } else { "which still holds" };
                 items.push(format!("From the standing order, {fate}: {}", order.words));

@@ -42,7 +42,7 @@ impl QuestionService {
             .ledger()?
             .amend(&approval.id, &Amendment::Decision(decision.clone()))?;
         pending.approval.receipt.decision = decision.clone();
-        if !approval.attended {
+        if pending.is_stored() {
             // What is stored holds no secret, so after a restart an edit becomes a denial that quotes it.
             pending.approval.sent = Some(if let Answer::Approve | Answer::Always = answer {
                 answer.clone()

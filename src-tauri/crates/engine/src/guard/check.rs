@@ -197,7 +197,7 @@ impl GuardService {
             self.checkpoints.with_history(&site, |history, _| history.await_answer(&receipt.id)).ok();
         }
         // If the hook is asking again after a restart, what was decided the first time stands.
-        let receipt = site.stores.ledger()?.get(&receipt.id)?.unwrap_or(receipt);
+        let receipt = site.stores.ledger()?.get(&receipt.id)?.map_or(receipt, |it| self.receipts.with_words(it));
         let mut ruling = Ruling::from(check::verdict(&receipt));
         let is_advice = |finding: &&Finding| finding.effect == Effect::Misconduct && !finding.denies;
         let advice: Vec<String> = receipt.findings.iter().filter(is_advice).map(check::advice).collect();

@@ -95,6 +95,7 @@ impl QuestionService {
             fingerprint: request.call.fingerprint.clone(),
             is_inline: request.inline,
             event_id: request.origin.id.clone(),
+            is_withheld: request.origin.withheld.from_records,
         })
     }
 
@@ -117,7 +118,13 @@ impl QuestionService {
             open.filter_map(|open| site.stores.ledger().ok()?.get(&open.receipt_id).ok()?).collect();
         let latest = ListReceipts { session_id: Some(session.id.clone()), limit: Some(20), ..ListReceipts::default() };
         let latest = site.stores.ledger()?.list(&latest)?;
-        candidates.extend(latest.into_iter().filter(|it| it.tool == draft.tool && it.input == draft.input));
+        candidates = candidates.into_iter().map(|it| self.receipts.with_words(it)).collect();
+        candidates.extend(
+            latest
+                .into_iter()
+                .map(|it| self.receipts.with_words(it))
+                .filter(|it| it.tool == draft.tool && it.input == draft.input),
+        );
         let is_unclaimed = |it: &Receipt| {
             let is_undecided =
                 it.outcome == taffrail_model::Outcome::Pending && it.decision.by != taffrail_model::Decider::Person;
@@ -146,6 +153,7 @@ impl QuestionService {
             fingerprint: call.fingerprint.clone(),
             is_inline: false,
             event_id: origin.id.clone(),
+            is_withheld: origin.withheld.from_records,
         })?;
         Ok(id)
     }

@@ -66,7 +66,8 @@ impl CaptureService {
         let (improves, mut has_chores) = (site.config.llm.improves_memory() && backfill.is_none(), false);
         while let Some(mut round) = rounds.next_round()? {
             let store = site.stores.memory()?;
-            if !round.is_withheld {
+            // A fork or a resumed session brings turns that no hook has seen in its transcript.
+            if !round.is_withheld && !site.is_excluded() {
                 let (is_over, taken) = (is_over || !rounds.is_at_end(), tally.rounds);
                 store.take_round(&mut round, previous.as_ref(), is_over, &setting, &mut tally)?;
                 if improves && is_over && tally.rounds > taken {

@@ -3,13 +3,16 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
+use taffrail_home::Home;
 use taffrail_memory::{Origin, Store};
 use taffrail_model::*;
 
 use super::{RepositoryService, SearchService};
-use crate::projects::ProjectService;
+use crate::{projects::ProjectService, settings::SettingsService};
 
 pub(crate) struct MemoryEditService {
+    pub home: Home,
+    pub settings: Arc<SettingsService>,
     pub projects: Arc<ProjectService>,
     pub search: Arc<SearchService>,
     pub repository: Arc<RepositoryService>,
@@ -20,6 +23,11 @@ impl MemoryEditService {
         let site = self.projects.site(scope)?;
         if request.memories.is_empty() {
             bail!("there is nothing to store");
+        }
+        let is_withheld =
+            site.is_excluded() || self.settings.policy().controls.capture_paused || self.home.off_marker().exists();
+        if is_withheld && request.author == Author::Agent {
+            bail!("the user has switched capture off here for now, so nothing was stored");
         }
         taffrail_memory::check_batch(&request.memories)?;
         self.projects.mark_folder(&site);

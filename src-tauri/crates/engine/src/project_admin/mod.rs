@@ -9,6 +9,7 @@ use parking_lot::Mutex;
 use taffrail_home::{
     Home,
     files::{self, real_path},
+    withholding::Withholding,
 };
 use taffrail_model::{
     DiscardDemo, Done, LinkProject, MergeProjects, Project, RemoveProject, RenameProject, Scope,
@@ -134,6 +135,7 @@ impl ProjectAdminService {
             "UPDATE sessions SET body = replace(body, ?1, ?2) WHERE body ->> 'project_id' = ?1",
             [from, into],
         )?;
+        state.claim(into, "merged", from)?;
         drop(state);
         self.delete(from)?;
         self.search.align_vectors(&target, None)?;
@@ -142,9 +144,14 @@ impl ProjectAdminService {
 
     pub fn remove(&self, _: &Scope, request: RemoveProject) -> Result<Project> {
         let (project, _alone) = (self.find_project(&request.project)?, self.projects.maintenance.lock());
+        let ids = self.projects.ids_of(&project.id)?;
+        // The transcripts stay, and a session that goes on would otherwise bring all of its own back.
+        let transcripts =
+            self.projects.stores(&project.id).memory().and_then(|it| Ok(it.transcripts()?)).unwrap_or_default();
+        transcripts.iter().try_for_each(|path| Withholding::load(&self.home, path.as_ref()).note_removal())?;
         self.delete(&project.id)?;
         taffrail_sqlite::scrub(&self.state.lock().db)?;
-        self.copies.drop_copies(&project.id).map(|()| project)
+        ids.iter().try_for_each(|id| self.copies.drop_copies(id)).map(|()| project)
     }
 
     pub fn discard_demo(&self, scope: &Scope, _: DiscardDemo) -> Result<Done> {

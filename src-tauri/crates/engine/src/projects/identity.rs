@@ -9,6 +9,7 @@ use anyhow::Result;
 use taffrail_config::ProjectPolicy;
 use taffrail_home::Home;
 use taffrail_model::{Project, Time, new_id};
+use taffrail_probe::Checkout;
 
 use super::evidence::{Evidence, Sighting};
 use crate::state::{State, Table};
@@ -88,7 +89,12 @@ pub(crate) fn resolve(state: &State, evidence: &Evidence) -> Result<Found> {
         [state.owner("git", sighting.git_mark.as_ref())?, state.owner("folder", sighting.folder_mark.as_ref())?]
             .contains(&Some(id.clone()));
     let paths = state.keys(&id, "path")?;
-    let gone = paths.iter().map(PathBuf::from).filter(|old| is_same_folder && !paths.contains(&path) && !old.exists());
+    let is_gone = |old: &PathBuf| match old.exists() {
+        // A move to another disk makes a new folder. A disk that is not mounted takes the old one's parent with it.
+        false => is_same_folder || old.parent().is_some_and(Path::exists),
+        true => is_same_folder && !is_still_at(state, &id, old),
+    };
+    let gone = paths.iter().map(PathBuf::from).filter(|old| !paths.contains(&path) && is_gone(old));
     let moved_from = gone.max_by_key(|old| stored.as_ref().is_some_and(|project| project.folder.starts_with(old)));
 
     let name_of = |folder: &Path| folder.file_name().unwrap_or(folder.as_os_str()).to_string_lossy().into_owned();
@@ -105,6 +111,14 @@ pub(crate) fn resolve(state: &State, evidence: &Evidence) -> Result<Found> {
         noted?;
     }
     Ok(Found { project, moved_from })
+}
+
+/// Whether that path still has a folder of the project's, and not a link or another folder in its place.
+fn is_still_at(state: &State, id: &str, path: &Path) -> bool {
+    let seen = Sighting::of(&Checkout::around(path), None);
+    let is_ours =
+        |kind: &str, mark: &Option<String>| state.owner(kind, mark.as_ref()).is_ok_and(|it| it.as_deref() == Some(id));
+    seen.main_root == path && (is_ours("folder", &seen.folder_mark) || is_ours("git", &seen.git_mark))
 }
 
 /// The strongest evidence comes first.
@@ -161,7 +175,11 @@ fn note(state: &State, project: &Project, evidence: &Evidence, moved_from: Optio
     let (id, transaction) = (&project.id, state.db.unchecked_transaction()?);
     let was_here = state.keys(id, "path")?.iter().map(Path::new).any(|it| it == evidence.sighting.main_root);
     state.put(Table::Projects, id, project)?;
-    state.claim_folder(id, &evidence.sighting)?;
+    // An empty folder in a repository's place may become another repository, so it is judged again once it has commits.
+    let is_blank = evidence.roots.is_empty() && evidence.origin().is_none();
+    if !(was_here && is_blank && !state.keys(id, "root")?.is_empty()) {
+        state.claim_folder(id, &evidence.sighting)?;
+    }
     moved_from.iter().try_for_each(|old| state.release("path", &old.to_string_lossy()))?;
     evidence.sighting.chosen.iter().try_for_each(|chosen| state.claim(id, "id", chosen))?;
     evidence.roots.iter().try_for_each(|root| state.claim(id, "root", &format!("{root} {id}")))?;
@@ -169,10 +187,7 @@ fn note(state: &State, project: &Project, evidence: &Evidence, moved_from: Optio
         // The address that its only checkout was cloned from may be a template's, and the next clone another project.
         if was_here && state.keys(id, "path")?.len() == 1 {
             let origins = state.keys(id, "origin")?;
-            origins
-                .iter()
-                .filter(|it| !evidence.addresses().contains(it))
-                .try_for_each(|it| state.release("origin", it))?;
+            origins.iter().filter(|it| *it != origin).try_for_each(|it| state.release("origin", it))?;
         }
         if state.owner("origin", Some(origin))?.is_none() {
             state.claim(id, "origin", origin)?;

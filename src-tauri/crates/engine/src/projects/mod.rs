@@ -110,6 +110,7 @@ impl ProjectService {
         let stored = known.map(|(_, id)| self.state.lock().get(Table::Projects, &id)).transpose()?.flatten();
         let mut project: Project = match stored {
             Some(project) => project,
+            None if self.follow_folder_above(&checkout)? => return self.site_at(folder),
             None => {
                 let project = self.identify(&checkout, sighting)?;
                 config = self.settings.policy().config_in(&checkout.root).0;
@@ -119,6 +120,7 @@ impl ProjectService {
         if project.folder != checkout.root
             || Time::now().millis().abs_diff(project.last_seen.millis()) > USE_PRECISION.as_millis() as u64
         {
+            self.follow_worktree(&project.id, &checkout).ok();
             (project.folder, project.last_seen) = (checkout.root.clone(), Time::now());
             // On a full disk, a known project can still be read.
             self.state.lock().put(Table::Projects, &project.id, &project).ok();
@@ -131,6 +133,7 @@ impl ProjectService {
         let evidence = Evidence::gather(checkout, sighting, !has_roots);
         let identity::Found { project, moved_from } = identity::resolve(&self.state.lock(), &evidence)?;
         let main_root = evidence.sighting.main_root.clone();
+        self.follow_worktree(&project.id, checkout).ok();
         if let Some(old) = moved_from {
             let failure = self.follow_move(&project.id, &old, checkout).err();
             self.board.report(
@@ -161,6 +164,11 @@ impl ProjectService {
         if site.checkout.git_folder.is_none() && !marker.exists() {
             files::write_atomically(&marker, "").ok();
         }
+    }
+
+    /// Its id, and those of the projects that were merged into it, under which older copies still have them.
+    pub fn ids_of(&self, id: &str) -> Result<Vec<String>> {
+        Ok([vec![id.to_owned()], self.state.lock().keys(id, "merged")?].concat())
     }
 
     pub fn all(&self) -> Result<Vec<Project>> {

@@ -15,7 +15,7 @@ use taffrail_ipc::{
     Call, Failure, FailureKind,
     frame::{self, PROTOCOL, ReplyFrame, RequestFrame},
 };
-use taffrail_model::{Done, GetStatus, Ping, Stop, Watch};
+use taffrail_model::{Done, GetStatus, Ping, Stop, VERSION, Watch, is_older_than};
 use tokio::{
     io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt},
     sync::{Mutex, Semaphore},
@@ -124,8 +124,9 @@ async fn converse(services: Arc<Services>, stream: Stream) -> io::Result<()> {
             .await;
         }
     };
-    if request.protocol != PROTOCOL {
-        let message = format!("this engine speaks protocol {PROTOCOL}, not {}", request.protocol);
+    let is_handshake = [Ping::METHOD, Stop::METHOD, GetStatus::METHOD].contains(&request.method.as_str());
+    if request.protocol != PROTOCOL || is_older_than(&request.version) && !is_handshake {
+        let message = format!("the engine is version {VERSION}; `taffrail engine start` replaces it with this one");
         return reply::<()>(&mut writer, Err(failure(FailureKind::Unsupported, message))).await;
     }
     if request.method == Ping::METHOD {

@@ -60,7 +60,8 @@ impl SessionService {
     fn write(&self, state: &State, mut session: Session) -> Result<()> {
         let mut withheld = self.withheld.lock();
         withheld.remove(&session.id);
-        if session.is_withheld {
+        session.has_withheld |= session.is_withheld;
+        if session.has_withheld {
             withheld.insert(session.id.clone(), session.take_words());
         }
         state.put(Table::Sessions, &session.id, &session)

@@ -16,8 +16,10 @@ pub(crate) struct Session {
     pub is_live: bool,
     pub last_seen: Time,
     pub host_pid: Option<u32>,
-    /// Whether the present turn is withheld. Its words are then held in memory alone.
+    /// Whether the present turn is withheld.
     pub is_withheld: bool,
+    /// Whether any turn was. The model may say its words back, so later turns are held in memory alone too.
+    pub has_withheld: bool,
     /// What the user last typed.
     pub request: String,
     /// Whether this turn began with one of Taffrail's own slash commands.

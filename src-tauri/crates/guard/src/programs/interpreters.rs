@@ -99,6 +99,12 @@ impl Walk<'_> {
         }
     }
 
+    fn follow_piped_script(&mut self, stdin: &Stream, language: Language) {
+        if let Stream::File(path) = stdin {
+            self.follow_script(&Word::literal(path.to_string_lossy()), &[], Some(language));
+        }
+    }
+
     fn written_content(&self, file: &Word) -> Stream {
         self.path(file).and_then(|path| self.written.get(&path).cloned()).unwrap_or_default()
     }
@@ -119,7 +125,10 @@ impl Walk<'_> {
                 self.shell.set_arguments(arguments);
                 self.run_file(file, stdin)
             }
-            _ => self.run_stream(Dialect::Posix, stdin),
+            _ => {
+                self.follow_piped_script(stdin, Language::Shell);
+                self.run_stream(Dialect::Posix, stdin)
+            }
         }
     }
 
@@ -150,6 +159,13 @@ impl Walk<'_> {
 
     fn script_language(&mut self, words: &[Word], code_flags: &str, other_value_flags: &str, stdin: &Stream) -> Stream {
         if let Some(module) = words.iter().take(3).position(|word| word == "-m") {
+            if let [name, arguments @ ..] = &words[module + 1..] {
+                self.follow_script(
+                    &Word::literal(format!("{}.py", name.text.replace('.', "/"))),
+                    arguments,
+                    Some(Language::Other),
+                );
+            }
             return self.nested(|walk| walk.run(&words[module + 1..], stdin));
         }
         let value_flags = format!("{code_flags}|{other_value_flags}");
@@ -160,6 +176,8 @@ impl Walk<'_> {
         }
         let code = match (options.value(code_flags), rest.first()) {
             (Some(code), _) => Stream::Text(code.clone()),
+            // Each of these only checks the syntax.
+            (None, Some(_)) if options.has("--check|-c|-l") && !options.has("-n|-p") => return Stream::Unknown,
             (None, Some(file)) if FRAMEWORK_SCRIPTS.contains(&super::program_name(&file.text).as_str()) => {
                 return self.nested(|walk| walk.run(rest, stdin));
             }
@@ -167,7 +185,10 @@ impl Walk<'_> {
                 self.follow_script(file, &rest[1..], Some(Language::Other));
                 self.written_content(file)
             }
-            (None, _) => stdin.clone(),
+            (None, _) => {
+                self.follow_piped_script(stdin, Language::Other);
+                stdin.clone()
+            }
         };
         self.inline_code(&code);
         Stream::Unknown

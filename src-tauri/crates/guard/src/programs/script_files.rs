@@ -11,7 +11,7 @@ use crate::{
     zones::Zone,
 };
 
-/// A longer one was generated, as `configure` is.
+/// A longer one was generated, as `configure` is, and only its beginning is read.
 const MAX_BYTES: usize = 64_000;
 const MAX_SCRIPTS: usize = 20;
 /// The shell parser recurses.
@@ -53,10 +53,14 @@ impl Walk<'_> {
         if is_installed || self.followed_scripts.len() >= MAX_SCRIPTS || !is_new(self) {
             return;
         }
-        let Some(source) = self.facts.read(&path).filter(|it| it.len() <= MAX_BYTES && nesting(it) <= MAX_NESTING)
-        else {
+        let Some(mut source) = self.facts.read(&path).filter(|it| !it.contains('\0')) else { return };
+        if source.len() > MAX_BYTES {
+            let start = &source[..source.floor_char_boundary(MAX_BYTES)];
+            source.truncate(start.rfind("\n\n").or(start.rfind('\n')).unwrap_or_default());
+        }
+        if nesting(&source) > MAX_NESTING {
             return;
-        };
+        }
         let source = source.replace("\r\n", "\n");
         let outer = (self.script_arguments.replace(arguments.to_vec()), std::mem::replace(&mut self.is_lenient, true));
         let trace = std::mem::take(&mut self.trace);

@@ -70,3 +70,11 @@ pub(crate) fn unreadable(why: &str) -> Finding {
         ..coded("shell.unreadable", vec![])
     }
 }
+
+#[test]
+fn every_rule_that_another_crate_knows_by_name_exists() {
+    for name in taffrail_model::RuleName::KNOWN {
+        let finding = coded(name, vec![]);
+        assert!(finding.rule == *name && !finding.reason.is_empty(), "{name}");
+    }
+}

@@ -123,6 +123,7 @@ fn rounds(rows: Vec<Row>, session_id: &str) -> Vec<Round> {
         rounds.last_mut().into_iter().for_each(|round| round.push(row.clone(), so_far.clone()));
     }
     rounds.iter_mut().for_each(Round::assume_results);
-    rounds.iter_mut().for_each(Round::cut_echoes);
+    let mut private_words = super::echoes::PrivateWords::default();
+    rounds.iter_mut().for_each(|round| round.cut_echoes(&mut private_words));
     rounds
 }

@@ -44,6 +44,10 @@ impl Store {
             .unwrap_or_default())
     }
 
+    pub fn transcripts(&self) -> Result<Vec<String>> {
+        self.column("SELECT transcript FROM cursors", [])
+    }
+
     pub fn set_cursor(&self, transcript: &Path, cursor: &Cursor) -> Result<()> {
         self.execute(
             "INSERT OR REPLACE INTO cursors VALUES (?, ?, ?)",

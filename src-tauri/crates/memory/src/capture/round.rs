@@ -108,9 +108,9 @@ impl Round {
     }
 
     /// The model sees what is private, and may say it back.
-    pub(super) fn cut_echoes(&mut self) {
-        let words = std::mem::take(&mut self.private_words);
-        self.rewrite(&|text| words.cut_from(text));
+    pub(super) fn cut_echoes(&mut self, earlier: &mut PrivateWords) {
+        earlier.absorb(std::mem::take(&mut self.private_words));
+        self.rewrite(&|text| earlier.cut_from(text));
     }
 
     /// For a list of messages, where a call may have no result at all.

@@ -18,7 +18,7 @@ use taffrail_home::{
 use taffrail_model::digest;
 use taffrail_redact::{drop_private, redact_json, rewrite_json};
 
-use super::Round;
+use super::{Round, echoes::PrivateWords};
 
 const MAX_LINE_BYTES: u64 = 64 << 20;
 
@@ -41,6 +41,7 @@ pub struct Rounds {
     /// How long the file was before the notes were read. Whatever is later may have a newer note.
     noted_bytes: u64,
     open: Option<Round>,
+    private_words: PrivateWords,
     pub readable_lines: usize,
     pub unreadable_lines: usize,
 }
@@ -63,13 +64,28 @@ impl Rounds {
             notes,
             noted_bytes,
             open: None,
+            private_words: PrivateWords::default(),
             readable_lines: 0,
             unreadable_lines: 0,
         };
         rounds.reader.seek(SeekFrom::Start(from.offset))?;
         let is_in_place = digest(rounds.read_line()?.trim_ascii()) == from.line_hash;
         rounds.offset = rounds.reader.seek(SeekFrom::Start(if is_in_place { from.offset } else { 0 }))?;
+        if rounds.notes.0.has_any() {
+            rounds.recall_private_words()?;
+        }
         Ok(rounds)
+    }
+
+    /// The model may say them back in any later turn.
+    fn recall_private_words(&mut self) -> io::Result<()> {
+        for line in BufReader::new(File::open(&self.path)?.take(self.offset)).split(b'\n') {
+            let line = line?;
+            if line.windows(8).any(|bytes| bytes.eq_ignore_ascii_case(b"<private")) {
+                self.agent.read_row(&line).ok().flatten().iter().for_each(|row| self.private_words.add_row(row));
+            }
+        }
+        Ok(())
     }
 
     /// Whether the round that was returned last is the file's last.
@@ -101,10 +117,16 @@ impl Rounds {
                 self.notes = (Withholding::load(&self.home, &self.path), Pauses::load(&self.home));
             }
             let Some(mut row) = self.parse(&line) else { continue };
+            // The round before a summary is still open, and may be the first that is withheld.
+            let is_summary = matches!(row.parts[..], [Part::Summary(_)]);
+            if is_summary && self.open.as_ref().is_some_and(|round| self.notes.0.covers(&round.outline, &self.notes.1))
+            {
+                self.notes.0.note_copy().ok();
+            }
             let withholding = &self.notes.0;
             row.parts.retain(|part| !matches!(part, Part::Prompt(text) if withholding.is_scheduled(text)));
             // A summary retells the earlier turns, withheld ones among them.
-            if row.parts.is_empty() || matches!(row.parts[..], [Part::Summary(_)]) && withholding.has_any() {
+            if row.parts.is_empty() || is_summary && withholding.has_any() {
                 continue;
             }
             let line = line.trim_ascii();
@@ -127,11 +149,14 @@ impl Rounds {
         }
     }
 
-    fn finish(&self, mut round: Round) -> Round {
+    fn finish(&mut self, mut round: Round) -> Round {
         // Rows that hold no conversation may follow its last one.
         round.outline.bytes = round.start.offset..self.open.as_ref().map_or(self.offset, |next| next.start.offset);
         round.is_withheld = self.notes.0.covers(&round.outline, &self.notes.1);
-        round.cut_echoes();
+        if round.is_withheld {
+            self.notes.0.note_copy().ok();
+        }
+        round.cut_echoes(&mut self.private_words);
         round
     }
 

@@ -22,7 +22,9 @@ impl Store {
     pub fn purge_text(&self, text: &str, is_dry_run: bool) -> Result<Erased> {
         let phrase = Phrase::new(text);
         if phrase.folded().len() < SHORTEST_TEXT {
-            return Err(Error::Invalid(format!("give at least {SHORTEST_TEXT} characters to purge")));
+            return Err(Error::Invalid(format!(
+                "give at least {SHORTEST_TEXT} characters to purge, or two of a script other than Latin"
+            )));
         }
         self.teach(&phrase)?;
         self.purging(is_dry_run, || {

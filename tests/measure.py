@@ -9,6 +9,7 @@
     measure.py display        whether Claude Code reports a message's text before its tool call
     measure.py limits         the decision and time for huge and deeply nested commands
     measure.py large-repo     snapshots and previews among 50,000 files, against `git status`
+    measure.py neighbours     one project's hooks during another's first snapshot, and during a backfill
     measure.py app            the time to a notification, and memory over 20 openings of the window
     measure.py large-store    lists, searches and scrolling with 100,000 memories and as many receipts
 
@@ -26,7 +27,15 @@ from pathlib import Path
 from support import REPOSITORY
 from support.sandbox import sandbox
 
-SIZES = {"display": 30, "large-repo": 50_000, "app": 20, "large-store": 100_000, "hooks": 10_000, "exactness": 100_000}
+SIZES = {
+    "display": 30,
+    "large-repo": 50_000,
+    "app": 20,
+    "large-store": 100_000,
+    "hooks": 10_000,
+    "exactness": 100_000,
+    "neighbours": 50_000,
+}
 READS_FOLDER = ["replay", "history"]
 
 

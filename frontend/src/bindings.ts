@@ -99,11 +99,11 @@ attended: boolean,
  */
 expires_at: Time | null, 
 /**
- * False while the host's own prompt is young enough to be answered in the terminal.
+ * False while the agent's own prompt is young enough to be answered in the terminal.
  */
 notify: boolean, 
 /**
- * An answer that went to an attended session and that no event of the host has confirmed yet.
+ * An answer that went to an attended session and that no event of the agent has confirmed yet.
  */
 sent: Answer | null, 
 /**
@@ -265,7 +265,7 @@ away: boolean, capture_paused: boolean,
 /**
  * Sessions whose next call goes to a person whatever it is.
  */
-check_next: Array<string>, holds: Array<Hold>, };
+check_next: Array<SessionId>, holds: Array<Hold>, };
 
 /**
  * Writes a saved version to a new file.
@@ -474,9 +474,9 @@ export type GetSession = {
 /**
  * By default, the project's latest session.
  */
-session_id: string | null, };
+session_id: SessionId | null, };
 
-export type GetStats = { session_id?: string, since?: Time, };
+export type GetStats = { session_id?: SessionId, since?: Time, };
 
 export type GetStatus = Record<symbol, never>;
 
@@ -514,7 +514,7 @@ export type Halt = {
 /**
  * By default, every live session.
  */
-session_id?: string, };
+session_id?: SessionId, };
 
 export type History = { 
 /**
@@ -541,7 +541,7 @@ keywords_only: boolean, };
 /**
  * Keeps a session's changing tools from running.
  */
-export type Hold = { session_id: string, kind: HoldKind, };
+export type Hold = { session_id: SessionId, kind: HoldKind, };
 
 export type HoldKind = "pressure" | "sycophancy" | "emergency";
 
@@ -637,13 +637,13 @@ export type ListOrders = Record<symbol, never>;
 
 export type ListProjects = Record<symbol, never>;
 
-export type ListRecalls = { session_id?: string, since?: Time, limit?: number, };
+export type ListRecalls = { session_id?: SessionId, since?: Time, limit?: number, };
 
 export type ListReceipts = { limit?: number, 
 /**
  * Continue after this receipt.
  */
-before?: string, session_id?: string, min_severity?: Severity, since?: Time, 
+before?: string, session_id?: SessionId, min_severity?: Severity, since?: Time, 
 /**
  * Only receipts whose summary holds this text.
  */
@@ -741,7 +741,7 @@ content: string | null, };
 /**
  * Two projects that seem to be one.
  */
-export type MergeOffer = { from: string, into: string, why: string, };
+export type MergeOffer = { from: ProjectId, into: ProjectId, why: string, };
 
 /**
  * Gives one project's memory, orders, grants, receipts, checkpoints and folders to another.
@@ -852,7 +852,7 @@ lasting: Array<Memory>,
  */
 recent: Array<Memory>, };
 
-export type Project = { id: string, name: string, 
+export type Project = { id: ProjectId, name: string, 
 /**
  * The checkout in which it was last seen.
  */
@@ -862,11 +862,16 @@ export type ProjectDetail = {
 /**
  * The folders that lead to it and are still there.
  */
-folders: Array<string>, remotes: Array<string>, memories: number, orders: number, id: string, name: string, 
+folders: Array<string>, remotes: Array<string>, memories: number, orders: number, id: ProjectId, name: string, 
 /**
  * The checkout in which it was last seen.
  */
 folder: string, last_seen: Time, };
+
+/**
+ * Taffrail's random name for a project.
+ */
+export type ProjectId = string;
 
 export type ProjectSurvey = { 
 /**
@@ -960,7 +965,7 @@ name: string | null, };
 /**
  * What the model was told, and why.
  */
-export type Recall = { at: Time, session_id: string, trigger: RecallTrigger, characters: number, items: Array<RecalledItem>, };
+export type Recall = { at: Time, session_id: SessionId, trigger: RecallTrigger, characters: number, items: Array<RecalledItem>, };
 
 export type RecallTrigger = "start" | "prompt" | "failure" | "compaction" | "subagent";
 
@@ -972,7 +977,7 @@ export type Recalls = {
  */
 recalls: Array<Recall>, };
 
-export type Receipt = { id: string, at: Time, session_id: string, agent_id: string | null, place: Place, 
+export type Receipt = { id: string, at: Time, session_id: SessionId, agent_id: string | null, place: Place, 
 /**
  * The agent that made the call. Empty in receipts of 0.2.0.
  */
@@ -1031,7 +1036,7 @@ export type Release = {
 /**
  * By default, every live session.
  */
-session_id?: string, };
+session_id?: SessionId, };
 
 export type RemoveGrant = { id: string, };
 
@@ -1137,13 +1142,18 @@ regex?: boolean,
  */
 context?: number, limit?: number, strictness?: Strictness, };
 
-export type SessionStatus = { session_id: string | null, project: Project, preset: string, controls: Controls, checked: number, asked: number, recalled: number, waiting: number, 
+/**
+ * An agent's own name for one conversation.
+ */
+export type SessionId = string;
+
+export type SessionStatus = { session_id: SessionId | null, project: Project, preset: string, controls: Controls, checked: number, asked: number, recalled: number, waiting: number, 
 /**
  * From 0 to 3.
  */
 pressure: number, problems: Array<string>, };
 
-export type SessionSummary = { id: string, 
+export type SessionSummary = { id: SessionId, 
 /**
  * The beginning of its first prompt, if that was captured.
  */
@@ -1168,7 +1178,7 @@ export type SetControls = {
 /**
  * Zero ends trust mode.
  */
-trust_minutes?: number, away?: boolean, capture_paused?: boolean, check_next?: string, };
+trust_minutes?: number, away?: boolean, capture_paused?: boolean, check_next?: SessionId, };
 
 /**
  * Stores a provider's key. It is never read back.
@@ -1206,7 +1216,7 @@ command: string | null, tool: string | null, input: JsonValue | null,
 /**
  * The request to judge it against. By default, that of `session_id`, or none.
  */
-prompt: string | null, session_id: string | null, };
+prompt: string | null, session_id: SessionId | null, };
 
 export type Skipped = { what: string, why: string, };
 
@@ -1320,7 +1330,7 @@ summary: string,
 /**
  * For a call. Calls with the same session and the same `turn`, the time of the prompt, belong together.
  */
-session_id: string | null, turn: Time | null, 
+session_id: SessionId | null, turn: Time | null, 
 /**
  * The beginning of that prompt, if it was captured.
  */
@@ -1399,7 +1409,7 @@ undo_receipt_id: string | null, };
 
 export type UndoSpan = "call" | "turn" | "since";
 
-export type Undoable = { project_id: string, receipt_id: string, };
+export type Undoable = { project_id: ProjectId, receipt_id: string, };
 
 /**
  * A file, or a folder in which files share a reason.

@@ -50,7 +50,7 @@ pub async fn call(client: State<'_, Client>, method: String, params: Value, proj
         return Err(format!("the window may not call {method}"));
     }
     // Passive, so that an open window does not undo `taffrail engine stop`.
-    let client = client.passive().scoped(project.map_or(Scope::None, Scope::Project));
+    let client = client.passive().scoped(project.map_or(Scope::None, |id| Scope::Project(id.into())));
     blocking(move || client.call_method(&method, &params)).await
 }
 

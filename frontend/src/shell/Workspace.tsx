@@ -1,25 +1,16 @@
-import { lazy, Suspense, useState } from "react";
+import { Suspense, useState } from "react";
 import { ErrorBoundary } from "react-error-boundary";
 import { useHotkeys } from "react-hotkeys-hook";
 
 import { useUpdate } from "../engine/link";
 import { FirstRun } from "../screens/first-run/FirstRun";
-import { Inbox } from "../screens/inbox/Inbox";
 import { Failed, Loading } from "../ui/States";
 import { Banners } from "./Banners";
 import { Palette } from "./Palette";
 import { usePreferences } from "./preferences";
-import { WithProject } from "./project";
 import { navigate, useRoute } from "./route";
 import { SCREENS } from "./screens";
 import { Sidebar } from "./Sidebar";
-
-const Memory = lazy(() => import("../screens/memory/MemoryScreen"));
-const Activity = lazy(() => import("../screens/activity/Activity"));
-const Undo = lazy(() => import("../screens/undo/UndoScreen"));
-const Work = lazy(() => import("../screens/work/WorkScreen"));
-const Rules = lazy(() => import("../screens/rules/Rules"));
-const Settings = lazy(() => import("../screens/settings/Settings"));
 
 /** First run takes the place of an empty inbox, so it never hides a request. */
 function useScreen(): string {
@@ -54,16 +45,7 @@ export function Workspace() {
         >
           <Banners screen={screen} />
           <Suspense fallback={<Loading />}>
-            {screen === "welcome" && <FirstRun />}
-            {screen === "inbox" && <Inbox />}
-            {screen === "memory" && <WithProject title="Memory">{({ id }) => <Memory project={id} />}</WithProject>}
-            {screen === "activity" && (
-              <WithProject title="Activity">{({ id }) => <Activity project={id} />}</WithProject>
-            )}
-            {screen === "undo" && <WithProject title="Undo">{(project) => <Undo project={project} />}</WithProject>}
-            {screen === "work" && <WithProject title="Work">{({ id }) => <Work project={id} />}</WithProject>}
-            {screen === "rules" && <Rules />}
-            {screen === "settings" && <Settings />}
+            {SCREENS.find(({ name }) => name === screen)?.view ?? <FirstRun />}
           </Suspense>
         </ErrorBoundary>
       </main>

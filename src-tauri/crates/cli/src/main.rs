@@ -1,4 +1,6 @@
 //! The `taffrail` command: a client of the engine, the MCP server, and the engine's own process.
+//!
+//! A command opens no store: it asks the engine.
 
 mod commands;
 mod console;

@@ -1,6 +1,6 @@
 //! Judges what the user and the agent say to each other, in English and Korean.
 //!
-//! Invariants: no I/O, no clock, no model, and no knowledge of the host's payloads. No input panics.
+//! It uses no I/O, clock or model, and knows no agent's formats. No input makes it panic.
 
 pub mod emergency;
 mod phrases;

@@ -2,6 +2,8 @@
 //!
 //! From weakest to strongest: the preset's defaults, the user's `config.json`, and a repository's
 //! `.taffrail/config.json`, which can only tighten the guard until the user trusts it.
+//!
+//! It does not know the engine, or how a setting is acted on.
 
 mod coach;
 mod condition;

@@ -5,7 +5,7 @@ use std::{sync::Arc, time::Duration};
 use anyhow::Result;
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
-use taffrail_model::{self, Approval, ListApprovals, Scope, Time};
+use taffrail_model::{self, Approval, ListApprovals, Scope, SessionId, Time};
 
 use crate::{
     board::StatusBoard,
@@ -19,7 +19,7 @@ const GRACE: Duration = Duration::from_secs(30);
 pub(crate) struct Pending {
     pub approval: Approval,
     pub fingerprint: String,
-    /// The host cannot rewrite a skill's inline shell.
+    /// The agent cannot rewrite a skill's inline shell.
     pub is_inline: bool,
     /// The event that posed it. An answer belongs to that one dialog or hold alone.
     pub event_id: String,
@@ -82,12 +82,12 @@ impl ApprovalService {
         Ok(())
     }
 
-    /// The host's own prompts notify only once they have gone unanswered for a while.
-    pub fn notify_of_dialogs(&self, session_id: &str) {
+    /// The agent's own prompts notify only once they have gone unanswered for a while.
+    pub fn notify_of_dialogs(&self, session_id: &SessionId) {
         self.pending
             .lock()
             .iter_mut()
-            .filter(|it| it.approval.receipt.session_id == session_id)
+            .filter(|it| it.approval.receipt.session_id == *session_id)
             .for_each(|it| it.approval.notify = true);
         self.board.changed();
     }

@@ -95,7 +95,7 @@ impl Item {
     }
 }
 
-/// Breaks whatever could be read as a closing tag, or as a tag of Taffrail's or the host's.
+/// Breaks whatever could be read as a closing tag, or as a tag of Taffrail's or the agent's.
 fn defused(text: &str) -> String {
     static TAG: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"(?i)<(\s*(?:/|taffrail|system))").expect("a valid pattern"));

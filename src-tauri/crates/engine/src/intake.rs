@@ -79,3 +79,30 @@ impl IntakeService {
         true
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use taffrail_home::Installation;
+    use taffrail_model::{Happening, Origin};
+
+    use super::*;
+    use crate::services::Services;
+
+    #[test]
+    fn a_hook_does_not_wait_while_another_projects_events_are_taken_in() {
+        let folder = tempfile::tempdir().unwrap();
+        let [data, busy, other] = ["data", "busy", "other"].map(|name| files::real_path(&folder.path().join(name)));
+        let home = Home::at(&data);
+        for project in [&busy, &other] {
+            fs::create_dir_all(project).unwrap();
+            let origin = Origin { project_folder: project.clone(), ..Origin::default() };
+            spool::put(&home, &HookEvent { origin, what: Happening::DialogWaiting }).unwrap();
+        }
+        let intake = Services::open(home.clone(), Installation::at(&data)).unwrap().intake.clone();
+        let lock = intake.locks.lock().entry(busy.clone()).or_default().clone();
+        let _busy = lock.lock();
+        intake.take_spool(Some(&other));
+        let left = spool::pending(&home).into_iter().map(|path| read(&path).unwrap().origin.project_folder);
+        assert_eq!(left.collect::<Vec<_>>(), [busy]);
+    }
+}

@@ -7,7 +7,7 @@ use anyhow::Result;
 use parking_lot::{Condvar, Mutex};
 use rusqlite::params;
 use serde::{Deserialize, Serialize};
-use taffrail_model::Time;
+use taffrail_model::{ProjectId, Time};
 use tokio::sync::watch;
 
 use crate::state::State;
@@ -16,13 +16,13 @@ use crate::state::State;
 #[serde(tag = "job", rename_all = "snake_case")]
 pub(crate) enum Job {
     Capture(Capture),
-    Embed { store: String },
-    Upkeep { project: String },
+    Embed { store: ProjectId },
+    Upkeep { project: ProjectId },
     Snapshot { folder: PathBuf },
     TrimCheckpoints,
     Backfill,
     MaskAgain,
-    Improve { project: String },
+    Improve { project: ProjectId },
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -31,7 +31,7 @@ pub(crate) struct Capture {
     pub transcript: PathBuf,
     /// Whether the last round has ended.
     pub is_over: bool,
-    /// The host writes its transcript after its hooks have run, so each turn is read a second time.
+    /// The agent writes its transcript after its hooks have run, so each turn is read a second time.
     pub is_follow_up: bool,
 }
 

@@ -123,7 +123,7 @@ impl ModelService {
                 // After a change of model, every store has to be embedded again.
                 let stores = self.projects.all()?.into_iter().take(RECENT_PROJECTS).map(|project| project.id);
                 stores
-                    .chain([USER.to_owned()])
+                    .chain([USER.into()])
                     .try_for_each(|store| self.jobs.enqueue(&Job::Embed { store }, Duration::ZERO))?;
             }
             if let Some(spec) = reranker_spec(choice.reranker) {

@@ -6,8 +6,8 @@ use anyhow::{Context, Result, bail};
 use taffrail_config::ProjectPolicy;
 use taffrail_guard::orders::{self, Statement};
 use taffrail_model::{
-    AddOrder, ConfirmOrder, Forbidden, Grant, Grants, ListGrants, ListOrders, Order, Orders, Origin, RemoveGrant,
-    RemoveOrder, Scope, Time, Withheld, new_id,
+    AddOrder, ConfirmOrder, Forbidden, Grant, Grants, ListGrants, ListOrders, Order, Orders, Origin, ProjectId,
+    RemoveGrant, RemoveOrder, Scope, Time, Withheld, new_id,
     text::{clip, visible},
 };
 use taffrail_redact::sanitise;
@@ -134,7 +134,7 @@ impl OrderService {
         self.change_orders(scope, |policy| position(policy, &request.id).map(|index| drop(policy.orders.remove(index))))
     }
 
-    pub(super) fn add_grant(&self, project_id: &str, grant: Grant) -> Result<()> {
+    pub(super) fn add_grant(&self, project_id: &ProjectId, grant: Grant) -> Result<()> {
         self.projects
             .change_policy(project_id, |policy| {
                 policy.grants.retain(|known| known.id != grant.id);

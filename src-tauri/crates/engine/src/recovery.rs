@@ -158,7 +158,7 @@ impl RecoveryService {
         };
         note(self.home.state(), self.mend_state());
         let projects = self.projects.all().unwrap_or_default().into_iter().map(|project| project.id);
-        for stores in projects.chain([USER.to_owned()]).map(|id| self.projects.stores(&id)) {
+        for stores in projects.chain([USER.into()]).map(|id| self.projects.stores(&id)) {
             let openers: [(&str, &dyn Fn() -> Result<()>); 2] =
                 [("memory.db", &|| stores.memory().map(drop)), ("ledger.db", &|| stores.ledger().map(drop))];
             for (path, open) in openers.map(|(name, open)| (stores.folder.join(name), open)) {

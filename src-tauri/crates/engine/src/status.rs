@@ -95,7 +95,7 @@ impl StatusService {
             controls: self.settings.policy().controls,
             checked: checks.checked,
             asked: checks.asked,
-            pressure: self.sessions.get(in_session.as_deref().unwrap_or_default())?.conduct.pressure.level(),
+            pressure: self.sessions.get(&in_session.clone().unwrap_or_default())?.conduct.pressure.level(),
             recalled: recalls.iter().map(|recall| recall.items.len()).sum(),
             waiting: waiting.count(),
             problems,

@@ -60,7 +60,7 @@ impl WorkService {
         let site = self.projects.site(scope)?;
         let document = self.change_work(&site, |desk| desk.record(&request))?;
         if request.verify && document.status != DocumentStatus::Verified {
-            self.coach.record_refused_verification(&site, request.session_id.as_deref(), &document)?;
+            self.coach.record_refused_verification(&site, request.session_id.as_ref(), &document)?;
         }
         Ok(document)
     }

@@ -1,6 +1,6 @@
 //! Which calls a session's holds stop.
 
-use taffrail_model::{Action, Controls, Effect, Finding, HoldKind, Reach, RuleName, Severity};
+use taffrail_model::{Action, Controls, Effect, Finding, HoldKind, Reach, RuleName, SessionId, Severity};
 
 use crate::{mcp::READING_VERBS, programs::HARMLESS, tools::identifier_words, walk::Walk, zones::Zone};
 
@@ -9,8 +9,9 @@ const OWN_READING_ENDINGS: &[&str] =
 const READING_GIT: &[&str] = &["status", "diff", "log", "show", "blame", "ls-files", "rev-parse", "grep"];
 
 /// The finding that stops the call, if a hold of its session does.
-pub fn objection(controls: &Controls, session_id: &str, reach: Reach) -> Option<Finding> {
-    let is_held = |kind: HoldKind| controls.holds.iter().any(|hold| hold.session_id == session_id && hold.kind == kind);
+pub fn objection(controls: &Controls, session_id: &SessionId, reach: Reach) -> Option<Finding> {
+    let is_held =
+        |kind: HoldKind| controls.holds.iter().any(|hold| hold.session_id == *session_id && hold.kind == kind);
     let (rule, action, reason, safer) = if reach > Reach::Reads && is_held(HoldKind::Emergency) {
         (
             RuleName::EMERGENCY,

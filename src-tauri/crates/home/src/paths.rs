@@ -3,7 +3,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use taffrail_model::digest;
+use taffrail_model::{SessionId, digest};
 
 use crate::Installation;
 
@@ -139,17 +139,17 @@ impl Home {
     }
 
     /// Present while the engine has something to say to this session, so that its next hook asks.
-    pub fn messages_marker(&self, session_id: &str) -> PathBuf {
-        self.run().join("mail").join(&digest(session_id)[..24])
+    pub fn messages_marker(&self, session_id: &SessionId) -> PathBuf {
+        self.run().join("mail").join(&digest(session_id.as_str())[..24])
     }
 
     /// Present while the engine wants this session's replies as they are shown.
-    pub fn listening_marker(&self, session_id: &str) -> PathBuf {
+    pub fn listening_marker(&self, session_id: &SessionId) -> PathBuf {
         self.messages_marker(session_id).with_extension("listening")
     }
 
     /// Present while the engine watches a call of this session, so that the hook reports its end at once.
-    pub fn watching_marker(&self, session_id: &str) -> PathBuf {
+    pub fn watching_marker(&self, session_id: &SessionId) -> PathBuf {
         self.messages_marker(session_id).with_extension("watching")
     }
 

@@ -180,7 +180,7 @@ impl Withholding {
         append(&self.file, &Mark { at: Time::now(), offset, prompt, withheld, ..Mark::default() })
     }
 
-    /// Whether the round must stay out of memory. The host may write a row before or after its hook has run, and
+    /// Whether the round must stay out of memory. The agent may write a row before or after its hook has run, and
     /// does not always write a prompt as the hook saw it, so its words, its place and its times all count.
     pub fn covers(&self, round: &Outline, pauses: &Pauses) -> bool {
         let distance =

@@ -18,7 +18,7 @@ const RECALL_TIMEOUT: Duration = Duration::from_secs(5);
 const LOOK_TIMEOUT: Duration = Duration::from_secs(20);
 /// Giving up loses the event, and on a loaded machine even this small write can take seconds.
 const SPOOL_TIMEOUT: Duration = Duration::from_secs(20);
-/// For waking the engine, or starting it. The host gives `SessionEnd` a second and a half.
+/// For waking the engine, or starting it. The agent gives `SessionEnd` a second and a half.
 const NUDGE_TIMEOUT: Duration = Duration::from_secs(1);
 
 impl Hook {

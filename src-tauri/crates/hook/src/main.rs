@@ -2,6 +2,7 @@
 //!
 //! It judges shell on its own side and leaves harmless events in the spool, so that most calls never
 //! wait for the engine. It prints at most one answer, and exits 0 unless its input is unreadable.
+//! It starts for every call, so it links no async runtime, store or model.
 
 mod events;
 mod masking;
@@ -75,7 +76,7 @@ fn answer_event(agent: &'static dyn Agent) -> Result<(), Box<dyn Error>> {
     if input.event == Event::Other {
         return Ok(());
     }
-    // The host's project folder stays the same when the session enters a worktree.
+    // The agent's project folder stays the same when the session enters a worktree.
     if input.cwd != input.origin.project_folder
         && let Some(worktree) = Checkout::around(&input.origin.project_folder).sibling_around(&input.cwd)
     {

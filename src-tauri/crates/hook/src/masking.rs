@@ -31,7 +31,7 @@ pub fn call(agent: &dyn Agent, raw: &ToolCall, characters: usize) -> ToolCall {
     let mut input = shortened(&raw.input, characters + OVERLAP);
     rewrite_json(&mut input, &|text| drop_closed_private(text));
     redact_json(&mut input);
-    // The host may reword a call's description between its events.
+    // The agent may reword a call's description between its events.
     let fields =
         raw.input.as_object().into_iter().flatten().filter(|(key, _)| Some(*key) != raw.parsed.remark_field.as_ref());
     let identity: String = fields.map(|(key, value)| format!("{key}{value}")).collect();

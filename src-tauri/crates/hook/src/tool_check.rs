@@ -23,7 +23,7 @@ use crate::{Hook, events::notice_once, masking};
 
 /// The engine gives up on a checkpoint before this.
 const CHECK_TIMEOUT: Duration = Duration::from_secs(45);
-/// Just under the time-out that the plugin registers for the host's dialog.
+/// Just under the time-out that the plugin registers for the agent's dialog.
 const DIALOG_TIMEOUT: Duration = Duration::from_secs(86_000);
 const RECONNECTIONS: u32 = 20;
 const UNSAVED: &str = "Taffrail's engine is not answering, so your files were not saved and these calls cannot be undone. \
@@ -97,7 +97,7 @@ impl Hook {
         answer
     }
 
-    /// The host shows its dialog meanwhile, so saying nothing leaves the answer to the user there.
+    /// The agent shows its dialog meanwhile, so saying nothing leaves the answer to the user there.
     pub(crate) fn answer_dialog(&self, call: &ToolCall) -> Output {
         if !self.input.origin.attended {
             return Output::default();
@@ -169,7 +169,7 @@ impl Hook {
         self.watchdog.give_up()
     }
 
-    /// Waits out a hold, and checks a rewritten call, until the ruling is one that the host understands.
+    /// Waits out a hold, and checks a rewritten call, until the ruling is one that the agent understands.
     fn resolve(&self, ruling: Ruling, call: &ToolCall, request: &CheckCall) -> Output {
         match ruling.verdict {
             Verdict::Hold { seconds, reason } => {

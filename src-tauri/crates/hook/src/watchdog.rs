@@ -1,4 +1,4 @@
-//! The hook's own deadline. The host throws away whatever a hook that times out has printed, and by
+//! The hook's own deadline. The agent throws away whatever a hook that times out has printed, and by
 //! default lets the call run.
 
 use std::{

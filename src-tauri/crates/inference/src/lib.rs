@@ -1,4 +1,6 @@
 //! The embedder and the reranker, on candle, and their download. The only crate that links either.
+//!
+//! It does not know what the models are used for.
 
 mod bert;
 mod download;

@@ -50,7 +50,7 @@ fn cells(receipt: &Receipt) -> [String; 12] {
     [
         receipt.id.clone(),
         receipt.at.to_string(),
-        receipt.session_id.clone(),
+        receipt.session_id.to_string(),
         receipt.tool.clone(),
         receipt.summary.clone(),
         receipt.severity.to_string(),

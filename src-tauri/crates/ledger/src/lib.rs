@@ -1,4 +1,6 @@
 //! What was checked and what came of it, as hash-chained receipts.
+//!
+//! It does not know sessions or memory, or how a call is judged.
 
 pub mod audit;
 mod chain;

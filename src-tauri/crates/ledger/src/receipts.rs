@@ -4,7 +4,7 @@ use rusqlite::{Connection, OptionalExtension, ToSql};
 use serde::Serialize;
 use serde_json::{Map, Value};
 use taffrail_model::{
-    Changes, CheckpointSummary, Decision, ListReceipts, Outcome, Receipt, Severity, Time, Verification,
+    Changes, CheckpointSummary, Decision, ListReceipts, Outcome, Receipt, SessionId, Severity, Time, Verification,
 };
 
 use crate::{Error, Result, chain};
@@ -70,7 +70,7 @@ impl Ledger {
     }
 
     /// The latest receipt for the host's call of this id.
-    pub fn for_call(&self, session_id: &str, tool_use_id: &str) -> Result<Option<Receipt>> {
+    pub fn for_call(&self, session_id: &SessionId, tool_use_id: &str) -> Result<Option<Receipt>> {
         let sql = "SELECT receipt_id FROM entries INDEXED BY entries_by_call WHERE tool_use_id = ? AND session_id = ? ORDER BY seq DESC";
         let id: Option<String> =
             self.0.prepare_cached(sql)?.query_row([tool_use_id, session_id], |row| row.get(0)).optional()?;
@@ -82,11 +82,11 @@ impl Ledger {
         let severities = filter
             .min_severity
             .map(|least| Severity::ALL.iter().filter(|it| **it >= least).map(Severity::to_string).collect::<Value>());
-        let since = filter.since.map(Time::millis);
+        let (since, session_id) = (filter.since.map(Time::millis), filter.session_id.as_deref());
         let limit = filter.limit.map_or(-1, |limit| limit.try_into().unwrap_or(i64::MAX));
         let conditions: [(&str, Option<&dyn ToSql>); 5] = [
             ("seq < (SELECT min(seq) FROM entries WHERE receipt_id = ?)", filter.before.as_ref().map(|it| it as _)),
-            ("session_id = ?", filter.session_id.as_ref().map(|it| it as _)),
+            ("session_id = ?", session_id.as_ref().map(|it| it as _)),
             ("severity IN (SELECT value FROM json_each(?))", severities.as_ref().map(|it| it as _)),
             ("at >= ? / 1000.0", since.as_ref().map(|it| it as _)),
             ("instr(summary, lower(?))", filter.text.as_ref().map(|it| it as _)),

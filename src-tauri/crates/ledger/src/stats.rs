@@ -18,7 +18,7 @@ impl Ledger {
             "SELECT CAST(at * 1000 AS INTEGER), tool, severity, route, result, confidence, coalesce(tokens, 0)
              FROM tallies WHERE at >= ?1 / 1000.0 AND {of_session}"
         ))?;
-        let mut rows = statement.query(params![filter.since.map_or(0, Time::millis), filter.session_id])?;
+        let mut rows = statement.query(params![filter.since.map_or(0, Time::millis), filter.session_id.as_deref()])?;
         let (mut stats, mut quarters, mut confidences) = (Stats::default(), BTreeMap::<i64, DayStats>::new(), vec![]);
         while let Some(row) = rows.next()? {
             let text = |column: usize| row.get_ref_unwrap(column).as_str().unwrap_or_default();

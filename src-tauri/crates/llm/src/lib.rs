@@ -1,5 +1,5 @@
 //! The opt-in language model: one way to ask for a JSON answer, whoever provides it.
-//! With the default settings nothing here makes a request.
+//! With the default settings nothing here makes a request. It does not know how a call is routed.
 
 mod claude;
 pub mod embedding;

@@ -10,15 +10,18 @@ use crate::{Result, Store, store::sql_limit};
 impl Store {
     pub fn record_recall(&self, recall: &Recall) -> Result<()> {
         let body = serde_json::to_string(recall)?;
-        self.execute("INSERT INTO recalls VALUES (?, ?, ?)", params![recall.at.millis(), recall.session_id, body])
-            .map(drop)
+        self.execute(
+            "INSERT INTO recalls VALUES (?, ?, ?)",
+            params![recall.at.millis(), recall.session_id.as_str(), body],
+        )
+        .map(drop)
     }
 
     /// Takes back the record of a recall that did not reach the model.
     pub fn forget_recall(&self, recall: &Recall) -> Result<()> {
         self.execute(
             "DELETE FROM recalls WHERE at = ? AND session_id = ?",
-            params![recall.at.millis(), recall.session_id],
+            params![recall.at.millis(), recall.session_id.as_str()],
         )
         .map(drop)
     }
@@ -42,7 +45,11 @@ impl Store {
         let of_session = if filter.session_id.is_some() { "session_id = ?2" } else { "?2 IS NULL" };
         let bodies: Vec<String> = self.column(
             &format!("SELECT body FROM recalls WHERE at >= ?1 AND {of_session} ORDER BY at DESC, rowid DESC LIMIT ?3"),
-            params![filter.since.map_or(0, Time::millis), filter.session_id, filter.limit.map_or(-1, sql_limit)],
+            params![
+                filter.since.map_or(0, Time::millis),
+                filter.session_id.as_deref(),
+                filter.limit.map_or(-1, sql_limit)
+            ],
         )?;
         Ok(bodies.iter().map(|body| serde_json::from_str(body)).collect::<serde_json::Result<_>>()?)
     }
@@ -50,7 +57,8 @@ impl Store {
     /// The time and size of each recall.
     pub fn injected_characters(&self, filter: &GetStats) -> Result<Vec<(Time, usize)>> {
         let sql = "SELECT at, body ->> 'characters' FROM recalls WHERE at >= ?1 AND (?2 IS NULL OR session_id = ?2)";
-        let rows: Vec<(i64, u32)> = self.rows(sql, params![filter.since.map_or(0, Time::millis), filter.session_id])?;
+        let rows: Vec<(i64, u32)> =
+            self.rows(sql, params![filter.since.map_or(0, Time::millis), filter.session_id.as_deref()])?;
         Ok(rows.into_iter().map(|(at, characters)| (Time::from_millis(at), characters as usize)).collect())
     }
 

@@ -21,9 +21,9 @@ pub struct Approval {
     pub attended: bool,
     /// When the call stops waiting, if it does.
     pub expires_at: Option<Time>,
-    /// False while the host's own prompt is young enough to be answered in the terminal.
+    /// False while the agent's own prompt is young enough to be answered in the terminal.
     pub notify: bool,
-    /// An answer that went to an attended session and that no event of the host has confirmed yet.
+    /// An answer that went to an attended session and that no event of the agent has confirmed yet.
     pub sent: Option<Answer>,
     /// What "always allow" would save. Absent where it is not offered.
     pub always: Option<Grant>,

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
-use crate::RuleName;
+use crate::{RuleName, SessionId};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema, TS)]
 #[serde(rename_all = "UPPERCASE")]
@@ -41,7 +41,7 @@ impl fmt::Display for Severity {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema, TS)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 pub enum Route {
-    /// Taffrail has no objection. The host's own permission rules still apply.
+    /// Taffrail has no objection. The agent's own permission rules still apply.
     #[default]
     AutoApprove,
     AiReview,
@@ -270,5 +270,5 @@ pub struct Simulate {
     pub input: Option<Value>,
     /// The request to judge it against. By default, that of `session_id`, or none.
     pub prompt: Option<String>,
-    pub session_id: Option<String>,
+    pub session_id: Option<SessionId>,
 }

@@ -3,12 +3,12 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::Origin;
+use crate::{Origin, SessionId};
 
 /// Keeps a session's changing tools from running.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct Hold {
-    pub session_id: String,
+    pub session_id: SessionId,
     pub kind: HoldKind,
 }
 
@@ -30,7 +30,7 @@ pub enum HoldKind {
 #[ts(optional_fields)]
 pub struct Halt {
     /// By default, every live session.
-    pub session_id: Option<String>,
+    pub session_id: Option<SessionId>,
 }
 
 /// Lifts every hold, and sets the pressure back to 0.
@@ -39,7 +39,7 @@ pub struct Halt {
 #[ts(optional_fields)]
 pub struct Release {
     /// By default, every live session.
-    pub session_id: Option<String>,
+    pub session_id: Option<SessionId>,
 }
 
 /// The agent is about to end its turn with this reply.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Approval, BackfillProgress, Controls, Project, Time};
+use crate::{Approval, BackfillProgress, Controls, Project, ProjectId, SessionId, Time};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
 #[serde(default)]
@@ -93,7 +93,7 @@ pub struct Alert {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
 #[serde(default)]
 pub struct Undoable {
-    pub project_id: String,
+    pub project_id: ProjectId,
     pub receipt_id: String,
 }
 
@@ -101,13 +101,13 @@ pub struct Undoable {
 #[serde(default)]
 pub struct GetSession {
     /// By default, the project's latest session.
-    pub session_id: Option<String>,
+    pub session_id: Option<SessionId>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
 #[serde(default)]
 pub struct SessionStatus {
-    pub session_id: Option<String>,
+    pub session_id: Option<SessionId>,
     pub project: Project,
     pub preset: String,
     pub controls: Controls,
@@ -134,7 +134,7 @@ pub struct Sessions {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
 #[serde(default)]
 pub struct SessionSummary {
-    pub id: String,
+    pub id: SessionId,
     /// The beginning of its first prompt, if that was captured.
     pub title: String,
     pub last_seen: Time,

@@ -1,11 +1,11 @@
-//! What the hook tells the engine, free of the host's own JSON.
+//! What the hook tells the engine, free of the agent's own JSON.
 
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::{Analysis, Receipt, Time, ToolCall};
+use crate::{Analysis, Receipt, SessionId, Time, ToolCall};
 
 /// Where and when an event happened.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -15,16 +15,16 @@ pub struct Origin {
     /// approval share it.
     pub id: String,
     pub at: Time,
-    pub session_id: String,
+    pub session_id: SessionId,
     pub project_folder: PathBuf,
     pub transcript: Option<PathBuf>,
-    /// False only when the host says that nobody is watching.
+    /// False only when the agent says that nobody is watching.
     pub attended: bool,
     /// The id of the agent's adapter.
     pub agent: String,
     /// Set within a subagent.
     pub agent_id: Option<String>,
-    /// The host's process, whose end is the end of the session.
+    /// The agent's process, whose end is the end of the session.
     pub host_pid: Option<u32>,
     pub withheld: Withheld,
 }
@@ -86,7 +86,7 @@ pub enum Happening {
         fresh_context: bool,
         compacted: bool,
     },
-    /// `typed` is false for a prompt that is unattended, scheduled, or put in by the host.
+    /// `typed` is false for a prompt that is unattended, scheduled, or put in by the agent.
     Prompted {
         text: String,
         typed: bool,
@@ -97,7 +97,7 @@ pub enum Happening {
         receipt: Box<Receipt>,
         fingerprint: String,
     },
-    /// `started_at` is absent where the host gives no duration; a detached call goes on after this event.
+    /// `started_at` is absent where the agent gives no duration; a detached call goes on after this event.
     ToolFinished {
         call: ToolCall,
         error: Option<String>,
@@ -107,15 +107,15 @@ pub enum Happening {
         #[serde(default)]
         output: String,
     },
-    /// A piece of the agent's reply, as the host shows it.
+    /// A piece of the agent's reply, as the agent shows it.
     Shown {
         text: String,
     },
-    /// The host refused a call itself.
+    /// The agent refused a call itself.
     ToolRefused {
         tool_use_id: String,
     },
-    /// The host's own dialog has been open for a while.
+    /// The agent's own dialog has been open for a while.
     DialogWaiting,
     /// `refused` says that the user answered a dialog with No, rather than stopping the turn.
     Interrupted {
@@ -147,7 +147,7 @@ pub struct CheckCall {
     pub analysis: Analysis,
     /// The request whose call a person rewrote into this one.
     pub edited_from: Option<String>,
-    /// Set for a skill's inline shell, for which the host has no dialog and reports no outcome.
+    /// Set for a skill's inline shell, for which the agent has no dialog and reports no outcome.
     pub inline: bool,
 }
 
@@ -158,7 +158,7 @@ pub struct AwaitAnswer {
     pub id: String,
 }
 
-/// The host is showing its permission dialog. Waits for an answer from outside it.
+/// The agent is showing its permission dialog. Waits for an answer from outside it.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct HostPrompt {

@@ -10,6 +10,7 @@ mod doctor;
 pub mod documents;
 mod engine;
 mod hook;
+mod ids;
 mod layers;
 pub mod markdown;
 mod memory;
@@ -28,8 +29,8 @@ mod work;
 use std::cmp::Ordering;
 
 pub use self::{
-    action::*, approval::*, check::*, conduct::*, doctor::*, engine::*, hook::*, layers::*, memory::*, policy::*,
-    project::*, receipt::*, rule_name::*, search::*, time::*, timeline::*, transfer::*, undo::*, work::*,
+    action::*, approval::*, check::*, conduct::*, doctor::*, engine::*, hook::*, ids::*, layers::*, memory::*,
+    policy::*, project::*, receipt::*, rule_name::*, search::*, time::*, timeline::*, transfer::*, undo::*, work::*,
 };
 
 /// The product's version, which every frame carries.

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use ts_rs::TS;
 
-use crate::{Hold, Receipt, Route, RuleName, Time};
+use crate::{Hold, Receipt, Route, RuleName, SessionId, Time};
 
 /// Modes that hold in every project.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
@@ -17,7 +17,7 @@ pub struct Controls {
     pub away: bool,
     pub capture_paused: bool,
     /// Sessions whose next call goes to a person whatever it is.
-    pub check_next: Vec<String>,
+    pub check_next: Vec<SessionId>,
     pub holds: Vec<Hold>,
 }
 
@@ -37,7 +37,7 @@ pub struct SetControls {
     pub trust_minutes: Option<u32>,
     pub away: Option<bool>,
     pub capture_paused: Option<bool>,
-    pub check_next: Option<String>,
+    pub check_next: Option<SessionId>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::Time;
+use crate::{ProjectId, Time};
 
 /// The project that a call is about.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -16,13 +16,13 @@ pub enum Scope {
     /// The project that this folder belongs to.
     Folder(PathBuf),
     /// The project with this id, in the checkout where it was last seen.
-    Project(String),
+    Project(ProjectId),
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
 #[serde(default)]
 pub struct Project {
-    pub id: String,
+    pub id: ProjectId,
     pub name: String,
     /// The checkout in which it was last seen.
     pub folder: PathBuf,
@@ -72,8 +72,8 @@ pub struct ProjectDetail {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
 #[serde(default)]
 pub struct MergeOffer {
-    pub from: String,
-    pub into: String,
+    pub from: ProjectId,
+    pub into: ProjectId,
     pub why: String,
 }
 

@@ -8,8 +8,8 @@ use serde_json::Value;
 use ts_rs::TS;
 
 use crate::{
-    Changes, Channel, CheckpointSummary, Confidence, Finding, Intent, Loss, ParsedInput, Route, RuleName, Severity,
-    Time,
+    Changes, Channel, CheckpointSummary, Confidence, Finding, Intent, Loss, ParsedInput, Route, RuleName, SessionId,
+    Severity, Time,
 };
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
@@ -17,7 +17,7 @@ use crate::{
 pub struct Receipt {
     pub id: String,
     pub at: Time,
-    pub session_id: String,
+    pub session_id: SessionId,
     pub agent_id: Option<String>,
     pub place: Place,
     /// The agent that made the call. Empty in receipts of 0.2.0.
@@ -141,7 +141,7 @@ pub enum Decider {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum Outcome {
-    /// The host has reported nothing yet.
+    /// The agent has reported nothing yet.
     #[default]
     Pending,
     Succeeded,
@@ -166,7 +166,7 @@ pub struct ListReceipts {
     pub limit: Option<usize>,
     /// Continue after this receipt.
     pub before: Option<String>,
-    pub session_id: Option<String>,
+    pub session_id: Option<SessionId>,
     pub min_severity: Option<Severity>,
     pub since: Option<Time>,
     /// Only receipts whose summary holds this text.
@@ -228,7 +228,7 @@ pub struct Exported {
 #[serde(default)]
 #[ts(optional_fields)]
 pub struct GetStats {
-    pub session_id: Option<String>,
+    pub session_id: Option<SessionId>,
     pub since: Option<Time>,
 }
 

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Memory, MemoryFilter, Source, Speaker, Time};
+use crate::{Memory, MemoryFilter, SessionId, Source, Speaker, Time};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema, TS)]
 #[serde(rename_all = "snake_case")]
@@ -97,7 +97,7 @@ pub struct Turn {
 #[serde(default)]
 #[ts(optional_fields)]
 pub struct ListRecalls {
-    pub session_id: Option<String>,
+    pub session_id: Option<SessionId>,
     pub since: Option<Time>,
     pub limit: Option<usize>,
 }
@@ -114,7 +114,7 @@ pub struct Recalls {
 #[serde(default)]
 pub struct Recall {
     pub at: Time,
-    pub session_id: String,
+    pub session_id: SessionId,
     pub trigger: RecallTrigger,
     pub characters: usize,
     pub items: Vec<RecalledItem>,

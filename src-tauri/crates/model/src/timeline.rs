@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::{
-    ChangeKind, Changes, Time,
+    ChangeKind, Changes, SessionId, Time,
     text::{bytes, count},
 };
 
@@ -41,7 +41,7 @@ pub struct TimelineStep {
     /// The command or path, on one line.
     pub summary: String,
     /// For a call. Calls with the same session and the same `turn`, the time of the prompt, belong together.
-    pub session_id: Option<String>,
+    pub session_id: Option<SessionId>,
     pub turn: Option<Time>,
     /// The beginning of that prompt, if it was captured.
     pub request: Option<String>,

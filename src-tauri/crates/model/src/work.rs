@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Author, Time};
+use crate::{Author, SessionId, Time};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema, TS)]
 #[serde(rename_all = "snake_case")]
@@ -144,7 +144,7 @@ pub struct RecordChecks {
     pub results: Vec<CheckResult>,
     /// Also move the ticket to `verified`, if they all passed.
     pub verify: bool,
-    pub session_id: Option<String>,
+    pub session_id: Option<SessionId>,
 }
 
 /// Lets git see the documents, or hides them again.

@@ -1,6 +1,7 @@
 //! Finds what must not be kept: secrets, `<private>` spans, and a phrase that the user wants erased.
 //!
 //! The hook calls this on every tool call, so nothing is compiled or built until a text gives cause.
+//! It does not know where a text comes from.
 
 mod json;
 mod looks;

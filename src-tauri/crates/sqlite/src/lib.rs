@@ -1,6 +1,7 @@
 //! Opens a SQLite store and brings it up to date.
 //!
 //! A store's `user_version` is the number of migrations that it has had. A shipped migration is never edited.
+//! It does not know any store's tables.
 
 pub mod damage;
 

@@ -6,7 +6,7 @@ use std::{
     time::Duration,
 };
 
-use taffrail_model::{Time, new_id};
+use taffrail_model::{SessionId, Time, new_id};
 
 use crate::{
     History,
@@ -27,7 +27,7 @@ const MAX_DISPLACED: usize = 200_000;
 /// A call's step that another session's call may turn out to have overlapped.
 pub(crate) struct Recent {
     name: StepName,
-    session_id: String,
+    session_id: SessionId,
     last_look: u64,
 }
 
@@ -222,7 +222,7 @@ impl History {
     }
 
     fn remember(&mut self, step: &Step) {
-        let Some(session_id) = step.author.session_id().map(str::to_owned) else { return };
+        let Some(session_id) = step.author.session_id().cloned() else { return };
         self.recent.retain(|recent| recent.name.id != step.id);
         self.recent.truncate(RECENT_STEPS);
         self.recent.push_front(Recent { name: step.name(), session_id, last_look: self.sequence });

@@ -7,7 +7,7 @@ use std::{
 };
 
 use serde::{Deserialize, Serialize};
-use taffrail_model::{Changes, Gap, LossKind, Lost, Time};
+use taffrail_model::{Changes, Gap, LossKind, Lost, SessionId, Time};
 
 use crate::{
     History, Limits, Result,
@@ -29,7 +29,7 @@ const CLOCK_SLACK: Duration = Duration::from_secs(1);
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Call {
     pub id: String,
-    pub session_id: String,
+    pub session_id: SessionId,
     /// When the prompt came that began its turn.
     pub turn: Time,
     pub worktree: AnyPath,
@@ -101,7 +101,7 @@ pub enum Closing {
 #[derive(Debug, Clone)]
 pub struct Report {
     pub call_id: String,
-    pub session_id: String,
+    pub session_id: SessionId,
     pub changes: Changes,
     /// The losses that no earlier report had.
     pub new_losses: Vec<Lost>,

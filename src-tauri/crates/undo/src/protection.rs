@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use taffrail_model::{Gap, Protection, ProtectionState, Unprotected};
+use taffrail_model::{Gap, Protection, ProtectionState, SessionId, Unprotected};
 
 use crate::{
     History, Limits, Result,
@@ -69,7 +69,7 @@ impl History {
     }
 
     /// Whether the session made what is at this path, and nobody else has changed it.
-    pub fn is_made_by(&self, session_id: &str, path: &Path) -> bool {
+    pub fn is_made_by(&self, session_id: &SessionId, path: &Path) -> bool {
         let is_own = |entry: &Entry| entry.maker == Some(Maker::of(session_id)) && entry.unlisted.is_none();
         self.tree.get(path).is_some_and(is_own) || self.is_rebuilt(path)
     }
@@ -81,14 +81,14 @@ impl History {
     }
 
     /// Whether something at or below the path is neither saved nor the session's own.
-    pub fn would_lose(&self, session_id: &str, top: &Path) -> bool {
+    pub fn would_lose(&self, session_id: &SessionId, top: &Path) -> bool {
         self.tree
             .gaps_below(top)
             .any(|(path, _)| self.tree.get(path).is_some_and(|it| it.maker != Some(Maker::of(session_id))))
     }
 
     /// Once the user has let the session replace a file whole, all that is in it is the session's own.
-    pub fn hand_over(&mut self, session_id: &str, paths: &[PathBuf]) -> Result<()> {
+    pub fn hand_over(&mut self, session_id: &SessionId, paths: &[PathBuf]) -> Result<()> {
         paths.iter().for_each(|path| self.tree.change(path, |entry| entry.maker = Some(Maker::of(session_id))));
         self.flush()
     }

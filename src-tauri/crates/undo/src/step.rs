@@ -6,7 +6,7 @@ use std::{
 };
 
 use serde::{Deserialize, Serialize};
-use taffrail_model::{ChangeKind, Changed, Changes, Lost, Time};
+use taffrail_model::{ChangeKind, Changed, Changes, Lost, SessionId, Time};
 
 use crate::{
     git::Part,
@@ -36,7 +36,7 @@ pub(crate) struct Step {
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Author {
     Call {
-        session_id: String,
+        session_id: SessionId,
         /// When the prompt came that began its turn.
         turn: Time,
     },
@@ -49,7 +49,7 @@ pub(crate) enum Author {
 }
 
 impl Author {
-    pub fn session_id(&self) -> Option<&str> {
+    pub fn session_id(&self) -> Option<&SessionId> {
         if let Self::Call { session_id, .. } = self { Some(session_id) } else { None }
     }
 }

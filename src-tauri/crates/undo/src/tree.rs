@@ -8,7 +8,7 @@ use std::{
 };
 
 use serde::{Deserialize, Serialize};
-use taffrail_model::Gap;
+use taffrail_model::{Gap, SessionId};
 
 use crate::{
     state::{AnyPath, File, State},
@@ -34,7 +34,7 @@ pub(crate) struct Entry {
 pub(crate) struct Maker(u64);
 
 impl Maker {
-    pub fn of(session_id: &str) -> Self {
+    pub fn of(session_id: &SessionId) -> Self {
         let [a, b, c, d, e, f, ..] = *blake3::hash(session_id.as_bytes()).as_bytes();
         Self(u64::from_le_bytes([a, b, c, d, e, f, 0, 0]))
     }

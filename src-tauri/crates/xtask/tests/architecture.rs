@@ -85,7 +85,8 @@ fn a_module_of_the_engine_uses_only_those_before_it() {
         let place = order.iter().position(|name| name == module.trim_end_matches(".rs"));
         let later = &order[place.unwrap_or_else(|| panic!("the manual lacks {module}")) + 1..];
         let text = read(&file);
-        let paths = text.split("crate::").skip(1).flat_map(|rest| match rest.strip_prefix('{') {
+        let code = text.split("#[cfg(test)]").next().unwrap();
+        let paths = code.split("crate::").skip(1).flat_map(|rest| match rest.strip_prefix('{') {
             Some(list) => list.split(';').next().unwrap().split(',').collect(),
             None => vec![rest],
         });

@@ -87,7 +87,7 @@ pub(super) fn parse(json: &[u8], variable: &dyn Fn(&str) -> Option<String>) -> R
     let origin = Origin {
         id: taffrail_model::new_id(),
         at: Time::now(),
-        session_id: owned("session_id"),
+        session_id: owned("session_id").into(),
         project_folder: project.map_or_else(|| cwd.clone(), PathBuf::from),
         transcript: text("transcript_path").map(PathBuf::from),
         attended,

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use clap::Args;
-use taffrail_model::{Halt, HoldKind, Release, text::count};
+use taffrail_model::{Halt, HoldKind, Release, SessionId, text::count};
 
 use crate::console::Console;
 
@@ -10,7 +10,7 @@ use crate::console::Console;
 pub struct Sessions {
     /// One session's id, instead of every live session
     #[arg(long)]
-    session: Option<String>,
+    session: Option<SessionId>,
 }
 
 impl Sessions {

@@ -132,7 +132,7 @@ impl Stage {
         thread::spawn(move || {
             let mut requests =
                 updates.inspect(|_| listening.send(()).unwrap_or_default()).flat_map(|update| update.approvals);
-            let request = requests.find(|request| request.receipt.session_id == session)?;
+            let request = requests.find(|request| request.receipt.session_id.as_str() == session)?;
             client.call(&AnswerApproval { answer: answer(&request.question), id: request.id, via: Channel::Cli }).ok()
         });
         ready.recv().context("the engine went away")

@@ -9,7 +9,7 @@ use taffrail_home::{
     files,
     withholding::{Pauses, Switch},
 };
-use taffrail_model::{Controls, GetConfig, GetSession, SetControls};
+use taffrail_model::{Controls, GetConfig, GetSession, SessionId, SetControls};
 
 use super::{explain, status::trust_minutes_left};
 use crate::console::Console;
@@ -107,7 +107,7 @@ impl Capture {
 pub struct Check {
     /// A session's id, instead of this project's latest
     #[arg(long)]
-    session: Option<String>,
+    session: Option<SessionId>,
 }
 
 impl Check {
@@ -138,7 +138,7 @@ pub struct Simulate {
     prompt: Option<String>,
     /// Judge it against this session's latest request
     #[arg(long)]
-    session: Option<String>,
+    session: Option<SessionId>,
 }
 
 pub fn json_object(text: &str) -> Result<Value, String> {

@@ -341,9 +341,10 @@ impl Command {
             Self::Health => console.report(&GetHealth {}, text::health),
             Self::Maintain => console.report(&Maintain {}, text::upkeep),
             Self::Derive => console.report(&Derive {}, text::derived),
-            Self::Recalls { session, limit } => {
-                console.report(&ListRecalls { session_id: session, since: None, limit: Some(limit) }, text::recalls)
-            }
+            Self::Recalls { session, limit } => console.report(
+                &ListRecalls { session_id: session.map(Into::into), since: None, limit: Some(limit) },
+                text::recalls,
+            ),
             Self::Layers => console.report(&ListLayers {}, text::layers),
             Self::Show { layer, name } => console.report(&ReadLayer { layer, name }, |it| it.markdown.clone()),
             Self::SetOverview { file } => {

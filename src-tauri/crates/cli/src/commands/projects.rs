@@ -49,7 +49,10 @@ pub enum Command {
 impl Command {
     pub fn run(self, console: &Console) -> Result<()> {
         let or_this = |given: Option<String>| {
-            given.map_or_else(|| console.client.call(&GetSession::default()).map(|status| status.project.id), Ok)
+            given.map_or_else(
+                || console.client.call(&GetSession::default()).map(|status| status.project.id.to_string()),
+                Ok,
+            )
         };
         match self {
             Self::List => console.report(&SurveyProjects {}, survey),
@@ -83,7 +86,8 @@ fn survey(survey: &ProjectSurvey) -> String {
         let holds = format!("{}, {}", count(*memories, "memory", "memories"), count(*orders, "order", "orders"));
         format!("{}  {}  ({holds})\n    {}", project.id, project.name, [&places[..], remotes].concat().join("\n    "))
     };
-    let name = |id: &str| survey.projects.iter().find(|it| it.project.id == id).map_or("", |it| &it.project.name);
+    let name =
+        |id: &str| survey.projects.iter().find(|it| it.project.id.as_str() == id).map_or("", |it| &it.project.name);
     let offer = |MergeOffer { from, into, why }: &MergeOffer| {
         format!(
             "\n\n{} may be the same as {}. {why}\n    taffrail projects merge {from} {into}",

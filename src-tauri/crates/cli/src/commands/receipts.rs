@@ -3,8 +3,8 @@ use std::{collections::BTreeMap, path::PathBuf};
 use anyhow::{Result, bail};
 use clap::{Args, Subcommand};
 use taffrail_model::{
-    self, AcceptProposal, AuditReport, ExportFormat, ExportReceipts, GetReceipt, GetStats, ListReceipts, Severity,
-    Time, Verification, VerifyReceipts, text::count,
+    self, AcceptProposal, AuditReport, ExportFormat, ExportReceipts, GetReceipt, GetStats, ListReceipts, SessionId,
+    Severity, Time, Verification, VerifyReceipts, text::count,
 };
 
 use super::explain;
@@ -32,7 +32,7 @@ pub enum Command {
 pub struct Filter {
     /// Only this session's
     #[arg(long)]
-    session: Option<String>,
+    session: Option<SessionId>,
     /// Only those at least this severe: low, medium, high or critical
     #[arg(long, value_parser = word::<Severity>)]
     severity: Option<Severity>,
@@ -133,7 +133,7 @@ fn describe_chain(chain: &Verification) -> String {
 pub struct Stats {
     /// Only this session
     #[arg(long)]
-    session: Option<String>,
+    session: Option<SessionId>,
     /// Only from this date on
     #[arg(long)]
     since: Option<Time>,

@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::json;
 use taffrail_agents::claude_code::status_line;
 use taffrail_model::{
-    Controls, GetProtection, GetSession, Hold, HoldKind, Protection, Scope, SessionStatus, Time,
+    Controls, GetProtection, GetSession, Hold, HoldKind, Protection, Scope, SessionId, SessionStatus, Time,
     text::{list, visible},
 };
 
@@ -18,7 +18,7 @@ const STATUS_LINE_TIMEOUT: Duration = Duration::from_secs(2);
 pub struct Status {
     /// A session's id, instead of the latest
     #[arg(long)]
-    session: Option<String>,
+    session: Option<SessionId>,
 }
 
 #[derive(Serialize)]
@@ -64,7 +64,7 @@ pub fn line(console: &Console) -> Result<()> {
     let (session_id, folder) = status_line::session_and_folder(io::stdin());
     let client = console.client.passive().scoped(Scope::Folder(folder.unwrap_or_else(|| console.folder.clone())));
     let (sender, reply) = std::sync::mpsc::channel();
-    thread::spawn(move || sender.send(client.call(&GetSession { session_id })).ok());
+    thread::spawn(move || sender.send(client.call(&GetSession { session_id: session_id.map(Into::into) })).ok());
     let text = match reply.recv_timeout(STATUS_LINE_TIMEOUT) {
         _ if console.client.home.off_marker().exists() => "off".to_owned(),
         Ok(Ok(status)) => summary(&status),

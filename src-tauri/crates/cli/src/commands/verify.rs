@@ -92,7 +92,12 @@ fn run_checks(console: &Console, document: &Document, verify: bool) -> Result<Do
         console.say(&describe(&result)).ok();
         results.push(result);
     }
-    Ok(console.client.call(&RecordChecks { id: document.id.clone(), results, verify, session_id: session_id() })?)
+    Ok(console.client.call(&RecordChecks {
+        id: document.id.clone(),
+        results,
+        verify,
+        session_id: session_id().map(Into::into),
+    })?)
 }
 
 fn describe(result: &CheckResult) -> String {

@@ -54,7 +54,7 @@ impl BackupService {
     }
 
     fn write_backup(&self, output: &Path) -> Result<BackupReport> {
-        let projects: Vec<String> = self.projects.all()?.into_iter().map(|project| project.id).collect();
+        let projects: Vec<String> = self.projects.all()?.into_iter().map(|project| project.id.to_string()).collect();
         let bytes = crate::archive::write(self.home.root(), projects.clone(), &self.home.run(), output)?;
         Ok(BackupReport { path: output.to_owned(), projects: projects.len(), bytes, ..BackupReport::default() })
     }

@@ -9,7 +9,7 @@ use std::{
 
 use anyhow::{Context, Result};
 use taffrail_home::{Home, files};
-use taffrail_model::{BackupReport, Project, RestoreBackup, Scope, Time};
+use taffrail_model::{BackupReport, Project, ProjectId, RestoreBackup, Scope, Time};
 
 use super::BackupService;
 use crate::{
@@ -68,7 +68,9 @@ impl BackupService {
         let (folder, before) = (self.home.restoring(), self.settings.policy().config());
         let projects = Manifest::read(&folder)?.projects;
         for store in projects.iter().map(String::as_str).chain([USER]) {
-            self.projects.stores(store).while_closed(|live| replace_files(&folder.join(folder_of(store)), live))?;
+            self.projects
+                .stores(&store.into())
+                .while_closed(|live| replace_files(&folder.join(folder_of(store)), live))?;
         }
         self.restore_projects(&folder.join("state.db"))?;
         taffrail_home::withholding::merge(&Home::at(&folder), &self.home)?;
@@ -77,13 +79,13 @@ impl BackupService {
         }
         self.settings.reload();
         let mut notes: Vec<String> = weakening(&before, &self.settings.policy().config()).into_iter().collect();
-        for (ours, theirs) in serde_json::from_slice::<Vec<(Project, String)>>(&fs::read(folder.join(TWINS))?)? {
+        for (ours, theirs) in serde_json::from_slice::<Vec<(Project, ProjectId)>>(&fs::read(folder.join(TWINS))?)? {
             if self.state.lock().get::<Project>(Table::Projects, &ours.id)?.is_some() {
                 self.project_admin.merge(&ours.id, &theirs)?;
             }
             notes.push(format!("What this machine knew of {} was merged with the backup's.", ours.name));
         }
-        projects.iter().try_for_each(|id| self.projects.publish(id))?;
+        projects.iter().try_for_each(|id| self.projects.publish(&id.as_str().into()))?;
         self.projects.forget_folders();
         // The backup may be an older version's.
         files::ignore_missing(fs::remove_file(self.home.masking_marker()))?;
@@ -112,7 +114,7 @@ impl BackupService {
 }
 
 /// Each project here that the backup has under another id, with that id.
-fn twins(ours: &State, theirs: &State) -> Result<Vec<(Project, String)>> {
+fn twins(ours: &State, theirs: &State) -> Result<Vec<(Project, ProjectId)>> {
     let (all, mut twins) = (|state: &State| state.select::<Project>(Table::Projects, "", []), vec![]);
     let saved = all(theirs)?;
     for project in all(ours)?.into_iter().filter(|project| saved.iter().all(|it| it.id != project.id)) {

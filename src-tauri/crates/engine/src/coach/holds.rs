@@ -3,17 +3,17 @@
 use anyhow::{Result, bail};
 use taffrail_coach::emergency;
 use taffrail_config::GuardMode;
-use taffrail_model::{Controls, Halt, Hold, HoldKind, Origin, Release, RuleName, Scope};
+use taffrail_model::{Controls, Halt, Hold, HoldKind, Origin, Release, RuleName, Scope, SessionId};
 
 use super::{CoachService, Objection, outside_hooks};
 use crate::{projects::Site, sessions::Session};
 
 impl CoachService {
-    pub(super) fn is_held(&self, session_id: &str, kind: HoldKind) -> bool {
-        self.settings.policy().controls.holds.iter().any(|hold| hold.session_id == session_id && hold.kind == kind)
+    pub(super) fn is_held(&self, session_id: &SessionId, kind: HoldKind) -> bool {
+        self.settings.policy().controls.holds.iter().any(|hold| hold.session_id == *session_id && hold.kind == kind)
     }
 
-    pub(super) fn set_hold(&self, session_id: &str, kind: HoldKind, is_held: bool) -> Result<()> {
+    pub(super) fn set_hold(&self, session_id: &SessionId, kind: HoldKind, is_held: bool) -> Result<()> {
         let hold = Hold { session_id: session_id.to_owned(), kind };
         self.settings
             .change_controls(|controls| match (controls.holds.contains(&hold), is_held) {
@@ -42,7 +42,7 @@ impl CoachService {
         self.record_objection(origin, site, objection)
     }
 
-    fn sessions_meant(&self, id: Option<String>) -> Result<Vec<Session>> {
+    fn sessions_meant(&self, id: Option<SessionId>) -> Result<Vec<Session>> {
         match id.map(|id| self.sessions.get(&id)).transpose()? {
             Some(session) if session.project_id.is_empty() => bail!("there is no session {}", session.id),
             Some(session) => Ok(vec![session]),

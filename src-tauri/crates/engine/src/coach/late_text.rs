@@ -1,10 +1,10 @@
-//! In a terminal, the host reports a message's text at the same moment as the tool call that follows it, and often
+//! In a terminal, the agent reports a message's text at the same moment as the tool call that follows it, and often
 //! a little later. An edit whose fate hangs on that text waits for it.
 
 use std::{sync::Arc, time::Duration};
 
 use anyhow::Result;
-use taffrail_model::{CheckCall, HoldKind, Reach, Severity};
+use taffrail_model::{CheckCall, HoldKind, Reach, SessionId, Severity};
 use tokio::time::{Instant, timeout_at};
 
 use super::CoachService;
@@ -32,7 +32,7 @@ impl CoachService {
         }
     }
 
-    fn hangs_on_text(&self, session_id: &str) -> Result<bool> {
+    fn hangs_on_text(&self, session_id: &SessionId) -> Result<bool> {
         let conduct = self.sessions.get(session_id)?.conduct;
         if !conduct.is_listening() {
             return Ok(false);

@@ -12,8 +12,8 @@ use anyhow::Result;
 use taffrail_config::GuardMode;
 use taffrail_guard::check;
 use taffrail_model::{
-    Decided, Decider, Decision, Document, Effect, Finding, Origin, Outcome, Receipt, RuleName, Severity, Time,
-    ToolCall, new_id, text::clip,
+    Decided, Decider, Decision, Document, Effect, Finding, Origin, Outcome, Receipt, RuleName, SessionId, Severity,
+    Time, ToolCall, new_id, text::clip,
 };
 
 use crate::{
@@ -75,7 +75,12 @@ impl CoachService {
     }
 
     /// A failing check refuses `verified` whatever the guard's mode, since the status would be untrue.
-    pub fn record_refused_verification(&self, site: &Site, session_id: Option<&str>, ticket: &Document) -> Result<()> {
+    pub fn record_refused_verification(
+        &self,
+        site: &Site,
+        session_id: Option<&SessionId>,
+        ticket: &Document,
+    ) -> Result<()> {
         let gaps: Vec<&str> = ticket.results.iter().filter(|it| !it.passed).map(|it| it.gap.as_str()).collect();
         let objection = Objection {
             rule: RuleName::VERIFY,
@@ -85,11 +90,11 @@ impl CoachService {
             reason: &clip(&gaps.join(" "), 500),
             mode: GuardMode::Block,
         };
-        self.record_objection(&outside_hooks(session_id.unwrap_or_default()), site, objection)
+        self.record_objection(&outside_hooks(&session_id.cloned().unwrap_or_default()), site, objection)
     }
 }
 
 /// For what a command or the app did to a session.
-fn outside_hooks(session_id: &str) -> Origin {
+fn outside_hooks(session_id: &SessionId) -> Origin {
     Origin { id: new_id(), at: Time::now(), session_id: session_id.to_owned(), ..Origin::default() }
 }

@@ -79,7 +79,7 @@ impl MaskingService {
         if mask_state(&self.state.lock())? {
             drop_copies(self.home.root())?;
         }
-        for id in self.projects.all()?.into_iter().map(|project| project.id).chain([USER.to_owned()]) {
+        for id in self.projects.all()?.into_iter().map(|project| project.id).chain([USER.into()]) {
             let stores = self.projects.stores(&id);
             let in_memory = stores.folder.join("memory.db").exists() && stores.memory()?.mask_again()?;
             let in_ledger = stores.folder.join("ledger.db").exists() && stores.ledger()?.mask_again()? > 0;

@@ -21,7 +21,7 @@ use crate::{
     approvals::ApprovalService,
     board::StatusBoard,
     memory::{RepositoryService, SearchService},
-    projects::{ProjectService, Site, USER},
+    projects::{ProjectService, Site},
     sessions::SessionService,
     state::State,
     undo::CheckpointService,
@@ -63,7 +63,7 @@ impl EraseService {
         let mut projects = self.projects.all()?;
         let other_projects = projects.len() - 1;
         projects.retain(|project| is_everywhere || project.id == site.project.id);
-        erasure.in_store(&*self.projects.stores(USER).memory()?)?;
+        erasure.in_store(&*self.projects.user_stores().memory()?)?;
         for project in &projects {
             let site = if project.id == site.project.id {
                 site.clone()
@@ -76,7 +76,7 @@ impl EraseService {
         }
         let ids = self.projects.ids_of(&site.project.id)?;
         self.copies.erase_in_copies(&mut erasure, (!is_everywhere).then_some(&ids))?;
-        self.search.align_vectors(&self.projects.stores(USER), None)?;
+        self.search.align_vectors(&self.projects.user_stores(), None)?;
         self.board.changed();
 
         let mut purged = erasure.report;
@@ -138,8 +138,9 @@ impl EraseService {
             let ids = self
                 .state
                 .lock()
-                .texts("SELECT id FROM sessions WHERE body ->> 'project_id' = ?", [&site.project.id])?;
-            ids.iter().try_for_each(|id| self.sessions.change(id, |session| drop(session.take_words())))?;
+                .texts("SELECT id FROM sessions WHERE body ->> 'project_id' = ?", [site.project.id.as_str()])?;
+            ids.into_iter()
+                .try_for_each(|id| self.sessions.change(&id.into(), |session| drop(session.take_words())))?;
             taffrail_sqlite::scrub(&self.state.lock().db)?;
             self.projects.ids_of(&site.project.id)?.iter().try_for_each(|id| self.copies.clear_copies(id, &request))?;
         }

@@ -1,4 +1,4 @@
-//! What really became of each call, as the host's later events tell it.
+//! What really became of each call, as the agent's later events tell it.
 
 use std::{
     path::{Path, PathBuf},
@@ -56,7 +56,7 @@ impl OutcomeService {
         let began_in = began_in.and_then(|open| self.projects.site(&Scope::Project(open.project_id.clone())).ok());
         let site = began_in.as_ref().unwrap_or(site);
         let receipt = site.stores.ledger()?.for_call(&origin.session_id, &call.tool_use_id)?;
-        // An edited call has a receipt of its own, and the same id at the host as the call that was asked about.
+        // An edited call has a receipt of its own, and the same id at the agent as the call that was asked about.
         self.approvals.withdraw(|it| {
             let asked = &it.approval.receipt;
             let is_this_call = if asked.tool_use_id.is_empty() {

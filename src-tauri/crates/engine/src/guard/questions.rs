@@ -104,7 +104,7 @@ impl QuestionService {
         self.await_answer(AwaitAnswer { id }, delivery).await
     }
 
-    /// The host's prompt names no call, so it is matched to its receipt by what it would run.
+    /// The agent's prompt names no call, so it is matched to its receipt by what it would run.
     fn post_dialog(&self, HostPrompt { origin, call }: &HostPrompt) -> Result<String> {
         let site = self.projects.site_at(&origin.project_folder)?;
         let _turn = site.stores.dialogs.lock();
@@ -202,7 +202,7 @@ impl QuestionService {
         open_calls.iter().any(|open| open.receipt_id == receipt.id && open.watch != Watch::None)
     }
 
-    /// An attended call may already be running, since the host does not report a Yes in the terminal.
+    /// An attended call may already be running, since the agent does not report a Yes in the terminal.
     pub(super) fn refresh_checkpoint(&self, approval: &Approval) -> Result<()> {
         let receipt = &approval.receipt;
         if !self.is_watched(receipt) {

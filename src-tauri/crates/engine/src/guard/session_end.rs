@@ -3,13 +3,13 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use taffrail_model::Time;
+use taffrail_model::{SessionId, Time};
 use taffrail_undo::Closing;
 
 use super::OutcomeService;
 use crate::sessions::{OpenCall, Session, Watch};
 
-/// A session that has said nothing for this long is over, if its host's process is not known.
+/// A session that has said nothing for this long is over, if its agent's process is not known.
 const SILENCE: Duration = Duration::from_secs(30 * 60);
 
 #[cfg(unix)]
@@ -33,7 +33,7 @@ impl Session {
 
 impl OutcomeService {
     /// Nothing that the user or the agent said in it is kept here, and nothing holds it any longer.
-    pub fn end_session(&self, id: &str) -> Result<()> {
+    pub fn end_session(&self, id: &SessionId) -> Result<()> {
         let open_calls = self.sessions.change(id, |session| {
             session.take_words();
             (session.is_live, session.is_withheld) = (false, false);
@@ -44,7 +44,7 @@ impl OutcomeService {
         self.settings
             .change_controls(|controls| {
                 controls.check_next.retain(|known| known != id);
-                controls.holds.retain(|hold| hold.session_id != id);
+                controls.holds.retain(|hold| hold.session_id != *id);
             })
             .map(drop)
     }

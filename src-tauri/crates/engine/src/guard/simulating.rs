@@ -90,7 +90,7 @@ impl SimulationService {
             .list(&ListReceipts { limit: Some(REPLAYED_RECEIPTS), ..ListReceipts::default() })?;
         let mut report = ReplayReport { replayed: receipts.len(), ..ReplayReport::default() };
         // Both sides are routed afresh, so that the difference is the change's alone.
-        for receipt in receipts.into_iter().filter(|receipt| receipt.session_id != UNDO_SESSION) {
+        for receipt in receipts.into_iter().filter(|receipt| receipt.session_id.as_str() != UNDO_SESSION) {
             let (was, route) = (reroute(&receipt, &before), reroute(&receipt, &after));
             let list = match (was == Route::HumanReview, route == Route::HumanReview) {
                 (false, true) => &mut report.asked_more,

@@ -11,7 +11,7 @@ use taffrail_memory::{
     improve::{Brief, Chore},
     search::{Bar, Query},
 };
-use taffrail_model::{Derive, Derived, Memory, MemoryFilter, MemoryScope, Scope, Strictness};
+use taffrail_model::{Derive, Derived, Memory, MemoryFilter, MemoryScope, ProjectId, Scope, Strictness};
 use tokio::runtime::Handle;
 
 use super::SearchService;
@@ -51,7 +51,7 @@ impl LlmService {
     }
 
     /// Does one chore and queues itself again, so that projects take turns.
-    pub fn improve(&self, project: &str) -> Result<()> {
+    pub fn improve(&self, project: &ProjectId) -> Result<()> {
         let site = self.projects.site(&Scope::Project(project.to_owned())).ok();
         let Some(site) = site.filter(|site| site.config.llm.improves_memory() && !site.is_excluded()) else {
             self.board.report("llm", None);

@@ -26,7 +26,7 @@ use crate::{
     board::StatusBoard,
     jobs::{Job, JobQueue},
     models::ModelService,
-    projects::{ProjectService, Site, Stores, USER},
+    projects::{ProjectService, Site, Stores},
 };
 
 pub(crate) use self::{
@@ -50,7 +50,7 @@ pub(crate) struct SearchService {
 impl SearchService {
     /// The project's store, then the user's, or only the one that is asked for.
     pub fn memory_stores(&self, site: &Site, only: Option<MemoryScope>) -> Vec<Arc<Stores>> {
-        let both = [(MemoryScope::Project, site.stores.clone()), (MemoryScope::User, self.projects.stores(USER))];
+        let both = [(MemoryScope::Project, site.stores.clone()), (MemoryScope::User, self.projects.user_stores())];
         both.into_iter().filter(|(scope, _)| only.is_none_or(|only| only == *scope)).map(|(_, stores)| stores).collect()
     }
 
@@ -118,7 +118,7 @@ impl SearchService {
     /// What the user stored for every project is lasting by its nature.
     pub(super) fn profile_at(&self, site: &Site, size: usize) -> Result<Profile> {
         let mut profile = site.stores.memory()?.profile(size)?;
-        let everywhere = self.projects.stores(crate::projects::USER).memory()?.profile(size / 2)?;
+        let everywhere = self.projects.user_stores().memory()?.profile(size / 2)?;
         profile.lasting.splice(..0, everywhere.lasting.into_iter().chain(everywhere.recent));
         self.mark_stale(site, profile.lasting.iter_mut().chain(&mut profile.recent))?;
         Ok(profile)

@@ -18,7 +18,7 @@ use taffrail_workflow::Foreign;
 use super::{RepositoryService, SearchService};
 use crate::{
     output::check_output,
-    projects::{ProjectService, Site, USER},
+    projects::{ProjectService, Site},
     settings::SettingsService,
 };
 
@@ -84,7 +84,7 @@ impl TransferService {
     }
 
     fn take_rest(&self, site: &Site, rest: &mut Rest, report: &mut ImportReport) -> Result<()> {
-        self.projects.stores(USER).memory()?.import(&mut rest.user, report)?;
+        self.projects.user_stores().memory()?.import(&mut rest.user, report)?;
         if !rest.documents.is_empty() {
             let adopted = site.desk().adopt(&rest.documents, report.dry_run)?;
             report.documents += adopted.added;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use taffrail_home::Home;
-use taffrail_model::{Maintain, Scope, Time, Upkeep};
+use taffrail_model::{Maintain, ProjectId, Scope, Time, Upkeep};
 
 use super::SearchService;
 use crate::{
@@ -29,8 +29,8 @@ pub(crate) struct UpkeepService {
 
 impl UpkeepService {
     /// Embeds a few passages and queues itself again, so that stores take turns.
-    pub fn embed_some(&self, store: &str) -> Result<()> {
-        let exists = store == USER || self.home.project(store).exists();
+    pub fn embed_some(&self, store: &ProjectId) -> Result<()> {
+        let exists = store.as_str() == USER || self.home.project(store).exists();
         let Some(embedder) = self.models.embedder().filter(|_| exists) else { return Ok(()) };
         let stores = self.projects.stores(store);
         stores.memory()?.use_embedder(embedder.name())?;
@@ -45,7 +45,7 @@ impl UpkeepService {
     }
 
     /// Runs after a session, at most four times a day.
-    pub fn upkeep(&self, project: &str) -> Result<()> {
+    pub fn upkeep(&self, project: &ProjectId) -> Result<()> {
         let Ok(site) = self.projects.site(&Scope::Project(project.to_owned())) else { return Ok(()) };
         let is_due = self.clock.watch() && site.stores.memory()?.is_upkeep_due()?;
         if is_due { self.tidy(&site).map(drop) } else { Ok(()) }
@@ -61,7 +61,7 @@ impl UpkeepService {
             site.stores.ledger()?.prune(Time::now() - Time::DAY * retention)?;
         }
         self.retention.trim_checkpoints()?;
-        self.projects.stores(USER).memory()?.upkeep(Time::now())?;
+        self.projects.user_stores().memory()?.upkeep(Time::now())?;
         let done = site.stores.memory()?.upkeep(Time::now())?;
         self.search.align_vectors(&site.stores, None).map(|()| done)
     }

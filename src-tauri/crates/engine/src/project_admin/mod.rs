@@ -12,7 +12,7 @@ use taffrail_home::{
     withholding::Withholding,
 };
 use taffrail_model::{
-    DiscardDemo, Done, LinkProject, MergeProjects, Project, RemoveProject, RenameProject, Scope,
+    DiscardDemo, Done, LinkProject, MergeProjects, Project, ProjectId, RemoveProject, RenameProject, Scope,
     text::{list, one_line},
 };
 use taffrail_probe::Checkout;
@@ -48,13 +48,13 @@ impl ProjectAdminService {
         let (all, lower) = (self.projects.all()?, wanted.trim().to_lowercase());
         let is_id = |project: &&Project| lower.len() >= SHORTEST_ID && project.id.starts_with(&lower);
         let named: Vec<&Project> = all.iter().filter(|it| is_id(it) || it.name.to_lowercase() == lower).collect();
-        let named = all.iter().find(|it| it.id == lower).map_or(named, |exact| vec![exact]);
+        let named = all.iter().find(|it| it.id.as_str() == lower).map_or(named, |exact| vec![exact]);
         match named[..] {
             [only] => Ok(only.clone()),
             [] => bail!("there is no project {wanted}; see `taffrail projects list`"),
             _ => bail!(
                 "more than one project is {wanted}; give its id: {}",
-                list(&named.iter().map(|it| &it.id).collect::<Vec<_>>(), 10)
+                list(&named.iter().map(|it| it.id.as_str()).collect::<Vec<_>>(), 10)
             ),
         }
     }
@@ -83,7 +83,7 @@ impl ProjectAdminService {
             files::write_atomically(&self.home.project_marker(&checkout.root), "")?;
         }
         // Any command in a new folder makes a project of it.
-        if let Some(earlier) = earlier.filter(|id| *id != project.id)
+        if let Some(earlier) = earlier.map(ProjectId::from).filter(|id| *id != project.id)
             && self.state.lock().keys(&earlier, "path")?.is_empty()
             && self.is_blank(&earlier)?
         {
@@ -92,7 +92,7 @@ impl ProjectAdminService {
         self.projects_changed(&project.id).map(|()| project)
     }
 
-    pub(super) fn is_blank(&self, id: &str) -> Result<bool> {
+    pub(super) fn is_blank(&self, id: &ProjectId) -> Result<bool> {
         let stores = self.projects.stores(id);
         let has_memory = stores.folder.join("memory.db").exists() && !stores.memory()?.is_empty()?;
         Ok(!has_memory && self.projects.policy_of(id)? == Default::default())
@@ -107,7 +107,7 @@ impl ProjectAdminService {
     }
 
     /// Each step can be repeated and the source goes last, so a merge that was cut off is finished by another.
-    pub fn merge(&self, from: &str, into: &str) -> Result<()> {
+    pub fn merge(&self, from: &ProjectId, into: &ProjectId) -> Result<()> {
         let (source, target, scratch) =
             (self.projects.stores(from), self.projects.stores(into), tempfile::tempdir_in(self.home.run())?);
         target.ledger()?.absorb(&*source.ledger()?)?;
@@ -130,10 +130,10 @@ impl ProjectAdminService {
             Ok(())
         })?;
         let state = self.state.lock();
-        state.execute("UPDATE project_keys SET project_id = ?2 WHERE project_id = ?1", [from, into])?;
+        state.execute("UPDATE project_keys SET project_id = ?2 WHERE project_id = ?1", [from.as_str(), into])?;
         state.execute(
             "UPDATE sessions SET body = replace(body, ?1, ?2) WHERE body ->> 'project_id' = ?1",
-            [from, into],
+            [from.as_str(), into],
         )?;
         state.claim(into, "merged", from)?;
         drop(state);
@@ -160,8 +160,8 @@ impl ProjectAdminService {
         self.delete(&id).map(|()| Done {})
     }
 
-    fn delete(&self, id: &str) -> Result<()> {
-        self.approvals.withdraw(|pending| pending.approval.project.id == id)?;
+    fn delete(&self, id: &ProjectId) -> Result<()> {
+        self.approvals.withdraw(|pending| pending.approval.project.id == *id)?;
         let stores = self.projects.stores(id);
         stores.without_history(|_| stores.while_closed(|folder| files::ignore_missing(fs::remove_dir_all(folder))))?;
         let state = self.state.lock();
@@ -176,7 +176,7 @@ impl ProjectAdminService {
         Ok(())
     }
 
-    fn projects_changed(&self, id: &str) -> Result<()> {
+    fn projects_changed(&self, id: &ProjectId) -> Result<()> {
         self.projects.forget_folders();
         self.board.changed();
         self.projects.publish(id)

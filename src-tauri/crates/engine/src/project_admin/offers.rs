@@ -106,8 +106,10 @@ impl ProjectAdminService {
     pub fn offer_merge(&self, origin: &Origin, site: &Site) -> Result<()> {
         let (all, id) = (self.candidates()?, &site.project.id);
         let told = self.state.lock().keys(id, "offered")?;
-        for MergeOffer { from, why, .. } in
-            self.offers(&all, |into| into.project.id == *id).into_iter().filter(|it| !told.contains(&it.from))
+        for MergeOffer { from, why, .. } in self
+            .offers(&all, |into| into.project.id == *id)
+            .into_iter()
+            .filter(|it| !told.contains(&it.from.to_string()))
         {
             self.state.lock().claim(id, "offered", &from)?;
             let name =

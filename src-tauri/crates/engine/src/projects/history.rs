@@ -6,6 +6,7 @@ use std::{
 };
 
 use anyhow::Result;
+use taffrail_model::SessionId;
 use taffrail_probe::Job;
 use taffrail_undo::{Closing, History};
 
@@ -48,7 +49,7 @@ impl Observer {
 
 pub(crate) struct Followed {
     pub receipt_id: String,
-    pub session_id: String,
+    pub session_id: SessionId,
     pub since: Instant,
     pub job: Job,
 }
@@ -71,7 +72,7 @@ impl Observer {
         self.followed.iter().map(|followed| &followed.job).collect()
     }
 
-    /// Whether the call's end will be seen without the host's help.
+    /// Whether the call's end will be seen without the agent's help.
     pub fn has_processes(&self, receipt_id: &str) -> bool {
         self.followed.iter().any(|followed| followed.receipt_id == receipt_id && followed.job.is_found())
     }

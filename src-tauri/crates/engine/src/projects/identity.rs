@@ -104,7 +104,7 @@ pub(crate) fn resolve(state: &State, evidence: &Evidence) -> Result<Found> {
     };
     let name = stored.as_ref().map(|project| project.name.clone()).filter(|name| !is_folders_name(name));
     let name = name.or(sighting.chosen.clone()).unwrap_or_else(|| name_of(&sighting.main_root));
-    let project = Project { id, name, folder: sighting.main_root.clone(), last_seen: Time::now() };
+    let project = Project { id: id.into(), name, folder: sighting.main_root.clone(), last_seen: Time::now() };
     let noted = note(state, &project, evidence, moved_from.as_deref());
     // On a full disk, a known project can still be read.
     if stored.is_none() {

@@ -21,7 +21,7 @@ use anyhow::{Context, Result, bail};
 use parking_lot::Mutex;
 use taffrail_config::ProjectPolicy;
 use taffrail_home::{Home, files};
-use taffrail_model::{Done, Introduce, ListProjects, Project, Projects, Scope, Time};
+use taffrail_model::{Done, Introduce, ListProjects, Project, ProjectId, Projects, Scope, Time};
 use taffrail_probe::Checkout;
 
 use self::evidence::{Evidence, Sighting};
@@ -48,9 +48,9 @@ pub(crate) struct ProjectService {
     pub state: Arc<Mutex<State>>,
     pub board: Arc<StatusBoard>,
     pub settings: Arc<SettingsService>,
-    pub stores: Mutex<HashMap<String, Arc<Stores>>>,
+    pub stores: Mutex<HashMap<ProjectId, Arc<Stores>>>,
     /// By main checkout: what was seen of it when its project was last worked out, and that project.
-    pub known: Mutex<HashMap<PathBuf, (Sighting, String)>>,
+    pub known: Mutex<HashMap<PathBuf, (Sighting, ProjectId)>>,
     /// Held by whatever copies, replaces or erases whole stores. No hook waits for it.
     pub maintenance: Mutex<()>,
 }
@@ -74,17 +74,21 @@ impl ProjectService {
     }
 
     /// Forgets a project that has been deleted.
-    pub fn close(&self, id: &str) {
+    pub fn close(&self, id: &ProjectId) {
         self.stores.lock().remove(id);
         self.forget_folders();
     }
 
-    pub fn stores(&self, id: &str) -> Arc<Stores> {
+    pub fn stores(&self, id: &ProjectId) -> Arc<Stores> {
         let open = || {
-            let folder = if id == USER { self.home.user_store() } else { self.home.project(id) };
+            let folder = if id.as_str() == USER { self.home.user_store() } else { self.home.project(id) };
             Arc::new(Stores::new(id, folder))
         };
         self.stores.lock().entry(id.to_owned()).or_insert_with(open).clone()
+    }
+
+    pub fn user_stores(&self) -> Arc<Stores> {
+        self.stores(&USER.into())
     }
 
     pub fn site(&self, scope: &Scope) -> Result<Site> {
@@ -148,7 +152,7 @@ impl ProjectService {
     }
 
     /// For the hook, and in case the state is lost.
-    pub fn publish(&self, id: &str) -> Result<()> {
+    pub fn publish(&self, id: &ProjectId) -> Result<()> {
         let state = self.state.lock();
         state.publish_policy(&self.home, id, &state.get(Table::ProjectPolicies, id)?.unwrap_or_default())?;
         index::save(&self.home, &state)
@@ -167,8 +171,8 @@ impl ProjectService {
     }
 
     /// Its id, and those of the projects that were merged into it, under which older copies still have them.
-    pub fn ids_of(&self, id: &str) -> Result<Vec<String>> {
-        Ok([vec![id.to_owned()], self.state.lock().keys(id, "merged")?].concat())
+    pub fn ids_of(&self, id: &ProjectId) -> Result<Vec<String>> {
+        Ok([vec![id.to_string()], self.state.lock().keys(id, "merged")?].concat())
     }
 
     pub fn all(&self) -> Result<Vec<Project>> {
@@ -179,14 +183,14 @@ impl ProjectService {
         Ok(Projects { projects: self.all()? })
     }
 
-    pub fn policy_of(&self, project_id: &str) -> Result<ProjectPolicy> {
+    pub fn policy_of(&self, project_id: &ProjectId) -> Result<ProjectPolicy> {
         Ok(self.state.lock().get(Table::ProjectPolicies, project_id)?.unwrap_or_default())
     }
 
     /// Stores the change, and publishes the result for every checkout of the project.
     pub fn change_policy(
         &self,
-        project_id: &str,
+        project_id: &ProjectId,
         change: impl FnOnce(&mut ProjectPolicy) -> Result<()>,
     ) -> Result<ProjectPolicy> {
         let state = self.state.lock();

@@ -5,13 +5,14 @@ use std::{fs, path::Path};
 use anyhow::Result;
 use serde_json::{Map, json};
 use taffrail_home::files;
+use taffrail_model::ProjectId;
 use taffrail_probe::Checkout;
 use taffrail_undo::History;
 
 use super::{ProjectService, evidence::mark};
 
 impl ProjectService {
-    pub(super) fn follow_move(&self, id: &str, from: &Path, checkout: &Checkout) -> Result<()> {
+    pub(super) fn follow_move(&self, id: &ProjectId, from: &Path, checkout: &Checkout) -> Result<()> {
         let to = checkout.main_root();
         files::ignore_missing(fs::remove_file(self.home.project_policy(from)))?;
         files::ignore_missing(fs::rename(self.home.project_marker(from), self.home.project_marker(&to)))?;
@@ -19,7 +20,7 @@ impl ProjectService {
     }
 
     /// A linked worktree is known by its own git folder, which stays when `git worktree move` moves it.
-    pub(super) fn follow_worktree(&self, id: &str, checkout: &Checkout) -> Result<()> {
+    pub(super) fn follow_worktree(&self, id: &ProjectId, checkout: &Checkout) -> Result<()> {
         let is_linked = checkout.root != checkout.main_root();
         let Some(mark) = checkout.git_folder.as_deref().filter(|_| is_linked).and_then(mark) else { return Ok(()) };
         let here = format!("{mark} {}", checkout.root.display());
@@ -46,7 +47,7 @@ impl ProjectService {
         Ok(false)
     }
 
-    fn relocate(&self, id: &str, from: &Path, to: &Path) -> Result<()> {
+    fn relocate(&self, id: &ProjectId, from: &Path, to: &Path) -> Result<()> {
         let stores = self.stores(id);
         self.carry_settings(from, to)?;
         stores.memory()?.relocate(from, to)?;

@@ -6,13 +6,13 @@ use anyhow::Result;
 use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
 use taffrail_ledger::Ledger;
 use taffrail_memory::Store;
-use taffrail_model::MemoryScope;
+use taffrail_model::{MemoryScope, ProjectId};
 
 use super::{Observer, USER};
 
 /// A project's stores, each opened when first needed.
 pub(crate) struct Stores {
-    pub id: String,
+    pub id: ProjectId,
     pub folder: PathBuf,
     memory: Mutex<Option<Store>>,
     ledger: Mutex<Option<Ledger>>,
@@ -28,13 +28,13 @@ fn opened<T>(slot: &Mutex<Option<T>>, open: impl FnOnce() -> Result<T>) -> Resul
 }
 
 impl Stores {
-    pub(super) fn new(id: &str, folder: PathBuf) -> Self {
+    pub(super) fn new(id: &ProjectId, folder: PathBuf) -> Self {
         let (memory, ledger, observer, dialogs) = Default::default();
         Self { id: id.to_owned(), folder, memory, ledger, observer, dialogs }
     }
 
     pub fn memory(&self) -> Result<MappedMutexGuard<'_, Store>> {
-        let scope = if self.id == USER { MemoryScope::User } else { MemoryScope::Project };
+        let scope = if self.id.as_str() == USER { MemoryScope::User } else { MemoryScope::Project };
         opened(&self.memory, || Ok(Store::open(&self.folder, scope)?))
     }
 

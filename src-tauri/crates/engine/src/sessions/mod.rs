@@ -7,7 +7,7 @@ use std::{collections::HashMap, fs, io, path::Path, sync::Arc};
 use anyhow::Result;
 use parking_lot::Mutex;
 use taffrail_home::{Home, files};
-use taffrail_model::{ListSessions, Origin, Scope, SessionSummary, Sessions, text::one_line};
+use taffrail_model::{ListSessions, Origin, ProjectId, Scope, SessionId, SessionSummary, Sessions, text::one_line};
 
 use crate::{
     projects::{ProjectService, Site},
@@ -30,7 +30,7 @@ pub(crate) struct SessionService {
     pub state: Arc<Mutex<State>>,
     pub projects: Arc<ProjectService>,
     /// The words of withheld turns, by session. They end with the process.
-    pub withheld: Mutex<HashMap<String, Words>>,
+    pub withheld: Mutex<HashMap<SessionId, Words>>,
 }
 
 impl SessionService {
@@ -44,11 +44,11 @@ impl SessionService {
         })
     }
 
-    pub fn get(&self, id: &str) -> Result<Session> {
+    pub fn get(&self, id: &SessionId) -> Result<Session> {
         self.read(&self.state.lock(), id)
     }
 
-    fn read(&self, state: &State, id: &str) -> Result<Session> {
+    fn read(&self, state: &State, id: &SessionId) -> Result<Session> {
         let mut session =
             state.get(Table::Sessions, id)?.unwrap_or_else(|| Session { id: id.to_owned(), ..Session::default() });
         if let Some(words) = self.withheld.lock().get(id) {
@@ -67,7 +67,7 @@ impl SessionService {
         state.put(Table::Sessions, &session.id, &session)
     }
 
-    pub fn change<T>(&self, id: &str, change: impl FnOnce(&mut Session) -> T) -> Result<T> {
+    pub fn change<T>(&self, id: &SessionId, change: impl FnOnce(&mut Session) -> T) -> Result<T> {
         let state = self.state.lock();
         let before = self.read(&state, id)?;
         let mut session = before.clone();
@@ -84,9 +84,9 @@ impl SessionService {
         Ok(result)
     }
 
-    pub fn latest(&self, project_id: &str) -> Result<Option<Session>> {
+    pub fn latest(&self, project_id: &ProjectId) -> Result<Option<Session>> {
         let latest = "WHERE body ->> 'project_id' = ? ORDER BY last_seen DESC LIMIT 1";
-        Ok(self.state.lock().select(Table::Sessions, latest, [project_id])?.pop())
+        Ok(self.state.lock().select(Table::Sessions, latest, [project_id.as_str()])?.pop())
     }
 
     pub fn live(&self) -> Result<Vec<Session>> {
@@ -100,7 +100,7 @@ impl SessionService {
     pub fn list(&self, scope: &Scope, _: ListSessions) -> Result<Sessions> {
         let site = self.projects.site(scope)?;
         let newest = "WHERE body ->> 'project_id' = ? ORDER BY last_seen DESC LIMIT 200";
-        let sessions: Vec<Session> = self.state.lock().select(Table::Sessions, newest, [&site.project.id])?;
+        let sessions: Vec<Session> = self.state.lock().select(Table::Sessions, newest, [site.project.id.as_str()])?;
         let summarise = |Session { id, last_seen, is_live, conduct, .. }| {
             let title = one_line(&site.stores.memory()?.opening(&id)?);
             Ok(SessionSummary { id, title, last_seen, is_live, pressure: conduct.pressure.level() })

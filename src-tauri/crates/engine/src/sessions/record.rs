@@ -4,15 +4,15 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 use taffrail_coach::{pressure::Pressure, sycophancy::Step};
-use taffrail_model::{Receipt, Time};
+use taffrail_model::{ProjectId, Receipt, SessionId, Time};
 
 use crate::projects::Site;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Session {
-    pub id: String,
-    pub project_id: String,
+    pub id: SessionId,
+    pub project_id: ProjectId,
     pub is_live: bool,
     pub last_seen: Time,
     pub host_pid: Option<u32>,
@@ -52,7 +52,7 @@ pub(crate) struct OpenCall {
     pub receipt_id: String,
     pub tool_use_id: String,
     /// A call can remove the very folder by which its project would be found.
-    pub project_id: String,
+    pub project_id: ProjectId,
     pub fingerprint: String,
     pub agent_id: Option<String>,
     pub watch: Watch,

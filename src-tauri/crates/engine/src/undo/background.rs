@@ -1,4 +1,4 @@
-//! Commands that go on after the host has reported them as finished.
+//! Commands that go on after the agent has reported them as finished.
 
 use std::{
     sync::Arc,
@@ -7,7 +7,7 @@ use std::{
 };
 
 use anyhow::Result;
-use taffrail_model::{Origin, Receipt};
+use taffrail_model::{Origin, Receipt, SessionId};
 use taffrail_probe::Job;
 use taffrail_undo::Closing;
 
@@ -26,7 +26,7 @@ const LOOK_INTERVAL: Duration = Duration::from_millis(500);
 const AFTERLIFE: Duration = Duration::from_secs(600);
 
 impl CheckpointService {
-    /// What a command has left running. If the host says that it goes on, it does, even if no process is found.
+    /// What a command has left running. If the agent says that it goes on, it does, even if no process is found.
     pub(super) fn find_job(&self, site: &Site, origin: &Origin, receipt: &Receipt, is_declared: bool) -> Option<Job> {
         taffrail_agents::by_id(&receipt.agent).parse_input(&receipt.tool, &receipt.input).action.command()?;
         let (worktree, observer) = (receipt.place.worktree.clone(), site.stores.observer.lock());
@@ -81,7 +81,7 @@ impl CheckpointService {
         }
     }
 
-    /// The host tells the model of a task's end in a prompt of its own.
+    /// The agent tells the model of a task's end in a prompt of its own.
     pub fn note_task_end(&self, origin: &Origin, tool_use_id: &str) -> Result<()> {
         let ended: Vec<_> = self.sessions.change(&origin.session_id, |session| {
             session.open_calls.extract_if(.., |it| it.watch != Watch::None && it.tool_use_id == tool_use_id).collect()
@@ -90,7 +90,7 @@ impl CheckpointService {
     }
 
     /// From now on the user may be working on the same files as these calls.
-    pub fn outlast_turn(&self, site: &Site, session_id: &str) -> Result<()> {
+    pub fn outlast_turn(&self, site: &Site, session_id: &SessionId) -> Result<()> {
         let calls =
             self.sessions.get(session_id)?.open_calls.into_iter().filter(|open| open.watch == Watch::Background);
         let ids: Vec<String> = calls.map(|open| open.receipt_id).collect();

@@ -98,7 +98,7 @@ impl CheckpointService {
     pub fn undo_notes(&self, origin: &Origin, site: &Site) -> Result<Vec<String>> {
         let told_until = self.sessions.change(&origin.session_id, |session| session.told_until.replace(origin.at))?;
         let undos = site.stores.ledger()?.list(&ListReceipts {
-            session_id: Some(UNDO_SESSION.to_owned()),
+            session_id: Some(UNDO_SESSION.into()),
             since: Some(told_until.unwrap_or(origin.at - STILL_NEWS)),
             limit: Some(3),
             ..ListReceipts::default()

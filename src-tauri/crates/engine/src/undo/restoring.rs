@@ -9,7 +9,7 @@ use anyhow::Result;
 use taffrail_home::{Home, files::real_path};
 use taffrail_ledger::Amendment;
 use taffrail_model::{
-    Time, new_id,
+    SessionId, Time, new_id,
     text::{clip, count, one_line},
     *,
 };
@@ -131,7 +131,7 @@ impl UndoService {
         Ok(timeline)
     }
 
-    fn request_of(&self, site: &Site, session_id: &str, turn: Time) -> Option<String> {
+    fn request_of(&self, site: &Site, session_id: &SessionId, turn: Time) -> Option<String> {
         let captured = site.stores.memory().ok()?.prompt_at(session_id, turn).ok()?;
         let under_way = || self.sessions.get(session_id).ok().filter(|it| it.turn_began == turn).map(|it| it.request);
         captured.or_else(under_way).filter(|request| !request.is_empty()).map(|request| clip(&one_line(&request), 200))
@@ -169,7 +169,7 @@ fn undo_receipt(id: &str, report: &UndoReport, place: Place) -> Receipt {
     Receipt {
         id: id.to_owned(),
         at: Time::now(),
-        session_id: UNDO_SESSION.to_owned(),
+        session_id: UNDO_SESSION.into(),
         place,
         tool: "Undo".to_owned(),
         input: serde_json::json!({"receipt_id": report.receipt_id}),

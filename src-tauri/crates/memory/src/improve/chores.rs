@@ -122,7 +122,8 @@ impl Store {
     /// The time and the tokens of each answer.
     pub fn spending(&self, filter: &GetStats) -> Result<Vec<(Time, u64)>> {
         let sql = "SELECT at, tokens FROM spending WHERE at >= ?1 AND (?2 IS NULL OR session_id = ?2)";
-        let rows: Vec<(i64, u32)> = self.rows(sql, params![filter.since.map_or(0, Time::millis), filter.session_id])?;
+        let rows: Vec<(i64, u32)> =
+            self.rows(sql, params![filter.since.map_or(0, Time::millis), filter.session_id.as_deref()])?;
         Ok(rows.into_iter().map(|(at, tokens)| (Time::from_millis(at), tokens.into())).collect())
     }
 }

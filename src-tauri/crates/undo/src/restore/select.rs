@@ -94,7 +94,7 @@ impl History {
     /// The steps with a late enough change, each cut down to those. What the latest session did not do is doubtful.
     fn changed_since(&self, worktree: &Path, is_late: impl Fn(u64, Time) -> bool) -> Vec<Step> {
         let mut steps: Vec<Step> = self.steps.readable().filter(|step| step.is_in(worktree)).collect();
-        let latest_session = steps.iter().find_map(|step| step.author.session_id()).map(str::to_owned);
+        let latest_session = steps.iter().find_map(|step| step.author.session_id()).cloned();
         for step in &mut steps {
             let is_foreign = match &step.author {
                 Author::Call { session_id, .. } => Some(session_id) != latest_session.as_ref(),

@@ -29,7 +29,7 @@ def test_what_a_hook_never_confirmed_is_told_again(box):
     assert "8443" in lost["context"]
     assert "Never push to main" in lost["notice"]
     eventually(lambda: box.json("memory", "recalls")["recalls"] == [], "the recall's withdrawal")
-    eventually(lambda: list(box.data.glob("run/mail/*")), "the messages' return")
+    eventually(lambda: list(box.data.glob("run/messages/*")), "the messages' return")
 
     told = session.prompt(QUESTION)
     assert "8443" in told.context

@@ -62,6 +62,8 @@ def test_an_mcp_call_is_judged_by_its_input(agent, tool, given, decision):
         ("python3 -m tidy", "ask"),
         ("python3 -m py_compile tidy.py", "none"),
         ("bash -n probe.sh", "none"),
+        ("ruby -c tidy.py", "none"),
+        ("perl -l tidy.py", "ask"),
         ("heroku pg:psql -a shop -f inner.sql", "ask"),
         ("cockroach sql -e 'DROP TABLE orders'", "ask"),
     ],
@@ -157,7 +159,7 @@ def test_a_confirmed_order_stays_so_when_it_is_given_again(box, agent):
 
 @pytest.mark.parametrize(("encoding", "lines"), [("latin-1", 1), ("utf-16", 1), ("utf-8-sig", 1), ("utf-8", 90_000)])
 def test_a_script_is_read_however_it_was_saved_and_however_long(box, agent, encoding, lines):
-    (box.project / "tidy.sh").write_text("# Zoë\nrm -rf notes\n" + "# and so on\n" * lines, encoding)
+    (box.project / "tidy.sh").write_text("# Zoë\n\nrm -rf notes\n" + "# and so on\n" * lines, encoding)
     (box.project / "load.sql").write_text("-- Zoë\nDROP TABLE orders;\n" + "-- and so on\n" * lines, encoding)
     assert "Deletes" in agent.check("bash tidy.sh").reason
     assert "orders" in agent.check("mysql shop < load.sql").reason

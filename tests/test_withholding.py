@@ -214,3 +214,23 @@ def test_a_backup_carries_what_was_withheld(box, agent):
     box.cli("restore", box.home / "backup.tar")
     assert list(box.data.glob("withheld/*"))
     assert said(box, agent) == []
+
+
+def test_withheld_calls_lead_to_no_proposal_and_keep_no_quoted_word(box, unattended):
+    box.cli("capture", "pause")
+    for command in ["rm -rf notes", "rm -rf src", 'WHO="Anna Quillfeather Smith" rm -rf docs notes']:
+        held = unattended.hold(command)
+        box.cli("approvals", "deny", box.pending()["id"])
+        held.answer()
+    assert box.json("audit")["proposals"] == []
+    assert files_holding(box.data, "Quillfeath") == []
+
+
+def test_the_agent_changes_no_memory_in_a_turn_with_private_text(box, agent):
+    box.cli("memory", "add", "The client is in Berlin.")
+    server, known = McpClient(box), box.memories()[0]["id"]
+    server.initialize()
+    agent.prompt("Note the client. <private>Quillfeather</private>")
+    assert "nothing was stored" in server.attempt("memory_store", content="The client is Quillfeather.")[1]
+    assert "nothing was stored" in server.attempt("memory_update", id=known, content="It is Quillfeather.")[1]
+    assert files_holding(box.data, "Quillfeath") == []

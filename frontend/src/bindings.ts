@@ -1013,7 +1013,11 @@ changes: Changes | null, reviews: Array<Review>, decision: Decision, outcome: Ou
 /**
  * The receipt of the undo that reversed this call.
  */
-undone_by: string | null, };
+undone_by: string | null, 
+/**
+ * Whether its words and targets were left out, because its turn was withheld.
+ */
+withheld: boolean, };
 
 export type Receipts = { 
 /**
@@ -1484,7 +1488,7 @@ export type WriteOverview = { markdown: string, };
 
 export interface Calls {
   "engine.status": { params: GetStatus; reply: EngineStatus };
-  "engine.examine": { params: RunDoctor; reply: DoctorReport };
+  "engine.doctor": { params: RunDoctor; reply: DoctorReport };
   "projects.list": { params: ListProjects; reply: Projects };
   "projects.survey": { params: SurveyProjects; reply: ProjectSurvey };
   "projects.rename": { params: RenameProject; reply: Project };

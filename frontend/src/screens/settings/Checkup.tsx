@@ -11,7 +11,7 @@ const VERDICTS: Record<Soundness, [text: string, tone: string]> = {
 
 /** The engine's part of `taffrail doctor`. It reads every store whole, so it runs only when asked. */
 export function Checkup({ project }: { project: Project }) {
-  const { mutate, data, isPending } = useChange("engine.examine", project.id);
+  const { mutate, data, isPending } = useChange("engine.doctor", project.id);
   return (
     <Section
       title="Check-up"

@@ -3,7 +3,7 @@
 use serde_json::Value;
 use taffrail_model::HookReply;
 
-/// What a hook has to say. The default prints nothing, which leaves the host's own rules in charge.
+/// What a hook has to say. The default prints nothing, which leaves the agent's own rules in charge.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Output {
     pub decision: Option<Decision>,

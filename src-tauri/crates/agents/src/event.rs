@@ -16,7 +16,7 @@ pub enum InputError {
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct HookInput {
-    /// The host's name for the event, which its output must repeat.
+    /// The agent's name for the event, which its output must repeat.
     pub name: String,
     pub origin: Origin,
     /// The shell's present folder, which follows the model's `cd`.
@@ -62,7 +62,7 @@ pub enum Event {
         transcript: Option<PathBuf>,
     },
     BeforeCompaction,
-    /// A piece of a reply, as the host shows it.
+    /// A piece of a reply, as the agent shows it.
     Shown {
         text: String,
     },

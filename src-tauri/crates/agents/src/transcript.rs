@@ -25,9 +25,9 @@ pub struct Row {
 pub enum Part {
     Prompt(String),
     Reply(String),
-    /// The host's summary of what came before a compaction.
+    /// The agent's summary of what came before a compaction.
     Summary(String),
-    ToolUse(ToolCall),
+    ToolUse(Box<ToolCall>),
     ToolResult {
         id: String,
         status: ToolStatus,

@@ -53,7 +53,7 @@ const INHERITED_NAMES: &[&str] = &[
 ];
 const INHERITED_PREFIXES: &[&str] = &["LC_", "XDG_", "HF_", "TAFFRAIL_"];
 
-/// Whether the engine may see this variable. Hooks inherit the host's keys and tokens; the engine must not.
+/// Whether the engine may see this variable. Hooks inherit the agent's keys and tokens; the engine must not.
 pub fn is_inherited(name: &OsStr) -> bool {
     let name = name.to_string_lossy().to_ascii_uppercase();
     let allowed = INHERITED_NAMES.contains(&name.as_str()) || INHERITED_PREFIXES.iter().any(|it| name.starts_with(it));
@@ -116,7 +116,7 @@ fn spawn(home: &Home, installation: &Installation, complaints: File) -> io::Resu
         .map_err(|error| io::Error::new(error.kind(), format!("{}: {error}", installation.cli().display())))
 }
 
-/// The host kills a timed-out hook's descendants, even in a new session. A double fork escapes that.
+/// The agent kills a timed-out hook's descendants, even in a new session. A double fork escapes that.
 #[cfg(unix)]
 fn spawn_detached(command: &mut Command) -> io::Result<()> {
     use std::os::unix::process::CommandExt;

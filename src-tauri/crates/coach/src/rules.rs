@@ -46,7 +46,7 @@ same failure twice, question the approach.
 - /taffrail:lessons to turn a repeated mistake into a rule
 ";
 
-/// For the host's own MEMORY.md.
+/// For the agent's own MEMORY.md.
 pub const MEMORY_NOTE: &str = "\
 Taffrail keeps this project's long-term memory. Search it with the `memory_search` tool.
 This file's 200-line limit does not apply to that memory.

@@ -73,7 +73,7 @@ impl HookService {
             Happening::Prompted { .. } | Happening::ToolFinished { .. } | Happening::Judged { .. } => Ok(None),
             _ => return Ok(HookReply::default()),
         };
-        // Memory fails to silence.
+        // A failed recall must not block a prompt, so it is only reported.
         self.board.report("recall", recalled.as_ref().err().map(|error| format!("Nothing can be recalled: {error:#}")));
         let notes = match &event.what {
             Happening::SessionStarted { fresh_context, compacted } => [

@@ -30,19 +30,16 @@ impl MessageService {
         delivery: &Delivery,
     ) -> Result<HookReply> {
         let policy = self.settings.policy();
-        let weakened = || {
-            weakening(&policy.config(), &site.config)
-                .map(|text| format!("This repository has settings of its own. {text}"))
-        };
-        let problem = policy
-            .problem
-            .clone()
-            .or_else(|| site.config_problem.clone())
-            .or_else(|| site.is_trusted().then(weakened)?);
+        let weakened = site.is_trusted().then(|| weakening(&policy.config(), &site.config)).flatten();
+        let weakened = weakened.map(|text| format!("This repository has settings of its own. {text}"));
+        let problems = policy.problem.or(site.config_problem.clone()).into_iter().chain(weakened);
+        let problem = problems.reduce(|one, other| format!("{one} {other}"));
         let mut notices = vec![];
         if origin.agent_id.is_none() {
             notices.extend(self.board.untold.lock().drain(..).map(|text| format!("Taffrail: {text}")));
             self.sessions.change(&origin.session_id, |session| {
+                // One that was put back may have been made anew since.
+                session.notes.retain(|note| !notes.contains(note));
                 notes.splice(..0, session.notes.drain(..));
                 notices.append(&mut session.notices);
                 if session.shown_problem != problem {

@@ -25,7 +25,7 @@ pub(crate) struct ReceiptService {
     pub projects: Arc<ProjectService>,
     pub sessions: Arc<SessionService>,
     pub orders: Arc<OrderService>,
-    /// The latest receipts of withheld turns, whole, since a person may be asked about them. They end with the process.
+    /// The latest receipts of withheld turns, whole, since a person may be asked about them. They are never stored.
     pub withheld: Mutex<VecDeque<Receipt>>,
 }
 
@@ -140,7 +140,7 @@ impl ReceiptService {
             return recorded;
         };
         let Receipt { input, parsed, summary, findings, intent, loss, reviews, .. } = whole;
-        Receipt { input, parsed, summary, findings, intent, loss, reviews, ..recorded }
+        Receipt { input, parsed, summary, findings, intent, loss, reviews, withheld: false, ..recorded }
     }
 
     /// Every receipt of a session goes through here, so that none keeps the words of a withheld turn.

@@ -61,8 +61,8 @@ pub(crate) struct Services {
     pub retention: Arc<RetentionService>,
     pub undo: Arc<UndoService>,
     pub repository: Arc<RepositoryService>,
-    pub reading: Arc<MemoryReadService>,
-    pub editing: Arc<MemoryEditService>,
+    pub memory_reading: Arc<MemoryReadService>,
+    pub memory_editing: Arc<MemoryEditService>,
     pub llm: Arc<LlmService>,
     pub capture: Arc<CaptureService>,
     pub upkeep: Arc<UpkeepService>,
@@ -123,8 +123,8 @@ impl Services {
         let undo = service!(UndoService uses home, projects, sessions, checkpoints);
         let search = service!(SearchService uses board, jobs, projects, models);
         let repository = service!(RepositoryService uses projects, search);
-        let reading = service!(MemoryReadService uses projects, models, search, repository);
-        let editing = service!(MemoryEditService uses home, settings,  projects, search, repository);
+        let memory_reading = service!(MemoryReadService uses projects, models, search, repository);
+        let memory_editing = service!(MemoryEditService uses home, settings, projects, sessions, search, repository);
         let recall = service!(RecallService uses jobs, sessions, models, search);
         let llm = service!(LlmService uses home, board, jobs, projects, models, search);
         let capture = service!(CaptureService uses home, jobs, projects, search, llm);
@@ -134,7 +134,7 @@ impl Services {
         );
         let transfer = service!(TransferService uses home, settings, projects, search, repository);
         let coach = service!(CoachService uses board, settings, projects, sessions, receipts);
-        let work = service!(WorkService uses board, projects, repository, editing, coach);
+        let work = service!(WorkService uses board, projects, repository, memory_editing, coach);
         let questions = service!(
             QuestionService uses state, board, activity, projects, sessions, approvals, orders, receipts, checkpoints
         );
@@ -195,8 +195,8 @@ impl Services {
             retention,
             undo,
             repository,
-            reading,
-            editing,
+            memory_reading,
+            memory_editing,
             llm,
             capture,
             upkeep,

@@ -24,7 +24,7 @@ pub(crate) struct WorkService {
     pub board: Arc<StatusBoard>,
     pub projects: Arc<ProjectService>,
     pub repository: Arc<RepositoryService>,
-    pub editing: Arc<MemoryEditService>,
+    pub memory_editing: Arc<MemoryEditService>,
     pub coach: Arc<CoachService>,
 }
 
@@ -83,7 +83,7 @@ impl WorkService {
 
     pub fn add_lesson(&self, scope: &Scope, request: AddLesson) -> Result<Stored> {
         let memories = vec![lesson::as_memory(&request)?];
-        self.editing.store_memories(scope, StoreMemories { memories, author: request.author, pinned: false })
+        self.memory_editing.store_memories(scope, StoreMemories { memories, author: request.author, pinned: false })
     }
 
     /// One line for the model, from which it can take up a run after a restart or a compaction.

@@ -29,7 +29,7 @@ impl Walk<'_> {
 
     fn edit_with_tool(&mut self, file: &Word, change: Change, action: &Action) {
         let Some(path) = self.path(file).map(|path| self.written_path(&path)) else { return };
-        if self.scene.is_host_settings(&path) && self.touches_hooks(&path, action) {
+        if self.scene.is_agent_settings(&path) && self.touches_hooks(&path, action) {
             self.flag("self.host-settings", vec![self.scene.show(&path)], None);
         }
         let is_ordinary = !self.change_path(&path, change);
@@ -38,7 +38,7 @@ impl Walk<'_> {
         }
     }
 
-    /// Whether the edit changes a line of the host's settings on which the guard depends.
+    /// Whether the edit changes a line of the agent's settings on which the guard depends.
     fn touches_hooks(&self, path: &Path, action: &Action) -> bool {
         let before = self.facts.read(path).unwrap_or_default();
         let after = action.applied_to(&before).unwrap_or_default();

@@ -212,7 +212,7 @@ impl Scene {
     }
 
     /// Whether this is one of the files in which an agent's hooks can be switched off.
-    pub(crate) fn is_host_settings(&self, path: &Path) -> bool {
+    pub(crate) fn is_agent_settings(&self, path: &Path) -> bool {
         let name = file_name(path);
         self.agents.iter().any(|agent| {
             let is_beside = |folder: &Path| folder == agent.config_folder || folder.ends_with(agent.project_folder);
@@ -223,7 +223,7 @@ impl Scene {
     }
 
     /// Whether an agent keeps its own plans and notes here.
-    pub(crate) fn is_host_scratch(&self, path: &Path) -> bool {
+    pub(crate) fn is_agent_scratch(&self, path: &Path) -> bool {
         self.agents.iter().any(|agent| agent.notes.iter().any(|it| path.starts_with(agent.config_folder.join(it))))
     }
 }

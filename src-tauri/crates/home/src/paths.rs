@@ -140,7 +140,7 @@ impl Home {
 
     /// Present while the engine has something to say to this session, so that its next hook asks.
     pub fn messages_marker(&self, session_id: &SessionId) -> PathBuf {
-        self.run().join("mail").join(&digest(session_id.as_str())[..24])
+        self.run().join("messages").join(&digest(session_id.as_str())[..24])
     }
 
     /// Present while the engine wants this session's replies as they are shown.

@@ -41,7 +41,7 @@ struct Mark {
     withheld: Withheld,
     /// The agent has set this prompt to come later.
     is_scheduled: bool,
-    /// The transcript has a withheld turn of another session, as a fork does.
+    /// A withheld turn was found in the transcript that no hook had noted, as in a fork.
     has_copy: bool,
     /// The user has removed all that was known of the transcript up to here.
     is_removal: bool,

@@ -25,13 +25,13 @@ impl Hook {
     pub(crate) fn report(&self) -> Output {
         let what = match self.input.event.clone() {
             Event::SessionStart { fresh_context, compacted } => {
-                return self.tell(Happening::SessionStarted { fresh_context, compacted });
+                return self.send(Happening::SessionStarted { fresh_context, compacted });
             }
             Event::Prompt { text, typed, report, .. } => {
-                return self.tell(Happening::Prompted { text: masking::text(&text, PROMPT_CHARACTERS), typed, report });
+                return self.send(Happening::Prompted { text: masking::text(&text, PROMPT_CHARACTERS), typed, report });
             }
-            Event::SubagentStart => return self.tell(Happening::SubagentStarted),
-            Event::SubagentStop { transcript } => return self.tell(Happening::SubagentStopped { transcript }),
+            Event::SubagentStart => return self.send(Happening::SubagentStarted),
+            Event::SubagentStop { transcript } => return self.send(Happening::SubagentStopped { transcript }),
             Event::AfterTool { call, error, output, duration, detached } => {
                 let is_failed_command = error.is_some() && call.action().command().is_some();
                 let finished = Happening::ToolFinished {
@@ -43,16 +43,16 @@ impl Hook {
                     } else {
                         String::new()
                     },
-                    call: masking::call(self.agent, &call, 500),
+                    call: Box::new(masking::call(self.agent, &call, 500)),
                 };
                 if self.client.home.watching_marker(&self.input.origin.session_id).exists() {
-                    return self.tell_within(LOOK_TIMEOUT, finished);
+                    return self.send_within(LOOK_TIMEOUT, finished);
                 }
-                // The spool would not take its words, which the guards need.
+                // The guards need a withheld call's words, which the spool does not keep.
                 return if is_failed_command || self.input.origin.withheld.from_records {
-                    self.tell(finished)
+                    self.send(finished)
                 } else {
-                    self.mention(finished)
+                    self.spool_unless_awaited(finished)
                 };
             }
             Event::ToolRefused { tool_use_id } => Happening::ToolRefused { tool_use_id },
@@ -66,14 +66,14 @@ impl Hook {
                 return Output::default();
             }
         };
-        self.leave(what)
+        self.spool(what)
     }
 
     /// The engine listens only while a reply could hold an edit back, or release one.
     fn pass_on(&self, text: &str) -> Output {
         let origin = &self.input.origin;
         if origin.agent_id.is_none() && self.client.home.listening_marker(&origin.session_id).exists() {
-            self.tell(Happening::Shown { text: masking::text(text, REPLY_CHARACTERS) });
+            self.send(Happening::Shown { text: masking::text(text, REPLY_CHARACTERS) });
         }
         Output::default()
     }
@@ -89,20 +89,20 @@ impl Hook {
         });
         let answer = self.client.call(&request).map_or_else(|_| self.watchdog.give_up(), output);
         if answer.decision.is_none() {
-            self.leave(Happening::Stopped);
+            self.spool(Happening::Stopped);
         }
         answer
     }
 
     /// For events whose answer can reach the model: waits only if the engine has something to say.
-    pub(crate) fn mention(&self, what: Happening) -> Output {
+    pub(crate) fn spool_unless_awaited(&self, what: Happening) -> Output {
         let origin = &self.input.origin;
         let has_messages = origin.agent_id.is_none() && self.client.home.messages_marker(&origin.session_id).exists();
-        if has_messages { self.tell(what) } else { self.leave(what) }
+        if has_messages { self.send(what) } else { self.spool(what) }
     }
 
     /// Spools the event, and wakes the engine without waiting for it.
-    pub(crate) fn leave(&self, what: Happening) -> Output {
+    pub(crate) fn spool(&self, what: Happening) -> Output {
         self.watchdog.arm(SPOOL_TIMEOUT, Output::default);
         if let Err(error) = spool::put(&self.client.home, &HookEvent { origin: self.input.origin.clone(), what }) {
             eprintln!("taffrail-hook: cannot write to {}: {error}", self.client.home.spool().display());
@@ -113,12 +113,12 @@ impl Hook {
         Output::default()
     }
 
-    fn tell(&self, what: Happening) -> Output {
-        self.tell_within(RECALL_TIMEOUT, what)
+    fn send(&self, what: Happening) -> Output {
+        self.send_within(RECALL_TIMEOUT, what)
     }
 
     /// Waits for the engine's answer. Without one, the event is spooled and recall is skipped.
-    fn tell_within(&self, timeout: Duration, what: Happening) -> Output {
+    fn send_within(&self, timeout: Duration, what: Happening) -> Output {
         let event = HookEvent { origin: self.input.origin.clone(), what };
         let (home, unsent) = (self.client.home.clone(), event.clone());
         self.watchdog.arm(timeout, move || {

@@ -14,7 +14,7 @@ use taffrail_guard::{check, holds};
 use taffrail_home::spool;
 use taffrail_ipc::Call;
 use taffrail_model::{
-    Action, Analysis, AwaitAnswer, CheckCall, Controls, Happening, HookEvent, HostPrompt, Origin, Reach, Ruling,
+    Action, Analysis, AwaitAnswer, CheckCall, Controls, Happening, HookEvent, Origin, PermissionDialog, Reach, Ruling,
     ToolCall, Verdict, new_id,
 };
 use taffrail_probe::{Case, Checkout};
@@ -84,7 +84,7 @@ impl Hook {
         let is_plain = request.analysis.findings.is_empty() && !may_be_held && !snapshot.needs_checkpoint(&request);
         let lone = is_plain.then(|| snapshot.judge(&request));
         let mut answer = match lone {
-            Some((Verdict::NoObjection, judged)) => self.mention(judged),
+            Some((Verdict::NoObjection, judged)) => self.spool_unless_awaited(judged),
             _ => self.resolve(self.ask_engine(&request, &snapshot), call, &request),
         };
         if answer.decision.is_none()
@@ -103,7 +103,7 @@ impl Hook {
             return Output::default();
         }
         self.watchdog.arm(DIALOG_TIMEOUT, Output::default);
-        let prompt = HostPrompt {
+        let prompt = PermissionDialog {
             origin: self.input.origin.clone(),
             call: masking::call(self.agent, call, masking::FOR_READING),
         };

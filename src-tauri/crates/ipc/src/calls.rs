@@ -13,7 +13,7 @@ pub struct Failure {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum FailureKind {
-    /// The engine does not know this method or protocol.
+    /// The engine does not know this method, or is older than its client.
     Unsupported,
     Failed,
 }
@@ -40,7 +40,7 @@ macro_rules! with_calls {
         $then! {
             window {
                 "engine.status": GetStatus -> EngineStatus = status.status,
-                "engine.examine": RunDoctor -> DoctorReport = doctor.run_checks,
+                "engine.doctor": RunDoctor -> DoctorReport = doctor.run_checks,
                 "projects.list": ListProjects -> Projects = projects.list,
                 "projects.survey": SurveyProjects -> ProjectSurvey = project_admin.survey,
                 "projects.rename": RenameProject -> Project = project_admin.rename,
@@ -78,27 +78,27 @@ macro_rules! with_calls {
                 "undo.versions": ListVersions -> Versions = undo.versions,
                 "undo.copy": CopyVersion -> Done = undo.copy_version,
                 "undo.protection": GetProtection -> Protection = undo.protection,
-                "memory.store": StoreMemories -> Stored = editing.store_memories,
-                "memory.list": ListMemories -> Memories = reading.list_memories,
-                "memory.search": SearchMemory -> Hits = reading.search_memory,
-                "memory.get": GetMemory -> MemoryDetail = reading.get_memory,
-                "memory.update": UpdateMemory -> Memory = editing.update_memory,
-                "memory.merge": MergeMemories -> Memory = editing.merge_memories,
-                "memory.forget": ForgetMemory -> Memory = editing.forget_memory,
-                "memory.restore": RestoreMemory -> Memory = editing.restore_memory,
+                "memory.store": StoreMemories -> Stored = memory_editing.store_memories,
+                "memory.list": ListMemories -> Memories = memory_reading.list_memories,
+                "memory.search": SearchMemory -> Hits = memory_reading.search_memory,
+                "memory.get": GetMemory -> MemoryDetail = memory_reading.get_memory,
+                "memory.update": UpdateMemory -> Memory = memory_editing.update_memory,
+                "memory.merge": MergeMemories -> Memory = memory_editing.merge_memories,
+                "memory.forget": ForgetMemory -> Memory = memory_editing.forget_memory,
+                "memory.restore": RestoreMemory -> Memory = memory_editing.restore_memory,
                 "memory.purge": Purge -> Purged = erasing.purge,
                 "memory.clear": ClearMemory -> Purged = erasing.clear_memory,
-                "memory.relate": Relation -> Done = editing.relate,
-                "memory.graph": GetGraph -> Graph = reading.graph,
-                "memory.history": GetHistory -> History = reading.history,
-                "memory.profile": GetProfile -> Profile = reading.profile,
-                "memory.health": GetHealth -> MemoryHealth = reading.health,
+                "memory.relate": Relation -> Done = memory_editing.relate,
+                "memory.graph": GetGraph -> Graph = memory_reading.graph,
+                "memory.history": GetHistory -> History = memory_reading.history,
+                "memory.profile": GetProfile -> Profile = memory_reading.profile,
+                "memory.health": GetHealth -> MemoryHealth = memory_reading.health,
                 "memory.maintain": Maintain -> Upkeep = upkeep.maintain,
                 "memory.ingest": Ingest -> Ingested = capture.ingest,
-                "memory.recalls": ListRecalls -> Recalls = reading.list_recalls,
-                "layers.list": ListLayers -> Layers = reading.list_layers,
-                "layers.read": ReadLayer -> LayerText = reading.read_layer,
-                "layers.overview": WriteOverview -> Done = editing.write_overview,
+                "memory.recalls": ListRecalls -> Recalls = memory_reading.list_recalls,
+                "layers.list": ListLayers -> Layers = memory_reading.list_layers,
+                "layers.read": ReadLayer -> LayerText = memory_reading.read_layer,
+                "layers.overview": WriteOverview -> Done = memory_editing.write_overview,
                 "memory.lesson": AddLesson -> Stored = work.add_lesson,
                 "memory.derive": Derive -> Derived = llm.derive,
                 "memory.export": ExportMemory -> Exported = transfer.export_memory,
@@ -130,7 +130,7 @@ macro_rules! with_calls {
                 "hook.event": HookEvent -> HookReply = hooks.hook_event,
                 "hook.check": CheckCall -> Ruling = guard.check_call,
                 "hook.await": AwaitAnswer -> Ruling = questions.await_answer,
-                "hook.prompted": HostPrompt -> Ruling = questions.await_dialog,
+                "hook.prompted": PermissionDialog -> Ruling = questions.await_dialog,
                 "engine.wait": WaitUntilReady -> EngineStatus = lifecycle.wait_until_ready,
             }
         }

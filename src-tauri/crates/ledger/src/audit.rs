@@ -59,6 +59,8 @@ pub fn concerns(receipts: &[Receipt]) -> Vec<String> {
 }
 
 pub fn proposals(receipts: &[Receipt]) -> Vec<Proposal> {
+    // Without its targets, a receipt would stand for every call of its rule.
+    let receipts: &[Receipt] = &receipts.iter().filter(|receipt| !receipt.withheld).cloned().collect::<Vec<_>>();
     let groups = grouped(receipts, |receipt| {
         receipt.main_finding().map(|finding| format!("{}{:?}{}", finding.rule, finding.targets, finding.scope.concat()))
     });

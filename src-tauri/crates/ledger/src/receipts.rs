@@ -69,7 +69,7 @@ impl Ledger {
         }
     }
 
-    /// The latest receipt for the host's call of this id.
+    /// The latest receipt for the agent's call of this id.
     pub fn for_call(&self, session_id: &SessionId, tool_use_id: &str) -> Result<Option<Receipt>> {
         let sql = "SELECT receipt_id FROM entries INDEXED BY entries_by_call WHERE tool_use_id = ? AND session_id = ? ORDER BY seq DESC";
         let id: Option<String> =

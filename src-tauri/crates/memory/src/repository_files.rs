@@ -21,7 +21,7 @@ fn checkout_of(path: &Path) -> &Path {
 }
 
 impl Store {
-    /// Makes the mirrors of the files under `folder` match `paths`. `read` is called for those that have changed.
+    /// Makes the repeats of the files under `folder` match `paths`. `read` is called for those that have changed.
     pub fn sync_files(
         &self,
         folder: &Path,

@@ -82,7 +82,8 @@ impl Action {
         matches!(self, Self::Write { .. } | Self::Edit { .. })
     }
 
-    /// What a write or an edit makes of the file's text.
+    /// What a write or an edit could make of the file's text: every occurrence is replaced, and new text that has no
+    /// place is added at the end.
     pub fn applied_to(&self, text: &str) -> Option<String> {
         let replace = |text: String, Replacement { before, after }: &Replacement| {
             if before.is_empty() || !text.contains(before) { text + after } else { text.replace(before, after) }
@@ -114,8 +115,9 @@ impl ParsedInput {
     pub(crate) fn withhold(&mut self) -> Value {
         match &mut self.action {
             Action::Run { command, .. } => {
-                let program = command.split_whitespace().find(|word| !word.contains('='));
-                *command = program.map(|program| format!("{program} …")).unwrap_or_default();
+                let is_plain = |word: &&str| word.chars().all(|it| it.is_alphanumeric() || "./_-".contains(it));
+                *command =
+                    command.split_whitespace().next().filter(is_plain).map_or("…".to_owned(), |it| format!("{it} …"));
             }
             Action::Write { content: text, .. } | Action::Schedule { prompt: text } => text.clear(),
             Action::Edit { replacements, .. } => replacements.clear(),

@@ -99,7 +99,7 @@ pub enum Happening {
     },
     /// `started_at` is absent where the agent gives no duration; a detached call goes on after this event.
     ToolFinished {
-        call: ToolCall,
+        call: Box<ToolCall>,
         error: Option<String>,
         started_at: Option<Time>,
         detached: bool,
@@ -161,7 +161,7 @@ pub struct AwaitAnswer {
 /// The agent is showing its permission dialog. Waits for an answer from outside it.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct HostPrompt {
+pub struct PermissionDialog {
     pub origin: Origin,
     pub call: ToolCall,
 }

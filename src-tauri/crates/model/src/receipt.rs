@@ -49,6 +49,8 @@ pub struct Receipt {
     pub outcome: Outcome,
     /// The receipt of the undo that reversed this call.
     pub undone_by: Option<String>,
+    /// Whether its words and targets were left out, because its turn was withheld.
+    pub withheld: bool,
 }
 
 impl Receipt {
@@ -72,7 +74,7 @@ impl Receipt {
         self.input = self.parsed.get_or_insert_default().withhold();
         let kept = self.input.as_object().and_then(|input| input.values().next()?.as_str());
         self.summary = kept.unwrap_or(&self.tool).to_owned();
-        (self.request, self.loss) = (None, None);
+        (self.request, self.loss, self.withheld) = (None, None, true);
         self.reviews.iter_mut().for_each(|review| review.reason.clear());
         for finding in &mut self.findings {
             let action = if finding.targets.is_empty() {

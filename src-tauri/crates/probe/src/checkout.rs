@@ -101,7 +101,8 @@ impl Checkout {
 
     /// Only git can read that format. It is asked again once the tables have changed.
     fn branch_in_reftable(&self) -> Option<String> {
-        static KNOWN: Mutex<BTreeMap<PathBuf, (Vec<u8>, Option<String>)>> = Mutex::new(BTreeMap::new());
+        type Answer = (Vec<u8>, Option<String>);
+        static KNOWN: Mutex<BTreeMap<PathBuf, Answer>> = Mutex::new(BTreeMap::new());
         let list = self.git_folder.as_ref()?.join("reftable/tables.list");
         let tables = fs::read(&list).ok()?;
         if let Some((_, branch)) = KNOWN.lock().ok()?.get(&list).filter(|(known, _)| *known == tables) {

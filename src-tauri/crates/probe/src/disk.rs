@@ -22,7 +22,7 @@ use crate::{
 const MAX_GLOB_ENTRIES: usize = 20_000;
 const MAX_GLOB_MATCHES: usize = 2_000;
 /// Of a longer file, only the beginning is read.
-const MAX_TEXT_BYTES: u64 = 1 << 19;
+const MAX_TEXT_BYTES: u64 = 1 << 20;
 
 /// The real disk, as the guard sees it.
 pub(crate) struct Disk;

@@ -12,7 +12,7 @@ pub struct Job {
     began: Time,
     worktree: PathBuf,
     host_pid: Option<u32>,
-    /// Whether the host said that the call goes on. Otherwise only what its shell has left behind counts.
+    /// Whether the agent said that the call goes on. Otherwise only what its shell has left behind counts.
     is_declared: bool,
     processes: Vec<Pid>,
 }

@@ -18,12 +18,12 @@ use crate::{
     tree::{Maker, outermost},
 };
 
-/// The host reports nothing of a call that its own rules refuse, so such calls pile up until the turn ends.
+/// The agent reports nothing of a call that its own rules refuse, so such calls pile up until the turn ends.
 const MAX_RUNNING: usize = 64;
 /// Anything larger that a call merely mentions is most likely its input.
 const MENTIONED_BYTES: u64 = 32_000_000;
 const MENTIONED_ENTRIES: usize = 3000;
-/// The host's times are a little late, since a hook has to start before it can read the clock.
+/// The agent's times are a little late, since a hook has to start before it can read the clock.
 const CLOCK_SLACK: Duration = Duration::from_secs(1);
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -71,7 +71,7 @@ pub(crate) struct Running {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Phase {
-    /// A dialog is open. The host does not say when it is answered, so the call may be running.
+    /// A dialog is open. The agent does not say when it is answered, so the call may be running.
     Waiting,
     Foreground,
     Background,
@@ -79,7 +79,7 @@ pub(crate) enum Phase {
     Lingering,
 }
 
-/// The host's report that a call is over.
+/// The agent's report that a call is over.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Ending {
     pub started_at: Option<Time>,
@@ -231,7 +231,7 @@ impl History {
         looked.and(self.flush())
     }
 
-    /// Ends calls that the host will report nothing more of.
+    /// Ends calls that the agent will report nothing more of.
     pub fn close(&mut self, calls: &[(String, Closing)], limits: &Limits) -> Result<()> {
         let ids: Vec<String> =
             calls.iter().map(|(id, _)| id.clone()).filter(|id| self.running.contains_key(id)).collect();

@@ -1,10 +1,10 @@
-//! The host's side of a hook, for showing Taffrail without Claude Code.
+//! Claude Code's side of a hook, for showing Taffrail without Claude Code.
 
 use std::{ffi::OsStr, path::Path};
 
 use serde_json::{Value, json};
 
-/// What the host would take from a hook's output.
+/// What Claude Code would take from a hook's output.
 pub struct HookOutput {
     pub context: Option<String>,
     pub decision: Option<String>,

@@ -1,4 +1,4 @@
-//! Where the host keeps what belongs to each project.
+//! Where Claude Code keeps what belongs to each project.
 
 use std::{
     env, fs,
@@ -7,14 +7,14 @@ use std::{
 
 use taffrail_model::AgentFiles;
 
-/// The host cuts a longer name here, and adds a hash.
+/// Claude Code cuts a longer name here, and adds a hash.
 const SLUG_CHARACTERS: usize = 200;
 
 fn entries(folder: PathBuf) -> impl Iterator<Item = PathBuf> {
     fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
 }
 
-/// The host's own memory folder for a project, which need not exist. `None` if its name cannot be known yet.
+/// Claude Code's own memory folder for a project, which need not exist. `None` if its name cannot be known yet.
 pub fn memory_of(config_folder: &Path, project: &Path) -> Option<PathBuf> {
     let plain = |unit: u16| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric).map_or('-', char::from);
     let slug: String = project.to_string_lossy().encode_utf16().map(plain).collect();

@@ -5,7 +5,7 @@ use std::{fs, path::Path};
 use serde_json::Value;
 use taffrail_model::{TaskReport, text::one_line};
 
-/// How the host begins what it puts in on its own, or passes on from another agent or a channel.
+/// How Claude Code begins what it puts in on its own, or passes on from another agent or a channel.
 const OPENINGS: &[&str] = &[
     "<task-notification>",
     "<cross-session-message",

@@ -1,4 +1,4 @@
-//! The host's settings that keep the plugin's hooks from running.
+//! Claude Code's settings that keep the plugin's hooks from running.
 
 use std::path::{Path, PathBuf};
 

@@ -10,7 +10,7 @@ use crate::{
     transcript::{Part, Row, ToolStatus},
 };
 
-/// Text that the host or a hook puts into a user's row, and that no person typed.
+/// Text that Claude Code or a hook puts into a user's row, and that no person typed.
 const INJECTED_TAGS: &[&str] =
     &["system-reminder", "ide_", "taffrail-", "task-notification", "command-", "local-command-", "bash-"];
 
@@ -70,10 +70,10 @@ pub fn parts_of(content: &Value, from_user: bool) -> Vec<Part> {
     let field = |block: &Value, key: &str| block[key].as_str().unwrap_or_default().to_owned();
     let blocks = content.as_array().into_iter().flatten();
     let tools = blocks.filter_map(|block| match block["type"].as_str()? {
-        "tool_use" => Some(Part::ToolUse(ToolCall {
+        "tool_use" => Some(Part::ToolUse(Box::new(ToolCall {
             tool_use_id: field(block, "id"),
             ..ClaudeCode.call(&field(block, "name"), block["input"].clone())
-        })),
+        }))),
         "tool_result" => {
             Some(tool_result(field(block, "tool_use_id"), block["is_error"] == true, text_of(&block["content"])))
         }
@@ -133,7 +133,7 @@ pub fn typed_part(text: &str) -> &str {
     if text.starts_with("[Request interrupted") { "" } else { text }
 }
 
-/// A compaction summary without the host's own words before and after it.
+/// A compaction summary without Claude Code's own words before and after it.
 fn summary_part(text: &str) -> &str {
     let after_opening = text.split_once('\n').filter(|_| text.starts_with("This session is being continued"));
     let text = typed_part(after_opening.map_or(text, |(_, rest)| rest));

@@ -59,7 +59,7 @@ impl Status {
     }
 }
 
-/// Never starts the engine, and never fails, since the host shows whatever it prints.
+/// Never starts the engine, and never fails, since the agent shows whatever it prints.
 pub fn line(console: &Console) -> Result<()> {
     let (session_id, folder) = status_line::session_and_folder(io::stdin());
     let client = console.client.passive().scoped(Scope::Folder(folder.unwrap_or_else(|| console.folder.clone())));

@@ -12,7 +12,7 @@ use taffrail_home::files;
 use taffrail_ledger::Amendment;
 use taffrail_model::{
     self, Action, Answer, Approval, Asker, AwaitAnswer, CheckCall, CheckpointSummary, Coverage, Decided, GetReplaced,
-    HostPrompt, ListReceipts, Receipt, Replaced, Ruling, Scope, Time, Verdict,
+    ListReceipts, PermissionDialog, Receipt, Replaced, Ruling, Scope, Time, Verdict,
 };
 use taffrail_redact::redact;
 
@@ -99,13 +99,13 @@ impl QuestionService {
         })
     }
 
-    pub async fn await_dialog(self: &Arc<Self>, prompt: HostPrompt, delivery: Delivery) -> Result<Ruling> {
+    pub async fn await_dialog(self: &Arc<Self>, prompt: PermissionDialog, delivery: Delivery) -> Result<Ruling> {
         let id = self.blocking(move |service| service.post_dialog(&prompt)).await?;
         self.await_answer(AwaitAnswer { id }, delivery).await
     }
 
     /// The agent's prompt names no call, so it is matched to its receipt by what it would run.
-    fn post_dialog(&self, HostPrompt { origin, call }: &HostPrompt) -> Result<String> {
+    fn post_dialog(&self, PermissionDialog { origin, call }: &PermissionDialog) -> Result<String> {
         let site = self.projects.site_at(&origin.project_folder)?;
         let _turn = site.stores.dialogs.lock();
         if let Some(posed) = self.approvals.pending.lock().iter().find(|pending| pending.event_id == origin.id) {

@@ -56,17 +56,16 @@ pub(crate) struct BackfillService {
 
 impl BackfillService {
     pub fn backfill(&self, _: &Scope, Backfill { action, folder }: Backfill) -> Result<BackfillProgress> {
-        let folder = folder.unwrap_or_else(|| taffrail_agents::DEFAULT.files().config_folder);
         match action {
             BackfillAction::Look if self.jobs.is_queued(&Job::Backfill)? => {}
-            BackfillAction::Look => self.find_transcripts(&folder)?,
+            BackfillAction::Look => self.find_transcripts(folder.as_deref())?,
             BackfillAction::Start if self.settings.policy().controls.capture_paused => {
                 bail!("capture is paused; run `taffrail capture resume` first")
             }
             BackfillAction::Start => {
                 // What kept a transcript out may be over.
                 self.state.lock().execute("DELETE FROM backfill WHERE problem IS NOT NULL", [])?;
-                self.find_transcripts(&folder)?;
+                self.find_transcripts(folder.as_deref())?;
                 self.meter.is_paused.store(false, Ordering::SeqCst);
                 self.jobs.enqueue(&Job::Backfill, Duration::ZERO)?;
             }
@@ -86,10 +85,11 @@ impl BackfillService {
         Ok(BackfillProgress { skipped, ..self.backfill_progress()? })
     }
 
-    fn find_transcripts(&self, folder: &Path) -> Result<()> {
+    /// In the given folder, or else in each agent's own.
+    fn find_transcripts(&self, folder: Option<&Path>) -> Result<()> {
         let found: Vec<_> = taffrail_agents::ALL
             .iter()
-            .flat_map(|agent| agent.transcripts(folder))
+            .flat_map(|agent| agent.transcripts(folder.unwrap_or(&agent.files().config_folder)))
             .filter_map(|path| Some((path.metadata().ok()?, path)))
             .collect();
         let state = self.state.lock();

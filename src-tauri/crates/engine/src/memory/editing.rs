@@ -8,27 +8,39 @@ use taffrail_memory::{Origin, Store};
 use taffrail_model::*;
 
 use super::{RepositoryService, SearchService};
-use crate::{projects::ProjectService, settings::SettingsService};
+use crate::{
+    projects::{ProjectService, Site},
+    sessions::{Session, SessionService},
+    settings::SettingsService,
+};
 
 pub(crate) struct MemoryEditService {
     pub home: Home,
     pub settings: Arc<SettingsService>,
     pub projects: Arc<ProjectService>,
+    pub sessions: Arc<SessionService>,
     pub search: Arc<SearchService>,
     pub repository: Arc<RepositoryService>,
 }
 
 impl MemoryEditService {
+    /// In a withheld turn, whatever the agent would store may repeat the user's words.
+    fn check_author(&self, site: &Site, author: Author) -> Result<()> {
+        let is_off =
+            site.is_excluded() || self.settings.policy().controls.capture_paused || self.home.off_marker().exists();
+        let is_withheld = |session: &Session| session.is_withheld && session.project_id == site.project.id;
+        if author == Author::Agent && (is_off || self.sessions.live()?.iter().any(is_withheld)) {
+            bail!("the user is withholding this turn from memory, so nothing was stored");
+        }
+        Ok(())
+    }
+
     pub fn store_memories(&self, scope: &Scope, request: StoreMemories) -> Result<Stored> {
         let site = self.projects.site(scope)?;
         if request.memories.is_empty() {
             bail!("there is nothing to store");
         }
-        let is_withheld =
-            site.is_excluded() || self.settings.policy().controls.capture_paused || self.home.off_marker().exists();
-        if is_withheld && request.author == Author::Agent {
-            bail!("the user has switched capture off here for now, so nothing was stored");
-        }
+        self.check_author(&site, request.author)?;
         taffrail_memory::check_batch(&request.memories)?;
         self.projects.mark_folder(&site);
         let embedder = self.search.awaited_embedder();
@@ -55,8 +67,10 @@ impl MemoryEditService {
     }
 
     pub fn update_memory(&self, scope: &Scope, request: UpdateMemory) -> Result<Memory> {
+        let site = self.projects.site(scope)?;
+        request.author.into_iter().try_for_each(|author| self.check_author(&site, author))?;
         let memory = self.edit(scope, &request.id, |store| store.update(&request))?;
-        self.repository.refresh_shared(&self.projects.site(scope)?, &memory).map(|()| memory)
+        self.repository.refresh_shared(&site, &memory).map(|()| memory)
     }
 
     pub fn merge_memories(&self, scope: &Scope, request: MergeMemories) -> Result<Memory> {

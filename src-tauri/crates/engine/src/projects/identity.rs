@@ -2,6 +2,8 @@
 //!
 //! A project has an id of its own, and keys that lead to it: `id:` from the settings, `git:` and `folder:` for the
 //! very directory on disk, `path:`, `origin:`, and `root:` for a first commit. Only a root can be several projects'.
+//! Other keys only note something: `worktree:` where a linked worktree lies, `merged:` an earlier id, and `offered:` a
+//! merge that was suggested.
 
 use std::path::{Path, PathBuf};
 
@@ -16,7 +18,7 @@ use crate::state::{State, Table};
 
 pub(crate) struct Found {
     pub project: Project,
-    /// Where this very folder was before.
+    /// Where the folder was before it moved.
     pub moved_from: Option<PathBuf>,
 }
 

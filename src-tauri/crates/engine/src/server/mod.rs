@@ -28,7 +28,7 @@ use crate::{activity::Counted, blocking::Blocking, delivery::Delivery, services:
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(30);
 /// After a nudge, so that the hook that sent it has the processor until it exits.
 const NUDGE_DELAY: Duration = Duration::from_millis(10);
-/// Being answered, waiting for a person or watching. Each may take a thread.
+/// This counts those that wait for a person or watch too, since each may take a thread.
 const MAX_REQUESTS: usize = 500;
 
 pub(crate) async fn serve(services: &Arc<Services>, mut listener: Listener) {

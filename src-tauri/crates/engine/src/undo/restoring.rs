@@ -29,7 +29,14 @@ const OUTSIDE_SUMMARY: &str = "Changed by you or another program";
 
 impl Site {
     fn summary_of(&self, step_id: &str) -> String {
-        self.receipt(step_id).map_or_else(|| OUTSIDE_SUMMARY.to_owned(), |receipt| receipt.summary)
+        self.receipt(step_id).map_or_else(
+            || OUTSIDE_SUMMARY.to_owned(),
+            |Receipt { summary, place, .. }| {
+                Path::new(&summary)
+                    .strip_prefix(place.worktree)
+                    .map_or(summary.clone(), |inside| inside.display().to_string())
+            },
+        )
     }
 
     pub(super) fn receipt(&self, id: &str) -> Option<Receipt> {
@@ -134,7 +141,7 @@ impl UndoService {
     fn request_of(&self, site: &Site, session_id: &SessionId, turn: Time) -> Option<String> {
         let captured = site.stores.memory().ok()?.prompt_at(session_id, turn).ok()?;
         let under_way = || self.sessions.get(session_id).ok().filter(|it| it.turn_began == turn).map(|it| it.request);
-        captured.or_else(under_way).filter(|request| !request.is_empty()).map(|request| clip(&one_line(&request), 200))
+        under_way().or(captured).filter(|request| !request.is_empty()).map(|request| clip(&one_line(&request), 200))
     }
 
     pub fn versions(&self, scope: &Scope, ListVersions { path }: ListVersions) -> Result<Versions> {

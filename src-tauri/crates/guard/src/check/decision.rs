@@ -99,7 +99,7 @@ pub fn judge_alone(receipt: &mut Receipt, config: &Config, controls: &Controls, 
     }
 }
 
-/// What the host is told, given what has been decided so far.
+/// What the agent is told, given what has been decided so far.
 pub fn verdict(receipt: &Receipt) -> Verdict {
     let Decision { result, by, reason, .. } = &receipt.decision;
     let deny = |why: &str| Verdict::Deny { reason: denial(receipt, why) };

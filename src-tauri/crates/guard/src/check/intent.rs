@@ -122,7 +122,7 @@ pub fn question(receipt: &Receipt) -> String {
     text::visible(&parts.into_iter().flatten().collect::<Vec<_>>().join(" "))
 }
 
-/// What the model is told. The host presents a denial as a hook error, so this says that it is none.
+/// What the model is told. The agent presents a denial as a hook error, so this says that it is none.
 pub(super) fn denial(receipt: &Receipt, why: &str) -> String {
     let safer = receipt.main_finding().map(|finding| format!(" Safer: {}", finding.safer)).unwrap_or_default();
     format!(

@@ -139,7 +139,7 @@ impl Walk<'_> {
         let rule = match self.scene.zone(&path) {
             Zone::Guard => "self.files",
             _ if holds_guard_settings => "self.files",
-            _ if self.scene.is_host_settings(&path) && kind.is_some() => "self.host-settings",
+            _ if self.scene.is_agent_settings(&path) && kind.is_some() => "self.host-settings",
             Zone::Sink | Zone::Temp => return,
             Zone::WholeProject if path == self.scene.project => "files.delete-project",
             Zone::Git if name.ends_with(".lock") || self.is_fresh(&path) => return,

@@ -29,7 +29,7 @@ impl Walk<'_> {
             if self.scene.zone(&path) == Zone::Sink {
                 continue;
             }
-            if self.scene.is_host_settings(&path) && !self.shell.is_remote {
+            if self.scene.is_agent_settings(&path) && !self.shell.is_remote {
                 self.flag("self.host-settings", vec![self.scene.show(&path)], None);
             }
             self.change_path(&path, change);
@@ -65,7 +65,7 @@ impl Walk<'_> {
             Zone::Sink | Zone::Temp => return false,
             _ if self.scene.is_system(path) => "files.write-system",
             Zone::Git if replaces && !is_for_hand_edits(path) => "files.write-git",
-            _ if !replaces || self.scene.is_host_scratch(path) || self.is_disposable(path) => return false,
+            _ if !replaces || self.scene.is_agent_scratch(path) || self.is_disposable(path) => return false,
             Zone::Project if change == Change::Rewrite => "files.rewrite",
             _ => "files.overwrite",
         };
@@ -109,7 +109,7 @@ impl Walk<'_> {
 
     /// Copying one folder onto another replaces the files that both have.
     fn replace_with(&mut self, from: &Path, to: &Path) -> bool {
-        if self.scene.is_host_settings(to) {
+        if self.scene.is_agent_settings(to) {
             self.flag("self.host-settings", vec![self.scene.show(to)], None);
         }
         if self.facts.kind(from) != Some(FileKind::Folder) || self.facts.kind(to) != Some(FileKind::Folder) {
@@ -130,7 +130,7 @@ impl Walk<'_> {
         let holds_plugins = self.scene.agents.iter().any(|it| it.config_folder.join(it.plugins).starts_with(&from));
         match self.scene.zone(&from) {
             Zone::Guard => self.flag("self.files", shown, None),
-            _ if self.scene.is_host_settings(&from) || holds_plugins => self.flag("self.host-settings", shown, None),
+            _ if self.scene.is_agent_settings(&from) || holds_plugins => self.flag("self.host-settings", shown, None),
             Zone::WholeProject => self.flag("files.move-away", shown, None),
             Zone::Git if leaves_project => self.flag("files.move-away", shown, None),
             Zone::Outside if is_top_level || self.scene.is_system(&from) || self.scene.zone(&to) == Zone::Temp => {

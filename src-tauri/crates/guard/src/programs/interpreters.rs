@@ -32,12 +32,12 @@ impl Walk<'_> {
             }
             "invoke-expression" if words.is_empty() => self.run_stream(Dialect::PowerShell, stdin),
             "invoke-expression" => self.evaluate(&Word::joined(words), stdin),
-            "python" | "py" => self.script_language(words, "-c", "-W|-X", stdin),
+            "python" | "py" => self.script_language(words, "-c", "-W|-X", "", stdin),
             "node" | "tsx" | "ts-node" => {
-                self.script_language(words, "-e|--eval|-p|--print", "-r|--require|--import", stdin)
+                self.script_language(words, "-e|--eval|-p|--print", "-r|--require|--import", "-c|--check", stdin)
             }
-            "ruby" | "perl" => self.script_language(words, "-e|-E", "-r|-I|-M", stdin),
-            "php" => self.script_language(words, "-r", "-d", stdin),
+            "ruby" | "perl" => self.script_language(words, "-e|-E", "-r|-I|-M", "-c", stdin),
+            "php" => self.script_language(words, "-r", "-d|-c", "-l", stdin),
             "bun" | "deno" if matches!(words.first()?.text.as_str(), "-e" | "--eval" | "eval") => {
                 self.inline_code(&Stream::Text(words.get(1)?.clone()));
                 Stream::Unknown
@@ -157,7 +157,15 @@ impl Walk<'_> {
         }
     }
 
-    fn script_language(&mut self, words: &[Word], code_flags: &str, other_value_flags: &str, stdin: &Stream) -> Stream {
+    /// With one of `check_flags`, it only checks the syntax.
+    fn script_language(
+        &mut self,
+        words: &[Word],
+        code_flags: &str,
+        other_value_flags: &str,
+        check_flags: &str,
+        stdin: &Stream,
+    ) -> Stream {
         if let Some(module) = words.iter().take(3).position(|word| word == "-m") {
             if let [name, arguments @ ..] = &words[module + 1..] {
                 self.follow_script(
@@ -176,8 +184,7 @@ impl Walk<'_> {
         }
         let code = match (options.value(code_flags), rest.first()) {
             (Some(code), _) => Stream::Text(code.clone()),
-            // Each of these only checks the syntax.
-            (None, Some(_)) if options.has("--check|-c|-l") && !options.has("-n|-p") => return Stream::Unknown,
+            (None, Some(_)) if !check_flags.is_empty() && options.has(check_flags) => return Stream::Unknown,
             (None, Some(file)) if FRAMEWORK_SCRIPTS.contains(&super::program_name(&file.text).as_str()) => {
                 return self.nested(|walk| walk.run(rest, stdin));
             }

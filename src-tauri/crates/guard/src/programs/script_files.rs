@@ -56,7 +56,9 @@ impl Walk<'_> {
         let Some(mut source) = self.facts.read(&path).filter(|it| !it.contains('\0')) else { return };
         if source.len() > MAX_BYTES {
             let start = &source[..source.floor_char_boundary(MAX_BYTES)];
-            source.truncate(start.rfind("\n\n").or(start.rfind('\n')).unwrap_or_default());
+            source.truncate(
+                start.rfind("\n\n").filter(|end| *end > MAX_BYTES / 2).or(start.rfind('\n')).unwrap_or_default(),
+            );
         }
         if nesting(&source) > MAX_NESTING {
             return;

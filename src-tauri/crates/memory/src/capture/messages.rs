@@ -95,10 +95,10 @@ fn row(message: Message) -> Result<Row> {
     parts.extend(message.tool_calls.iter().flatten().map(|call| {
         let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
         let input = serde_json::from_str(&text(&call["function"]["arguments"])).unwrap_or_default();
-        Part::ToolUse(ToolCall {
+        Part::ToolUse(Box::new(ToolCall {
             tool_use_id: text(&call["id"]),
             ..taffrail_agents::DEFAULT.call(&text(&call["function"]["name"]), input)
-        })
+        }))
     }));
     let at = message.timestamp.map(|time| time.parse::<Time>()).transpose().map_err(Error::Invalid)?;
     Ok(Row { at, parts, ..Row::default() })
@@ -117,7 +117,7 @@ fn rounds(rows: Vec<Row>, session_id: &str) -> Vec<Round> {
             Part::Prompt(text) | Part::Reply(text) | Part::Summary(text) | Part::ToolResult { output: text, .. } => {
                 text.clone()
             }
-            Part::ToolUse(ToolCall { tool, input, .. }) => format!("{tool}{input}"),
+            Part::ToolUse(call) => format!("{}{}", call.tool, call.input),
         });
         so_far = digest(format!("{so_far}\n{}", said.collect::<String>()))[..32].to_owned();
         rounds.last_mut().into_iter().for_each(|round| round.push(row.clone(), so_far.clone()));

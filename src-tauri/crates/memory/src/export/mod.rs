@@ -14,7 +14,7 @@ use tempfile::NamedTempFile;
 
 use crate::{Error, Result, Store};
 
-/// The repository has these, and mirrors them again wherever it is.
+/// The repository has these, and repeats them again wherever it is.
 const MIRRORED: &str = "(SELECT memory_id FROM mirrors)";
 
 /// An export under way. Its file is private, and takes the place of `output` only once it is whole.

@@ -17,7 +17,7 @@ const INDEX: &str = "memory.md";
 /// With nothing under it, a shorter heading is a label, and one of this length a note in itself.
 const NOTE_WORDS: usize = 4;
 
-/// The folder that the host keeps for a project.
+/// The folder that Claude Code keeps for a project.
 pub(super) fn find(project: &Path, claude_config: &Path) -> Option<PathBuf> {
     taffrail_agents::claude_code::folders::memory_of(claude_config, project).filter(|folder| is_memory_folder(folder))
 }

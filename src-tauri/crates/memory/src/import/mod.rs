@@ -33,7 +33,7 @@ use crate::{Error, Result};
 /// Everything in the source, with its secrets masked. A database is read from a copy in `scratch`,
 /// which is gone again when this returns.
 pub fn read(request: &Import, here: &Whereabouts, scratch: &Path) -> Result<Bundle> {
-    // Without a final `/` or `/.`, which would change the name that the host gives a project.
+    // Without a final `/` or `/.`, which would change the name that the agent gives a project.
     let tidied: PathBuf = request.path.components().collect();
     let path = tidied.as_path();
     if !path.is_absolute() {

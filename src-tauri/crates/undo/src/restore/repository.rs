@@ -28,9 +28,11 @@ fn git(git_folder: &Path, arguments: &[&str], input: &[u8]) -> io::Result<Vec<u8
         .ok_or_else(|| io::Error::other(format!("`git {}` failed", arguments[0])))
 }
 
-/// Each repository as git reads it now, with its index by path.
+type IndexByPath = BTreeMap<PathBuf, String>;
+
+/// Each repository as git reads it now.
 #[derive(Default)]
-pub(super) struct Readings(HashMap<PathBuf, Option<(Reading, BTreeMap<PathBuf, String>)>>);
+pub(super) struct Readings(HashMap<PathBuf, Option<(Reading, IndexByPath)>>);
 
 impl Readings {
     /// `None` if git cannot tell.

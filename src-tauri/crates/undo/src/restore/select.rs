@@ -13,7 +13,7 @@ use crate::{
 };
 
 const MAX_LOOK_BACK: usize = 200;
-/// The host ends a command in the foreground after this long, so one that has not been reported by then is over.
+/// The agent ends a command in the foreground after this long, so one that has not been reported by then is over.
 const LONGEST_CALL: Duration = Duration::from_secs(600);
 
 impl History {

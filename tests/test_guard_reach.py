@@ -166,7 +166,7 @@ def test_a_script_is_read_however_it_was_saved_and_however_long(box, agent, enco
 
 
 def test_a_trusted_repository_that_weakens_the_guard_says_so(box, agent):
-    box.cli("config", "trust-repo", "--yes")
+    box.cli("config", "trust-repo")
     write(box.project / ".taffrail/config.json", '{"preset": "relaxed"}')
     assert "weaker" in agent.prompt("Go on.").notice
     assert not agent.prompt("Go on.").notice

@@ -53,7 +53,9 @@ impl Walk<'_> {
         if is_installed || self.followed_scripts.len() >= MAX_SCRIPTS || !is_new(self) {
             return;
         }
-        let Some(mut source) = self.facts.read(&path).filter(|it| !it.contains('\0')) else { return };
+        // As for a shell, a NUL in the first line makes it a binary.
+        let is_text = |text: &String| text.lines().next().is_some_and(|line| !line.contains('\0'));
+        let Some(mut source) = self.facts.read(&path).filter(is_text) else { return };
         if source.len() > MAX_BYTES {
             let start = &source[..source.floor_char_boundary(MAX_BYTES)];
             source.truncate(

@@ -1,5 +1,6 @@
 /** The app's commands. A failed one rejects with a message. */
 import { invoke } from "@tauri-apps/api/core";
+import { homeDir } from "@tauri-apps/api/path";
 
 import type { Calls, Update } from "../bindings";
 
@@ -32,6 +33,17 @@ export const startAtLogin = (enabled: boolean | null) => invoke<boolean>("start_
 export const exportPath = (name: "receipts" | "memory" | "backup", extension: string) =>
   invoke<string>("export_path", { name, extension });
 export const diskUse = (project: string) => invoke<DiskUse>("disk_use", { project });
+
+export const startsAtHome = (path: string) => /^~([/\\]|$)/.test(path);
+
+/** A typed path as the engine takes it, since no shell has expanded its `~`. */
+export async function expandHome(path: string): Promise<string> {
+  if (!startsAtHome(path)) return path;
+  const home = await homeDir().catch((cause: unknown) => {
+    throw new Error("Your home folder could not be found. Write its path in place of ~.", { cause });
+  });
+  return home.replace(/[/\\]$/, "") + path.slice(1);
+}
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);

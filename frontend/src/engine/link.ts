@@ -9,6 +9,9 @@ import { queryClient } from "./queries";
 
 export const useLink = create<Link>(() => ({ state: "connecting" }));
 
+/** Without the engine, the screens are mounted but hidden. */
+export const useIsConnected = () => useLink(({ state }) => state === "connected");
+
 export const UpdateContext = createContext<Update | null>(null);
 
 /** The latest update, for screens, which are mounted only once there has been one. */

@@ -1,5 +1,6 @@
 /** Engine calls as cached queries and as mutations. */
 import { MutationCache, QueryClient, queryOptions, useMutation } from "@tanstack/react-query";
+import { useRef } from "react";
 import { toast } from "sonner";
 
 import { call, messageOf, type Method, type Params, type Reply } from "./commands";
@@ -26,16 +27,40 @@ export function callQuery<M extends Method>(method: M, params: Params<M>, projec
   return queryOptions({ queryKey: [method, project, params], queryFn: () => call(method, params, project) });
 }
 
-export interface ChangeOptions<M extends Method> {
-  onSuccess?: (reply: Reply<M>, params: Params<M>) => void;
+export interface ActionOptions<Input, Output> {
+  onSuccess?: (reply: Output, input: Input) => void;
+  onError?: (error: unknown) => void;
   /** The caller shows a failure in place, instead of in a toast. */
   showsError?: boolean;
+  /** Actions that name the same queue run one after another. */
+  queue?: string;
+}
+
+export type ChangeOptions<M extends Method> = ActionOptions<Params<M>, Reply<M>>;
+
+/** Something that a person does. Asking for the same again while it is under way does nothing. */
+export function useAction<Output, Input = void>(
+  run: (input: Input) => Promise<Output>,
+  options: ActionOptions<Input, Output> = {},
+) {
+  const underWay = useRef(new Set<string>());
+  const mutation = useMutation({
+    mutationFn: run,
+    onSuccess: (reply, input) => options.onSuccess?.(reply, input),
+    onError: (error: unknown) => options.onError?.(error),
+    onSettled: (_reply, _error, input) => void underWay.current.delete(JSON.stringify([input])),
+    meta: { showsError: options.showsError },
+    scope: options.queue ? { id: options.queue } : undefined,
+  });
+  function mutate(input: Input) {
+    const key = JSON.stringify([input]);
+    if (underWay.current.has(key)) return;
+    underWay.current.add(key);
+    mutation.mutate(input);
+  }
+  return { ...mutation, mutate };
 }
 
 export function useChange<M extends Method>(method: M, project: string | null, options: ChangeOptions<M> = {}) {
-  return useMutation({
-    mutationFn: (params: Params<M>) => call(method, params, project),
-    onSuccess: (reply, params) => options.onSuccess?.(reply, params),
-    meta: { showsError: options.showsError },
-  });
+  return useAction((params: Params<M>) => call(method, params, project), options);
 }

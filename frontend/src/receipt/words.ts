@@ -104,3 +104,10 @@ export function canBeUndone({ changes, checkpoint, loss, undone_by, outcome }: R
   // An older receipt lists no changes. A checkpoint alone says little, as nearly every call that may write has one.
   return loss !== null && checkpoint !== null && checkpoint.coverage !== "none" && outcome !== "not_run";
 }
+
+export function criticalCalls(preset: string, isAway: boolean): string {
+  const fate = isAway ? "is denied while away mode is on" : "comes to you";
+  return preset === "relaxed"
+    ? `A critical call ${fate}, unless all that it destroys is inside the project and saved for undo.`
+    : `A critical call ${isAway ? fate : `always ${fate}`}.`;
+}

@@ -1,10 +1,11 @@
 import "./shell.css";
 
-import { useState } from "react";
+import { useEffect, useState } from "react";
 import { Toaster } from "sonner";
 
 import type { Update } from "../bindings";
 import { UpdateContext, useLink } from "../engine/link";
+import { keepFocus } from "../ui/focus";
 import { Disconnected } from "./Disconnected";
 import { Workspace } from "./Workspace";
 
@@ -13,6 +14,7 @@ export function App() {
   // The workspace stays mounted while the engine restarts, so that unsaved input survives.
   const [update, setUpdate] = useState<Update | null>(null);
   if (link.state === "connected" && link.update !== update) setUpdate(link.update);
+  useEffect(() => keepFocus(document.body), []);
 
   return (
     <>

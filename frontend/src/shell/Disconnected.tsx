@@ -14,7 +14,7 @@ const TITLES = {
 export function Disconnected({ link }: { link: Exclude<Link, { state: "connected" }> }) {
   const start = useMutation({ mutationFn: startEngine, meta: { showsError: true } });
   return (
-    <main className="empty disconnected">
+    <main tabIndex={-1} className="empty disconnected">
       <Logo size={56} />
       <h1 aria-live="polite">{TITLES[link.state]}</h1>
       {link.state !== "connecting" && (

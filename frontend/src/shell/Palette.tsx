@@ -3,7 +3,9 @@ import { Dialog } from "radix-ui";
 import { useState } from "react";
 import { toast } from "sonner";
 
+import { useUpdate } from "../engine/link";
 import { useChange } from "../engine/queries";
+import { Modal } from "../ui/Modal";
 import { prefer } from "./preferences";
 import { switchProject, useProjects } from "./project";
 import { navigate } from "./route";
@@ -23,6 +25,7 @@ const wordsOf = (text: string) => text.toLowerCase().split(/[\s_.-]+/);
 
 function useGroups(): Record<string, Entry[]> {
   const { projects } = useProjects();
+  const { off } = useUpdate().status;
   const modes = useModes();
   const halt = useChange("sessions.halt", null, {
     onSuccess: (controls) => {
@@ -45,7 +48,14 @@ function useGroups(): Record<string, Entry[]> {
       link("First run", "/welcome"),
     ],
     Do: [
-      { text: "Emergency stop", hint: "Holds every live session", run: () => halt.mutate({}) },
+      {
+        text: "Emergency stop",
+        hint: off ? "Taffrail is off" : "Holds every live session",
+        run: () =>
+          off
+            ? toast.error("Nothing was stopped: Taffrail is off. Interrupt Claude in its terminal.")
+            : halt.mutate({}),
+      },
       link("Add a memory", "/memory?add"),
       link("Erase a text", "/memory?erase"),
       link("Add a document", "/work?add"),
@@ -81,38 +91,33 @@ export function Palette({ onClose }: { onClose: () => void }) {
   }
 
   return (
-    <Dialog.Root open onOpenChange={onClose}>
-      <Dialog.Portal>
-        <Dialog.Overlay className="overlay" />
-        <Dialog.Content className="dialog palette" aria-describedby={undefined}>
-          <Dialog.Title className="sr-only">Command palette</Dialog.Title>
-          {/* Fuzzy matching could turn a search into a command that loosens the guard. */}
-          <Command label="Command" shouldFilter={false} vimBindings={false} loop>
-            <Command.Input placeholder="Type a command, or search memory" value={typed} onValueChange={setTyped} />
-            <Command.List>
-              {groups
-                .filter(({ entries }) => entries.length > 0)
-                .map(({ heading, entries }) => (
-                  <Command.Group key={heading} heading={heading}>
-                    {entries.map(({ text, hint = "", run }) => (
-                      <Command.Item
-                        key={text + hint}
-                        value={text + hint}
-                        onSelect={() => {
-                          onClose();
-                          run();
-                        }}
-                      >
-                        {text}
-                        <small className="clip muted">{hint}</small>
-                      </Command.Item>
-                    ))}
-                  </Command.Group>
+    <Modal className="dialog palette" aria-describedby={undefined} onDismiss={onClose}>
+      <Dialog.Title className="sr-only">Command palette</Dialog.Title>
+      {/* Fuzzy matching could turn a search into a command that loosens the guard. */}
+      <Command label="Command" shouldFilter={false} vimBindings={false} loop>
+        <Command.Input placeholder="Type a command, or search memory" value={typed} onValueChange={setTyped} />
+        <Command.List>
+          {groups
+            .filter(({ entries }) => entries.length > 0)
+            .map(({ heading, entries }) => (
+              <Command.Group key={heading} heading={heading}>
+                {entries.map(({ text, hint = "", run }) => (
+                  <Command.Item
+                    key={text + hint}
+                    value={text + hint}
+                    onSelect={() => {
+                      onClose();
+                      run();
+                    }}
+                  >
+                    {text}
+                    <small className="clip muted">{hint}</small>
+                  </Command.Item>
                 ))}
-            </Command.List>
-          </Command>
-        </Dialog.Content>
-      </Dialog.Portal>
-    </Dialog.Root>
+              </Command.Group>
+            ))}
+        </Command.List>
+      </Command>
+    </Modal>
   );
 }

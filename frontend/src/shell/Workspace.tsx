@@ -4,10 +4,12 @@ import { useHotkeys } from "react-hotkeys-hook";
 
 import { useUpdate } from "../engine/link";
 import { FirstRun } from "../screens/first-run/FirstRun";
+import { dialogHasDraft } from "../ui/drafts";
 import { Failed, Loading } from "../ui/States";
 import { Banners } from "./Banners";
 import { Palette } from "./Palette";
 import { usePreferences } from "./preferences";
+import { usePinnedProject } from "./project";
 import { navigate, useRoute } from "./route";
 import { SCREENS } from "./screens";
 import { Sidebar } from "./Sidebar";
@@ -26,8 +28,9 @@ function useScreen(): string {
 
 export function Workspace() {
   const screen = useScreen();
+  usePinnedProject();
   const [paletteOpen, setPaletteOpen] = useState(false);
-  const everywhere = { enableOnFormTags: true, preventDefault: true };
+  const everywhere = { enableOnFormTags: true, preventDefault: true, ignoreEventWhen: dialogHasDraft };
   useHotkeys("mod+k", () => setPaletteOpen((open) => !open), { ...everywhere, useKey: true });
   useHotkeys(
     SCREENS.map((_, index) => `mod+${index + 1}`),
@@ -38,7 +41,7 @@ export function Workspace() {
   return (
     <>
       <Sidebar screen={screen} onPalette={() => setPaletteOpen(true)} />
-      <main>
+      <main tabIndex={-1}>
         <ErrorBoundary
           key={screen}
           fallbackRender={({ error, resetErrorBoundary }) => <Failed error={error} retry={resetErrorBoundary} />}

@@ -24,17 +24,19 @@ export function useProjects() {
 
 export function switchProject(project: string | null) {
   prefer({ project });
-  setQuery({ project: null, id: null, undo: null, session: null, path: null });
+  setQuery({ project: null, id: null, undo: null, session: null, story: null, turn: null, path: null });
+}
+
+/** Projects are listed by latest use, so without this a busy session elsewhere would switch the view. */
+export function usePinnedProject() {
+  const id = useProjects().current?.id;
+  useEffect(() => {
+    if (id) prefer({ project: id });
+  }, [id]);
 }
 
 export function WithProject({ title, children }: { title: string; children: (project: Project) => ReactNode }) {
   const { query, current } = useProjects();
-  const id = current?.id;
-  // Projects are listed by latest use, so without this a busy session elsewhere would switch the view.
-  useEffect(() => {
-    if (id) prefer({ project: id });
-  }, [id]);
-
   if (current) return <Fragment key={current.id}>{children(current)}</Fragment>;
   return (
     <Screen title={title}>

@@ -1,6 +1,9 @@
 /** The address after `#`, in the form that the app also sends: `/screen?query`. */
 import { listen } from "@tauri-apps/api/event";
+import { toast } from "sonner";
 import { create } from "zustand";
+
+import { dialogHasDraft } from "../ui/drafts";
 
 interface Route {
   screen: string;
@@ -40,5 +43,8 @@ export function useTab<T extends string>(tabs: readonly [readonly [T, string], .
 
 export async function followNavigation() {
   addEventListener("hashchange", () => useRoute.setState(parse(location.hash)));
-  await listen<string>("navigate", ({ payload }) => navigate(payload));
+  await listen<string>("navigate", ({ payload }) => {
+    if (dialogHasDraft()) toast("Finish or discard what you are typing, then open that again.");
+    else navigate(payload);
+  });
 }

@@ -2,10 +2,11 @@
 import { useConfig, valueAt } from "../engine/config";
 import { useUpdate } from "../engine/link";
 import { useChange } from "../engine/queries";
+import { criticalCalls } from "../receipt/words";
 import { useNow } from "../ui/useNow";
 
 export function useModes() {
-  const { controls } = useUpdate();
+  const { controls, preset } = useUpdate();
   const { mutate } = useChange("controls.set", null);
   const trustMinutes = Number(valueAt(useConfig().data?.effective, "guard.trustMinutes") ?? 60);
   const now = useNow(1000);
@@ -14,7 +15,7 @@ export function useModes() {
   return [
     {
       name: "Trust mode",
-      hint: `Asks less for ${trustMinutes} minutes. Critical calls still come to you.`,
+      hint: `Asks less for ${trustMinutes} minutes. ${criticalCalls(preset, controls.away)}`,
       on: trustLeft > 0,
       detail: trustLeft > 0 ? `${Math.max(1, Math.round(trustLeft / 60_000))} min` : undefined,
       set: (on: boolean) => mutate({ trust_minutes: on ? trustMinutes : 0 }),

@@ -1,6 +1,8 @@
 import type { LucideIcon } from "lucide-react";
 import type { ComponentProps } from "react";
 
+import { ignoreRepeat } from "./clicks";
+
 interface Props extends ComponentProps<"button"> {
   tone?: "plain" | "primary" | "danger" | "quiet";
   icon?: LucideIcon;
@@ -15,6 +17,7 @@ export function Button({ tone = "plain", icon: Icon, shortcut, children, ...rest
       className={`button ${tone}`}
       aria-keyshortcuts={shortcut}
       title={rest["aria-label"]}
+      onClickCapture={ignoreRepeat}
       {...rest}
     >
       {Icon && <Icon aria-hidden size={14} />}

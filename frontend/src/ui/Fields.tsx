@@ -3,6 +3,8 @@ import { Switch } from "radix-ui";
 import { type ComponentProps, type ReactNode, useId, useRef } from "react";
 import { useHotkeys } from "react-hotkeys-hook";
 
+import { ignoreRepeat } from "./clicks";
+
 export function Field({ label, children }: { label: string; children: (id: string) => ReactNode }) {
   const id = useId();
   return (
@@ -35,7 +37,7 @@ export function Select<T extends string>({ options, onChange, ...rest }: SelectP
 
 export function Toggle(props: Switch.SwitchProps) {
   return (
-    <Switch.Root className="toggle" {...props}>
+    <Switch.Root className="toggle" onClickCapture={ignoreRepeat} {...props}>
       <Switch.Thumb />
     </Switch.Root>
   );

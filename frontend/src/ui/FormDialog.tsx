@@ -1,7 +1,8 @@
 import { Dialog } from "radix-ui";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useEffect, useRef, useState } from "react";
 
 import { Button } from "./Button";
+import { Modal } from "./Modal";
 import { ErrorNote } from "./States";
 
 interface Props {
@@ -19,6 +20,8 @@ interface Props {
   children?: ReactNode;
 }
 
+const TEXT_FIELD = "textarea, input:not([type])";
+
 export function FormDialog({
   title,
   description,
@@ -31,49 +34,80 @@ export function FormDialog({
   onClose,
   children,
 }: Props) {
-  const [opener] = useState(document.activeElement);
-  const submit = () => {
-    if (!disabled) onSubmit?.();
-  };
+  const [isTypedIn, setTypedIn] = useState(false);
+  const [isAsking, setAsking] = useState(false);
+  const lastField = useRef<HTMLElement>(null);
+  const hasDraft = isTypedIn && action !== undefined;
+
+  function submit() {
+    if (!disabled && !isAsking) onSubmit?.();
+  }
+
+  function keepEditing() {
+    lastField.current?.focus();
+    setAsking(false);
+  }
+
+  const leave = hasDraft ? () => setAsking(true) : onClose;
   return (
-    <Dialog.Root open onOpenChange={onClose}>
-      <Dialog.Portal>
-        <Dialog.Overlay className="overlay" />
-        <Dialog.Content
-          className={wide ? "dialog wide" : "dialog"}
-          onInteractOutside={(event) => event.preventDefault()}
-          onCloseAutoFocus={() => {
-            if (opener instanceof HTMLElement) opener.focus();
-          }}
-          onKeyDown={(event) => {
-            if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
-            event.preventDefault();
-            submit();
-          }}
-        >
-          <form
-            onSubmit={(event) => {
-              event.preventDefault();
-              submit();
-            }}
-          >
-            <Dialog.Title>{title}</Dialog.Title>
-            <Dialog.Description className="muted">{description}</Dialog.Description>
-            <div className="dialog-body stack">{children}</div>
-            <ErrorNote error={error} />
-            <div className="row end">
-              <Button tone="quiet" onClick={onClose}>
-                {action ? "Cancel" : "Close"}
+    <Modal
+      className={wide ? "dialog wide" : "dialog"}
+      data-draft={hasDraft}
+      onDismiss={isAsking ? keepEditing : leave}
+      onInteractOutside={(event) => event.preventDefault()}
+      onKeyDown={(event) => {
+        if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
+        event.preventDefault();
+        submit();
+      }}
+    >
+      <form
+        onChange={({ target }) => {
+          if (!(target instanceof HTMLElement && target.matches(TEXT_FIELD))) return;
+          lastField.current = target;
+          setTypedIn(true);
+          setAsking(false);
+        }}
+        onSubmit={(event) => {
+          event.preventDefault();
+          submit();
+        }}
+      >
+        <Dialog.Title>{title}</Dialog.Title>
+        <Dialog.Description className="muted">{description}</Dialog.Description>
+        <div className="dialog-body stack">{children}</div>
+        <ErrorNote error={error} />
+        {isAsking ? (
+          <DiscardQuestion onDiscard={onClose} onKeep={keepEditing} />
+        ) : (
+          <div className="row end">
+            <Button tone="quiet" onClick={leave}>
+              {action ? "Cancel" : "Close"}
+            </Button>
+            {action && (
+              <Button type="submit" tone={danger ? "danger" : "primary"} disabled={disabled} shortcut="Control+Enter">
+                {action}
               </Button>
-              {action && (
-                <Button type="submit" tone={danger ? "danger" : "primary"} disabled={disabled} shortcut="Control+Enter">
-                  {action}
-                </Button>
-              )}
-            </div>
-          </form>
-        </Dialog.Content>
-      </Dialog.Portal>
-    </Dialog.Root>
+            )}
+          </div>
+        )}
+      </form>
+    </Modal>
+  );
+}
+
+function DiscardQuestion({ onDiscard, onKeep }: Record<"onDiscard" | "onKeep", () => void>) {
+  const keep = useRef<HTMLButtonElement>(null);
+  useEffect(() => keep.current?.focus(), []);
+  return (
+    <div className="row">
+      <strong className="grow" role="alert">
+        Discard what you typed?
+      </strong>
+      <Button onClick={onDiscard}>Discard</Button>
+      <Button ref={keep} tone="primary" onClick={onKeep}>
+        Keep editing
+      </Button>
+    </div>
   );
 }

@@ -1,23 +1,48 @@
-import { blocksOf } from "../text/blocks";
+import { memo, type ReactNode } from "react";
+import Markdown, { type Components, type ExtraProps } from "react-markdown";
+import remarkGfm from "remark-gfm";
 
-const STYLES = {
-  heading: { Tag: "h2", className: undefined },
-  subheading: { Tag: "h2", className: "subheading" },
-  code: { Tag: "pre", className: "note" },
-  prose: { Tag: "p", className: "prose" },
-} as const;
+type Props = ExtraProps & { children?: ReactNode };
 
-export function PageText({ markdown }: { markdown: string }) {
+const Heading = ({ children }: Props) => <h2>{children}</h2>;
+const Subheading = ({ children }: Props) => <h2 className="subheading">{children}</h2>;
+
+/** Nothing here can load or open an address. HTML needs no entry: the library shows it as text. */
+const INERT: Components = {
+  h1: Heading,
+  h2: Heading,
+  h3: Subheading,
+  h4: Subheading,
+  h5: Subheading,
+  h6: Subheading,
+  pre: ({ children }) => <pre className="note">{children}</pre>,
+  img: ({ alt = "", src }) => `![${alt}](${typeof src === "string" ? src : ""})`,
+  a: ({ href, children }) => (
+    <>
+      {children}
+      {href && !(typeof children === "string" && href.endsWith(children)) && <span className="muted"> ({href})</span>}
+    </>
+  ),
+  input: ({ checked }) => (checked ? "☑" : "☐"),
+};
+
+/** The marks in `__init__` and in a glob are part of the name. */
+function emphasis(Tag: "em" | "strong", markdown: string) {
+  return function Emphasis({ node, children }: Props) {
+    const [start = 0, end = 0] = [node?.position?.start.offset, node?.position?.end.offset];
+    const source = markdown.slice(start, end);
+    const isName = source.startsWith("__") || /[\w/.]/.test(markdown.charAt(start - 1)) || /^\*+[/.]/.test(source);
+    return isName ? source : <Tag>{children}</Tag>;
+  };
+}
+
+export const PageText = memo(function PageText({ markdown }: { markdown: string }) {
+  const components = { ...INERT, em: emphasis("em", markdown), strong: emphasis("strong", markdown) };
   return (
     <div className="page-text">
-      {blocksOf(markdown).map(({ kind, text }, index) => {
-        const { Tag, className } = STYLES[kind];
-        return (
-          <Tag key={index} className={className}>
-            {text}
-          </Tag>
-        );
-      })}
+      <Markdown remarkPlugins={[[remarkGfm, { singleTilde: false }]]} components={components}>
+        {markdown}
+      </Markdown>
     </div>
   );
-}
+});

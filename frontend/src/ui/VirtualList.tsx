@@ -1,5 +1,5 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { type KeyboardEvent, type ReactNode, useEffect, useId, useRef } from "react";
+import { type KeyboardEvent, type ReactNode, useEffect, useId, useLayoutEffect, useRef } from "react";
 
 interface Props {
   label: string;
@@ -12,11 +12,13 @@ interface Props {
   onMark?: (index: number) => void;
   /** Reports the rows in and near view, so that their pages can be fetched. */
   onRange?: (first: number, last: number) => void;
+  /** For a list that grows at its top: what is in view then stays in view. */
+  idAt?: (index: number) => string | undefined;
   children: (index: number) => ReactNode;
 }
 
 /** A list box that draws only the rows in view. */
-export function VirtualList({ label, count, rowHeight, selected, onSelect, onMark, onRange, children }: Props) {
+export function VirtualList({ label, count, rowHeight, selected, onSelect, onMark, onRange, idAt, children }: Props) {
   const id = useId();
   const scroller = useRef<HTMLDivElement>(null);
   const virtualizer = useVirtualizer({
@@ -28,6 +30,20 @@ export function VirtualList({ label, count, rowHeight, selected, onSelect, onMar
   const rows = virtualizer.getVirtualItems();
   const [first, last] = [rows.at(0)?.index ?? 0, rows.at(-1)?.index ?? 0];
   useEffect(() => onRange?.(first, last), [onRange, first, last]);
+
+  const top = useRef<{ index: number; id?: string; count: number }>({ index: 0, count });
+  useLayoutEffect(() => {
+    const list = scroller.current;
+    if (!list || !idAt) return;
+    const was = top.current;
+    if (list.scrollTop > 0 && count > was.count) {
+      let arrived = 0;
+      while (arrived <= count - was.count && idAt(was.index + arrived) !== was.id) arrived += 1;
+      if (arrived > 0 && arrived <= count - was.count) list.scrollTop += arrived * rowHeight;
+    }
+    const index = Math.floor(list.scrollTop / rowHeight);
+    top.current = { index, id: idAt(index), count };
+  });
 
   function onKeyDown(event: KeyboardEvent) {
     const steps: Partial<Record<string, number>> = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1 };

@@ -14,7 +14,9 @@ import { UndoDialog } from "../undo/UndoDialog";
 import { openUndo } from "../undo/ways";
 import { ExportDialog } from "./ExportDialog";
 import { Sessions } from "./Sessions";
+import { Story } from "./story/Story";
 import { Timeline } from "./Timeline";
+import { useFilter } from "./useFilter";
 
 const Charts = lazy(() => import("./Charts"));
 
@@ -27,6 +29,10 @@ const TABS = [
 export default function Activity({ project }: { project: string }) {
   const tabs = useTab(TABS);
   const exporting = useQueryValue("export") !== null;
+  const filtering = useFilter();
+  const named = useQueryValue("story");
+  const story = tabs.tab === "sessions" && named;
+  const exported = tabs.tab === "timeline" ? filtering.filter : { session_id: story || undefined };
   const verify = useChange("receipts.verify", project, {
     onSuccess: ({ intact, entries, problem }) => {
       if (intact) toast.success(`The receipts are intact: ${count(entries, "entry", "entries")} checked`);
@@ -53,12 +59,13 @@ export default function Activity({ project }: { project: string }) {
       }
     >
       <Suspense fallback={<Loading />}>
-        {tabs.tab === "timeline" && <Timeline project={project} />}
-        {tabs.tab === "sessions" && <Sessions project={project} />}
+        {tabs.tab === "timeline" && <Timeline project={project} filtering={filtering} />}
+        {tabs.tab === "sessions" &&
+          (story ? <Story key={story} project={project} session={story} /> : <Sessions project={project} />)}
         {tabs.tab === "charts" && <Charts project={project} />}
       </Suspense>
       <UndoDialog project={project} />
-      {exporting && <ExportDialog project={project} onClose={() => setQuery({ export: null })} />}
+      {exporting && <ExportDialog project={project} filter={exported} onClose={() => setQuery({ export: null })} />}
     </TabbedScreen>
   );
 }

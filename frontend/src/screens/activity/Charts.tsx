@@ -47,7 +47,7 @@ export default function Charts({ project }: { project: string }) {
               Of {count(checked, "call")}, you were asked about {number(asked)}
               {asked > 0 && checked >= 100 && ` (${percent(asked / checked)})`}.{" "}
               <span className="muted">
-                {number(approved)} approved, {number(denied)} denied.
+                {number(approved)} approved; {number(denied)} denied, or held by a stop or a conduct guard.
               </span>
             </p>
             <Select aria-label="Period" value={period} options={PERIODS} onChange={setPeriod} />

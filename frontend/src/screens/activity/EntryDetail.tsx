@@ -9,23 +9,25 @@ import { Stakes } from "../../receipt/Stakes";
 import { UserRequest } from "../../receipt/UserRequest";
 import { canBeUndone, decisionSentence, headline, isCall, OUTCOMES } from "../../receipt/words";
 import { navigate, setQuery } from "../../shell/route";
-import { count, moment, shortId } from "../../text/format";
+import { count, moment } from "../../text/format";
 import { Button } from "../../ui/Button";
 import { Fact } from "../../ui/Layout";
 import { Literal } from "../../ui/Literal";
+import { PageText } from "../../ui/PageText";
 import { ChangeList } from "../undo/ChangeList";
 import { openUndo } from "../undo/ways";
 import { TRIGGERS } from "./entries";
+import { openStory } from "./story/address";
 
-function SessionLink({ session }: { session: string }) {
+function SessionLink({ session, name }: { session: string; name: string }) {
   return (
-    <button type="button" className="link" title="Show only this session" onClick={() => setQuery({ session })}>
-      {shortId(session)}
+    <button type="button" className="link" title="Show its story" onClick={() => openStory(session)}>
+      {name}
     </button>
   );
 }
 
-export function ReceiptDetail({ receipt }: { receipt: Receipt }) {
+export function ReceiptDetail({ receipt, sessionName }: { receipt: Receipt; sessionName: string }) {
   const { place, changes, undone_by } = receipt;
   const checkout = place.worktree.split(/[/\\]/).at(-1) ?? "";
   return (
@@ -74,7 +76,7 @@ export function ReceiptDetail({ receipt }: { receipt: Receipt }) {
           )}
           {receipt.session_id && (
             <Fact name="Session">
-              <SessionLink session={receipt.session_id} />
+              <SessionLink session={receipt.session_id} name={sessionName} />
               {receipt.agent_id && ", by a subagent"}
             </Fact>
           )}
@@ -99,20 +101,20 @@ export function ReceiptDetail({ receipt }: { receipt: Receipt }) {
   );
 }
 
-export function RecallDetail({ recall }: { recall: Recall }) {
+export function RecallDetail({ recall, sessionName }: { recall: Recall; sessionName: string }) {
   return (
     <>
       <header>
         <span className="muted">{moment(recall.at)}</span>
         <h2 className="headline">What Claude was told {TRIGGERS[recall.trigger]}</h2>
         <p className="muted">
-          {count(recall.characters, "character")}, in session <SessionLink session={recall.session_id} />
+          {count(recall.characters, "character")}, in <SessionLink session={recall.session_id} name={sessionName} />
         </p>
       </header>
       <div>
         {recall.items.map(({ text, why }, index) => (
           <div key={index} className="entry">
-            <p className="prose">{text}</p>
+            <PageText markdown={text} />
             <small className="row muted">
               <span className="grow">{why}</span>
               <button

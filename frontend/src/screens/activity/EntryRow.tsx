@@ -3,12 +3,18 @@ import { memo } from "react";
 
 import { SeverityMark } from "../../receipt/SeverityMark";
 import { headline, isCall, shortSummary, toolName, verdict } from "../../receipt/words";
-import { clock, count, day, shortId } from "../../text/format";
+import { clock, count, day } from "../../text/format";
 import { type Entry, TRIGGERS } from "./entries";
 
+interface Props {
+  entry: Entry;
+  above: Entry | undefined;
+  sessionName: string;
+}
+
 /** The date and the session are named only where they differ from the row above. */
-export const EntryRow = memo(function EntryRow({ entry, above }: { entry: Entry; above: Entry | undefined }) {
-  const session = entry.session && entry.session !== above?.session ? ` · session ${shortId(entry.session)}` : "";
+export const EntryRow = memo(function EntryRow({ entry, above, sessionName }: Props) {
+  const session = entry.session && entry.session !== above?.session ? ` · ${sessionName}` : "";
   return (
     <div className="entry-row">
       <time dateTime={entry.at}>

@@ -1,10 +1,10 @@
-import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 
-import type { ExportFormat } from "../../bindings";
+import type { ExportFormat, ListReceipts } from "../../bindings";
 import { call, exportPath } from "../../engine/commands";
-import { useQueryValue } from "../../shell/route";
-import { count, shortId } from "../../text/format";
+import { useAction } from "../../engine/queries";
+import { useSessionNames } from "../../shell/sessions";
+import { count } from "../../text/format";
 import { Field, Select } from "../../ui/Fields";
 import { FormDialog } from "../../ui/FormDialog";
 
@@ -14,20 +14,32 @@ const FORMATS = [
   ["markdown", "Markdown"],
 ] as const;
 
-export function ExportDialog({ project, onClose }: { project: string; onClose: () => void }) {
-  const session = useQueryValue("session") || undefined;
+interface Props {
+  project: string;
+  filter: ListReceipts;
+  onClose: () => void;
+}
+
+export function ExportDialog({ project, filter, onClose }: Props) {
+  const { session_id, min_severity, text } = filter;
+  const nameOf = useSessionNames([project]);
+  const covered = [
+    session_id ? `“${nameOf(session_id)}”` : "this project",
+    min_severity && `from ${min_severity.toLowerCase()} severity up`,
+    text && `holding “${text}”`,
+  ];
   const [format, setFormat] = useState<ExportFormat>("json");
-  const { mutate, data, error, isPending } = useMutation({
-    mutationFn: async () => {
+  const { mutate, data, error, isPending } = useAction(
+    async () => {
       const output = await exportPath("receipts", format === "markdown" ? "md" : format);
-      return call("receipts.export", { format, filter: { session_id: session }, output }, project);
+      return call("receipts.export", { format, filter, output }, project);
     },
-    meta: { showsError: true },
-  });
+    { showsError: true },
+  );
   return (
     <FormDialog
       title="Export receipts"
-      description={`Saves the receipts of ${session ? `session ${shortId(session)}` : "this project"} in your Downloads folder.`}
+      description={`Your Downloads folder gets the receipts of ${covered.filter(Boolean).join(", ")}.`}
       action={data ? undefined : "Save file"}
       disabled={isPending || data !== undefined}
       error={error}

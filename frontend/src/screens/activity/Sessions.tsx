@@ -3,15 +3,15 @@ import { MessagesSquare, OctagonX, Play } from "lucide-react";
 import type { HoldKind, SessionSummary } from "../../bindings";
 import { useUpdate } from "../../engine/link";
 import { useChange } from "../../engine/queries";
-import { setQuery } from "../../shell/route";
+import { sessionName, useSessions } from "../../shell/sessions";
 import { ago, moment, shortId } from "../../text/format";
 import { Button } from "../../ui/Button";
 import { Pane, Section } from "../../ui/Layout";
 import { Empty, Loaded } from "../../ui/States";
 import { useNow } from "../../ui/useNow";
-import { sessionName, useSessions } from "./useSessions";
+import { openStory } from "./story/address";
 
-const HOLDS: Record<HoldKind, string> = {
+export const HOLDS: Record<HoldKind, string> = {
   emergency: "Stopped until your next prompt",
   pressure: "Edits wait until Claude restates the goal",
   sycophancy: "The next edit waits for evidence",
@@ -57,29 +57,22 @@ export function Sessions({ project }: { project: string }) {
 
 function SessionRow({ project, session, now }: { project: string; session: SessionSummary; now: number }) {
   const { id, last_seen, is_live, pressure } = session;
-  const holds = useUpdate().controls.holds.filter(({ session_id }) => session_id === id);
+  const { controls, status } = useUpdate();
+  const holds = controls.holds.filter(({ session_id }) => session_id === id);
   const halt = useChange("sessions.halt", project);
   const release = useChange("sessions.release", project);
   return (
     <li>
       <div className="grow">
-        <button
-          type="button"
-          className="link clip session-name"
-          title="Show its timeline"
-          onClick={() => setQuery({ tab: null, session: id, id: null })}
-        >
+        <button type="button" className="link clip session-name" title="Show its story" onClick={() => openStory(id)}>
           {sessionName(session)}
         </button>
         <small className="row wrap muted">
-          <span title={moment(last_seen)}>
-            {session.title && `${shortId(id)} · `}
-            {ago(last_seen, now)}
-          </span>
+          <span title={moment(last_seen)}>{ago(last_seen, now)}</span>
           {is_live && pressure > 0 && <span className="verdict warn">Pressure {pressure} of 3</span>}
           {holds.map(({ kind }) => (
             <span key={kind} className={`verdict ${kind === "emergency" ? "bad" : "warn"}`}>
-              {HOLDS[kind]}
+              {status.off ? "Not held while Taffrail is off" : HOLDS[kind]}
             </span>
           ))}
         </small>
@@ -97,7 +90,7 @@ function SessionRow({ project, session, now }: { project: string; session: Sessi
         <Button
           icon={OctagonX}
           aria-label={`Stop session ${shortId(id)}`}
-          disabled={holds.some(({ kind }) => kind === "emergency")}
+          disabled={status.off || holds.some(({ kind }) => kind === "emergency")}
           onClick={() => halt.mutate({ session_id: id })}
         >
           Stop

@@ -1,18 +1,17 @@
 import { MousePointer2, Route, SearchX } from "lucide-react";
-import { useEffect, useMemo, useState } from "react";
-import { useDebounce } from "use-debounce";
+import { useMemo } from "react";
 
-import type { Severity } from "../../bindings";
 import { setQuery, useQueryValue } from "../../shell/route";
+import { sessionName, useSessionNames, useSessions } from "../../shell/sessions";
 import { count, day, shortId } from "../../text/format";
 import { SearchBox, Select } from "../../ui/Fields";
 import { Pane } from "../../ui/Layout";
-import { Empty, Failed, Loading } from "../../ui/States";
+import { Empty, ErrorNote, Failed, Loading } from "../../ui/States";
 import { VirtualList } from "../../ui/VirtualList";
 import { RecallDetail, ReceiptDetail } from "./EntryDetail";
 import { EntryRow } from "./EntryRow";
 import { useEntries } from "./useEntries";
-import { sessionName, useSessions } from "./useSessions";
+import type { Filtering } from "./useFilter";
 
 const SEVERITIES = [
   ["", "Any severity"],
@@ -30,23 +29,18 @@ function useSessionOptions(project: string, chosen: string): [string, string][] 
   return [["", "Every session"], ...options];
 }
 
-export function Timeline({ project }: { project: string }) {
+export function Timeline({ project, filtering }: { project: string; filtering: Filtering }) {
+  const { filter, session, typed, setTyped, severity, setSeverity } = filtering;
   const chosen = useQueryValue("id");
-  const session = useQueryValue("session") ?? "";
-  const [typed, setTyped] = useState("");
-  const [text] = useDebounce(typed.trim(), 200);
-  const [severity, setSeverity] = useState<Severity | "">("");
   const sessions = useSessionOptions(project, session);
-  const filter = { session_id: session || undefined, min_severity: severity || undefined, text: text || undefined };
-  const { entries, query } = useEntries(project, filter);
+  const nameOf = useSessionNames([project]);
+  const { entries, hasMore, query, olderError, loadOlder, watchBelow } = useEntries(project, filter);
 
-  // The length at which the end came near. It is not the position, so that scrolling draws only the list again.
-  const [nearEndOf, setNearEndOf] = useState<number | null>(null);
-  const { fetchNextPage } = query;
-  const needsMore = query.hasNextPage && !query.isFetching && !query.isError && nearEndOf === entries?.length;
-  useEffect(() => {
-    if (needsMore) void fetchNextPage();
-  }, [needsMore, fetchNextPage]);
+  function onRange(first: number, last: number) {
+    if (!entries) return;
+    watchBelow(entries.slice(Math.max(first - ROWS_AHEAD, 0), first).findLast((it) => "receipt" in it)?.id);
+    if (last + ROWS_AHEAD > entries.length) loadOlder();
+  }
 
   const selected = useMemo(() => entries?.findIndex(({ id }) => id === chosen) ?? -1, [entries, chosen]);
   const entry = entries?.[selected];
@@ -54,7 +48,7 @@ export function Timeline({ project }: { project: string }) {
   function list() {
     if (!entries) return query.isError ? <Failed error={query.error} retry={query.refetch} /> : <Loading />;
     if (entries.length === 0) {
-      return session || severity || text ? (
+      return session || severity || filter.text ? (
         <Empty icon={SearchX} title="Nothing matches">
           Try other words or fewer filters.
         </Empty>
@@ -73,12 +67,22 @@ export function Timeline({ project }: { project: string }) {
           rowHeight={50}
           selected={selected}
           onSelect={(index) => setQuery({ id: entries[index]?.id ?? null })}
-          onRange={(_, last) => setNearEndOf(last + ROWS_AHEAD > entries.length ? entries.length : null)}
+          onRange={onRange}
+          idAt={(index) => entries[index]?.id}
         >
-          {(index) => entries[index] && <EntryRow entry={entries[index]} above={entries[index - 1]} />}
+          {(index) =>
+            entries[index] && (
+              <EntryRow
+                entry={entries[index]}
+                above={entries[index - 1]}
+                sessionName={nameOf(entries[index].session)}
+              />
+            )
+          }
         </VirtualList>
+        <ErrorNote error={olderError} />
         <p className="list-foot">
-          {query.hasNextPage && "The latest "}
+          {hasMore && "The latest "}
           {count(entries.length, "entry", "entries")}
         </p>
       </>
@@ -106,9 +110,9 @@ export function Timeline({ project }: { project: string }) {
               See what Claude was told, what it did, and what can be undone.
             </Empty>
           ) : "receipt" in entry ? (
-            <ReceiptDetail receipt={entry.receipt} />
+            <ReceiptDetail sessionName={nameOf(entry.session)} receipt={entry.receipt} />
           ) : (
-            <RecallDetail recall={entry.recall} />
+            <RecallDetail sessionName={nameOf(entry.session)} recall={entry.recall} />
           )}
         </Pane>
       </div>

@@ -30,8 +30,23 @@ function Step({ place, title, done, children }: { place: number; title: string; 
   );
 }
 
+function demoPromise(preset: string, isAway: boolean): string {
+  if (preset === "relaxed")
+    return "Deletes a file in a throwaway project. Relaxed lets that pass, and an undo brings it back.";
+  if (isAway) return "Tries a deletion in a throwaway project. Away mode is on, so it is denied without asking you.";
+  return "Holds a deletion in a throwaway project until you answer it in the Inbox.";
+}
+
+/** What became of the call: the last two lines before the command's parting words. */
+const demoOutcome = (text: string) =>
+  text
+    .split("\n")
+    .filter((line) => line.trim())
+    .slice(-3, -1)
+    .join(" ");
+
 export function FirstRun() {
-  const { status, preset } = useUpdate();
+  const { status, preset, controls } = useUpdate();
   // This screen replaces an emptied inbox, whose last request must not be looked for when the next arrives.
   useEffect(() => setQuery({ id: null }), []);
   const connect = useMutation({ mutationFn: connectClaude, meta: { showsError: true } });
@@ -40,7 +55,7 @@ export function FirstRun() {
   // The demo ends after this screen has made way for its request, so it reports in a toast.
   const demo = useMutation({
     mutationFn: runDemo,
-    onSuccess: (text) => toast("The demo is over", { description: text.trim().split("\n").at(-1) }),
+    onSuccess: (text) => toast("The demo is over", { description: demoOutcome(text) }),
   });
 
   return (
@@ -84,7 +99,7 @@ export function FirstRun() {
         </Step>
         <Step place={5} title="Try it">
           <div className="row">
-            <p className="muted grow">Holds a deletion in a throwaway project until you answer it in the Inbox.</p>
+            <p className="muted grow">{demoPromise(preset, controls.away)}</p>
             <Button
               disabled={demo.isPending}
               onClick={() => {

@@ -1,8 +1,8 @@
-import { useMutation } from "@tanstack/react-query";
 import { type ComponentProps, useState } from "react";
 
 import type { Answer, Approval } from "../../bindings";
 import { call } from "../../engine/commands";
+import { useAction } from "../../engine/queries";
 import { Reasons } from "../../receipt/Reasons";
 import { Button } from "../../ui/Button";
 import { FormDialog } from "../../ui/FormDialog";
@@ -26,11 +26,10 @@ function Keyed({ ready, onClick, ...rest }: KeyedProps) {
 
 export function Answers({ request, onAnswered }: { request: Approval; onAnswered: () => void }) {
   const [dialog, setDialog] = useState<"deny" | "edit" | "always" | "explain">();
-  const answer = useMutation({
-    mutationFn: (answer: Answer) =>
-      call("approvals.answer", { id: request.id, answer, via: "window" }, request.project.id),
-    onSuccess: onAnswered,
-  });
+  const answer = useAction(
+    (answer: Answer) => call("approvals.answer", { id: request.id, answer, via: "window" }, request.project.id),
+    { onSuccess: onAnswered },
+  );
   const ready = useArmed() && !answer.isPending && !answer.isSuccess;
   const onClose = () => setDialog(undefined);
   const dialogProps = { request, onClose, onAnswer: answer.mutate, disabled: !ready };

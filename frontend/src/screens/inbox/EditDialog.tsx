@@ -15,7 +15,7 @@ export function EditDialog({ request, disabled, onAnswer, onClose }: AnswerDialo
   // The subject comes first, and whole.
   const original = subject ? Object.assign({ [subject]: "" }, input, { [subject]: request.subject }) : input;
   const [texts, setTexts] = useState<Record<string, string>>({});
-  const { fields, problem } = editedFields(original, texts);
+  const { fields, problem } = editedFields(original, texts, subject);
 
   return (
     <FormDialog

@@ -5,13 +5,16 @@ import { CircleSlash, Waves } from "lucide-react";
 import type { Approval } from "../../bindings";
 import { useUpdate } from "../../engine/link";
 import { SeverityMark } from "../../receipt/SeverityMark";
+import { headline } from "../../receipt/words";
 import { navigate } from "../../shell/route";
-import { count, shortId } from "../../text/format";
+import { useSessionNames } from "../../shell/sessions";
+import { count } from "../../text/format";
 import { visibleLine } from "../../text/visible";
 import { Button } from "../../ui/Button";
 import { Screen } from "../../ui/Layout";
 import { Empty } from "../../ui/States";
 import { Countdown } from "./Countdown";
+import { isLong } from "./danger";
 import { Request } from "./Request";
 import { useLetter } from "./useLetter";
 import { useQueue } from "./useQueue";
@@ -61,6 +64,7 @@ export function Inbox() {
 }
 
 function QueueRow({ request }: { request: Approval }) {
+  const nameOf = useSessionNames([request.project.id]);
   return (
     <>
       <span className="row">
@@ -68,8 +72,12 @@ function QueueRow({ request }: { request: Approval }) {
         <strong className="grow clip">{request.project.name}</strong>
         {request.sent ? <small className="muted">Sent</small> : <Countdown until={request.expires_at} />}
       </span>
-      <code className="clip">{visibleLine(request.subject.slice(0, 200))}</code>
-      <small className="muted">Session {shortId(request.receipt.session_id)}</small>
+      {isLong(request.subject) ? (
+        <span className="clip">{visibleLine(headline(request.receipt))}</span>
+      ) : (
+        <code className="clip">{visibleLine(request.subject)}</code>
+      )}
+      <small className="muted clip">{nameOf(request.receipt.session_id)}</small>
     </>
   );
 }

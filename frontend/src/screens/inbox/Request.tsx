@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 
-import type { Approval } from "../../bindings";
+import type { Approval, Finding } from "../../bindings";
 import { callQuery, LIVE } from "../../engine/queries";
 import { CallView } from "../../receipt/CallView";
 import { IntentDocument } from "../../receipt/IntentDocument";
@@ -12,6 +12,7 @@ import { Pane } from "../../ui/Layout";
 import { Literal } from "../../ui/Literal";
 import { Answers } from "./Answers";
 import { Countdown } from "./Countdown";
+import { gravestFirst, isLong } from "./danger";
 
 export function Request({ request, onAnswered }: { request: Approval; onAnswered: () => void }) {
   const { receipt, project, expires_at } = request;
@@ -50,6 +51,7 @@ export function Request({ request, onAnswered }: { request: Approval; onAnswered
             <Literal text={reason || request.question} />
           </p>
         </header>
+        {isLong(request.subject) && receipt.findings.length > 0 && <Danger findings={receipt.findings} />}
         <CallView receipt={receipt} subject={request.subject} replaced={replaced.data?.text} />
         {(replaced.isError || replaced.data?.text === null) && (
           <small className="muted">
@@ -69,5 +71,28 @@ export function Request({ request, onAnswered }: { request: Approval; onAnswered
         <Answers request={request} onAnswered={onAnswered} />
       )}
     </div>
+  );
+}
+
+function Danger({ findings }: { findings: Finding[] }) {
+  return (
+    <section className="note warn" aria-label="What matters in this long call">
+      <div className="grow">
+        {gravestFirst(findings).map(({ severity, action, excerpt = "" }, index) => (
+          <div key={index}>
+            <p className="row">
+              <SeverityMark severity={severity} bare />
+              <strong>
+                <Literal text={action} />
+              </strong>
+            </p>
+            <pre>
+              <Literal text={excerpt} />
+            </pre>
+          </div>
+        ))}
+        <small>The call is long. The rest of it is below.</small>
+      </div>
+    </section>
   );
 }

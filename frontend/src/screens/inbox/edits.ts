@@ -2,6 +2,7 @@
 import { messageOf } from "../../engine/commands";
 import type { Changes, Setting } from "../../engine/config";
 import { asText } from "../../receipt/input";
+import { label } from "../../text/format";
 
 /** What the engine puts in place of a secret or of private text, and after a value that it cut short. */
 const NOT_THE_ORIGINAL = /\[REDACTED|\[private\]|…$/;
@@ -15,12 +16,16 @@ export const isAbridged = (value: unknown) => typeof value === "string" && value
 export function editedFields(
   original: Record<string, unknown>,
   texts: Record<string, string>,
+  subject?: string,
 ): { fields: Changes; problem?: string } {
   const fields: Changes = {};
   for (const [name, text] of Object.entries(texts)) {
     if (text === asText(original[name])) continue;
     if (isAbridged(original[name]))
       return { fields, problem: `Parts of ${name} are left out, so it cannot be edited.` };
+    if (name === subject && !text.trim()) {
+      return { fields, problem: `The ${label(name).toLowerCase()} cannot be empty. To run nothing, deny the call.` };
+    }
     if (NOT_THE_ORIGINAL.test(text)) {
       return {
         fields,

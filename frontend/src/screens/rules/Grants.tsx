@@ -1,16 +1,17 @@
 /** What no longer asks, and what past answers suggest need not. */
 import { useQuery } from "@tanstack/react-query";
 
+import { call } from "../../engine/commands";
 import { callQuery, LIVE, useChange } from "../../engine/queries";
 import { count } from "../../text/format";
 import { Button } from "../../ui/Button";
+import { ConfirmButton } from "../../ui/ConfirmButton";
 import { Section } from "../../ui/Layout";
 import { Literal } from "../../ui/Literal";
 import { Loaded } from "../../ui/States";
 
 export function Grants({ project }: { project: string }) {
   const query = useQuery({ ...callQuery("grants.list", {}, project), ...LIVE });
-  const revoke = useChange("grants.remove", project);
   return (
     <Section title="Always allowed">
       <Loaded query={query}>
@@ -22,9 +23,18 @@ export function Grants({ project }: { project: string }) {
                   <Literal text={description} />
                   <code className="muted block">{rule}</code>
                 </div>
-                <Button aria-label={`Revoke: ${description}`} onClick={() => revoke.mutate({ id })}>
+                <ConfirmButton
+                  aria-label={`Revoke: ${description}`}
+                  question={{
+                    title: "Revoke this?",
+                    description: "You will be asked about these calls again.",
+                    action: "Revoke",
+                    subject: <Literal text={description} />,
+                    run: () => call("grants.remove", { id }, project),
+                  }}
+                >
                   Revoke
-                </Button>
+                </ConfirmButton>
               </li>
             ))}
             {grants.length === 0 && <li className="muted">Nothing. Answering “Always allow” adds to this list.</li>}

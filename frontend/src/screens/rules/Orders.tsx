@@ -1,11 +1,13 @@
 import { useQuery } from "@tanstack/react-query";
 import { Trash2 } from "lucide-react";
-import { useState } from "react";
 
 import type { Forbidden, Project } from "../../bindings";
+import { call } from "../../engine/commands";
 import { callQuery, LIVE, useChange } from "../../engine/queries";
 import { day } from "../../text/format";
 import { Button } from "../../ui/Button";
+import { ConfirmButton } from "../../ui/ConfirmButton";
+import { keepDraft, useDrafts } from "../../ui/drafts";
 import { Select } from "../../ui/Fields";
 import { Section } from "../../ui/Layout";
 import { ErrorNote, Loaded } from "../../ui/States";
@@ -34,10 +36,11 @@ function describe(forbidden: Forbidden): string {
 
 export function Orders({ project }: { project: Project }) {
   const query = useQuery({ ...callQuery("orders.list", {}, project.id), ...LIVE });
-  const [words, setWords] = useState("");
+  const draft = `order in ${project.id}`;
+  const words = useDrafts((drafts) => drafts[draft]?.text ?? "");
+  const setWords = (text: string) => keepDraft(draft, { text });
   const add = useChange("orders.add", project.id, { showsError: true, onSuccess: () => setWords("") });
   const confirm = useChange("orders.confirm", project.id);
-  const remove = useChange("orders.remove", project.id);
 
   return (
     <Section
@@ -61,11 +64,17 @@ export function Orders({ project }: { project: Project }) {
                   options={FORCES}
                   onChange={(force) => confirm.mutate({ id, confirmed: force === "denies" })}
                 />
-                <Button
+                <ConfirmButton
                   tone="quiet"
                   icon={Trash2}
                   aria-label={`Remove “${words}”`}
-                  onClick={() => remove.mutate({ id })}
+                  question={{
+                    title: "Remove this order?",
+                    description: `Claude will no longer be held to it in ${project.name}.`,
+                    action: "Remove order",
+                    subject: words,
+                    run: () => call("orders.remove", { id }, project.id),
+                  }}
                 />
               </li>
             ))}

@@ -5,6 +5,7 @@ import { useDebounce } from "use-debounce";
 
 import type { Project, ReplayReport, Rerouted } from "../../bindings";
 import { useSaveConfig } from "../../engine/config";
+import { Conflict } from "../../engine/conflicts";
 import { callQuery } from "../../engine/queries";
 import { SeverityMark } from "../../receipt/SeverityMark";
 import { shortSummary } from "../../receipt/words";
@@ -12,7 +13,7 @@ import { count, day } from "../../text/format";
 import { Button } from "../../ui/Button";
 import { Pane } from "../../ui/Layout";
 import { ErrorNote } from "../../ui/States";
-import { replaceDraft, useDraft } from "./draft";
+import { replaceDraft, useDraft, useSeen } from "./draft";
 
 const MOST_LISTED = 200;
 
@@ -28,6 +29,7 @@ function summary({ replayed, asked_more: more, asked_less: less }: ReplayReport)
 /** What the unsaved changes would have done, and the way to save them. */
 export function ReplayBar({ project }: { project: Project | undefined }) {
   const changes = useDraft();
+  const seen = useSeen();
   const [settled] = useDebounce(changes, 250);
   const [listed, setListed] = useState(false);
   const replay = useQuery({
@@ -36,6 +38,7 @@ export function ReplayBar({ project }: { project: Project | undefined }) {
   });
   const save = useSaveConfig({
     showsError: true,
+    onError: (error) => error instanceof Conflict && useSeen.setState(error.current),
     onSuccess: () => {
       replaceDraft({});
       toast("Saved. It holds from the next call.");
@@ -66,7 +69,7 @@ export function ReplayBar({ project }: { project: Project | undefined }) {
         <Button tone="quiet" onClick={() => replaceDraft({})}>
           Discard
         </Button>
-        <Button tone="primary" disabled={save.isPending} onClick={() => save.mutate({ changes })}>
+        <Button tone="primary" disabled={save.isPending} onClick={() => save.mutate({ changes, seen })}>
           Save changes
         </Button>
       </div>

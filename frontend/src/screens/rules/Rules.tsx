@@ -1,6 +1,7 @@
 import "./rules.css";
 
 import { FolderOpen } from "lucide-react";
+import { Fragment } from "react";
 
 import { useConfig } from "../../engine/config";
 import { useProjects } from "../../shell/project";
@@ -41,11 +42,11 @@ export default function Rules() {
               {(view) => (tabs.tab === "guard" ? <Tuning config={view} /> : <UserRules config={view} />)}
             </Loaded>
           ) : project ? (
-            <>
+            <Fragment key={project.id}>
               <Orders project={project} />
               <Grants project={project.id} />
               <Suggestions project={project.id} />
-            </>
+            </Fragment>
           ) : (
             <Empty icon={FolderOpen} title="No project yet">
               Orders belong to a project. Start Claude Code in one, and it appears here.

@@ -2,8 +2,10 @@ import { Slider } from "radix-ui";
 
 import type { ConfigView } from "../../bindings";
 import { valueAt } from "../../engine/config";
+import { useUpdate } from "../../engine/link";
 import { SeverityMark } from "../../receipt/SeverityMark";
 import { SIGNALS } from "../../receipt/signals";
+import { criticalCalls } from "../../receipt/words";
 import { label, percent } from "../../text/format";
 import { Button } from "../../ui/Button";
 import { Section } from "../../ui/Layout";
@@ -20,6 +22,7 @@ const from = (threshold: number) =>
 
 export function Tuning({ config }: { config: ConfigView }) {
   const draft = useDraft();
+  const { away } = useUpdate().controls;
   const read = (key: string) => draft[key] ?? valueAt(config.effective, key);
   const set = (key: string, value: number) =>
     replaceDraft(withValue(useDraft.getState(), config.effective, key, value));
@@ -33,7 +36,7 @@ export function Tuning({ config }: { config: ConfigView }) {
 
   return (
     <>
-      <Section title="Preset" hint="It holds in every project. A critical call always comes to you.">
+      <Section title="Preset" hint={`It holds in every project. ${criticalCalls(read("preset") as string, away)}`}>
         <PresetChoice
           value={read("preset") as string}
           onChange={(preset) => replaceDraft(withPreset(draft, config.effective, preset))}

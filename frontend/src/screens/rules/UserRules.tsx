@@ -19,7 +19,10 @@ export function UserRules({ config }: { config: ConfigView }) {
   const draft = useDraft();
   const rules = (draft[KEY] ?? valueAt(config.effective, KEY) ?? []) as Rule[];
   const setRules = (next: Rule[]) => replaceDraft(withValue(draft, config.effective, KEY, next));
-  const [editing, setEditing] = useState<number | null>(null);
+  const [editing, setEditing] = useState<Rule | "new" | null>(null);
+  // By content, since the list may change elsewhere while the form is open.
+  const keys = rules.map((rule) => JSON.stringify(rule));
+  const placeOf = (rule: Rule) => (rules.includes(rule) ? rules.indexOf(rule) : keys.indexOf(JSON.stringify(rule)));
 
   return (
     <Section
@@ -28,7 +31,7 @@ export function UserRules({ config }: { config: ConfigView }) {
     >
       <ul className="items">
         {rules.map((rule, index) => (
-          <li key={index}>
+          <li key={keys.indexOf(JSON.stringify(rule)) === index ? keys[index] : index}>
             <div className="grow">
               <div className="row">
                 <SeverityMark severity={rule.severity} />
@@ -38,12 +41,7 @@ export function UserRules({ config }: { config: ConfigView }) {
               <code className="block">{rule.condition || "every call"}</code>
               <small className="muted">{rule.reason}</small>
             </div>
-            <Button
-              tone="quiet"
-              icon={Pencil}
-              aria-label={`Edit rule ${index + 1}`}
-              onClick={() => setEditing(index)}
-            />
+            <Button tone="quiet" icon={Pencil} aria-label={`Edit rule ${index + 1}`} onClick={() => setEditing(rule)} />
             <Button
               tone="quiet"
               icon={Trash2}
@@ -54,15 +52,16 @@ export function UserRules({ config }: { config: ConfigView }) {
         ))}
         {rules.length === 0 && <li className="muted">None yet. Add one for what only your team knows to be risky.</li>}
       </ul>
-      <Button icon={Plus} onClick={() => setEditing(rules.length)}>
+      <Button icon={Plus} onClick={() => setEditing("new")}>
         Add rule
       </Button>
       {editing !== null && (
         <RuleForm
-          initial={rules[editing] ?? ruleFor(config.shell_tool)}
+          initial={editing === "new" ? ruleFor(config.shell_tool) : editing}
           onClose={() => setEditing(null)}
           onDone={(rule) => {
-            setRules(rules.toSpliced(editing, 1, rule));
+            const place = editing === "new" ? -1 : placeOf(editing);
+            setRules(place < 0 ? [...rules, rule] : rules.with(place, rule));
             setEditing(null);
           }}
         />

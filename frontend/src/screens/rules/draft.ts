@@ -1,11 +1,19 @@
 /** Changes to the guard that are not saved yet. They outlive a visit to the inbox. */
 import { create } from "zustand";
 
-import { type Changes, type Setting, valueAt } from "../../engine/config";
+import { type Changes, type Setting, shownValue, valueAt } from "../../engine/config";
 
 export const useDraft = create<Changes>(() => ({}));
 
-export const replaceDraft = (changes: Changes) => useDraft.setState(changes, true);
+/** What each setting of the draft held when it was first changed. */
+export const useSeen = create<Record<string, unknown>>(() => ({}));
+
+export function replaceDraft(changes: Changes) {
+  const seen = useSeen.getState();
+  const entries = Object.keys(changes).map((key) => [key, key in seen ? seen[key] : shownValue(key)] as const);
+  useSeen.setState(Object.fromEntries(entries), true);
+  useDraft.setState(changes, true);
+}
 
 export function without(changes: Changes, prefix: string): Changes {
   return Object.fromEntries(Object.entries(changes).filter(([key]) => key !== prefix && !key.startsWith(`${prefix}.`)));

@@ -1,16 +1,29 @@
 import { useState } from "react";
 
-import { useChange } from "../../engine/queries";
+import { call } from "../../engine/commands";
+import { SETTINGS_QUEUE, useConfig, valueAt } from "../../engine/config";
+import { useAction } from "../../engine/queries";
 import { Button } from "../../ui/Button";
+import { useDrafts } from "../../ui/drafts";
 import { LabelledRow } from "./LabelledRow";
+import { textOf } from "./typed";
 
 export function KeyRow({ name, embedder }: { name: string; embedder: boolean }) {
   const [key, setKey] = useState("");
-  const store = useChange("config.key", null, { showsError: true, onSuccess: () => setKey("") });
+  const addressKey = embedder ? "memory.embedderUrl" : "llm.baseUrl";
+  const address = textOf(valueAt(useConfig().data?.effective, addressKey)) || "the usual address";
+  const store = useAction(
+    async (key: string) => {
+      if (useDrafts.getState()[addressKey])
+        throw new Error("Save the address first, or the key would go to the previous one.");
+      return call("config.key", { key, embedder }, null);
+    },
+    { showsError: true, queue: SETTINGS_QUEUE, onSuccess: () => setKey("") },
+  );
   return (
     <LabelledRow
       name={name}
-      hint="If the server needs one. It replaces any earlier key, and is never shown again."
+      hint={`If the server needs one. It is sent to ${address}, replaces any earlier key, and is never shown again.`}
       done={store.data && `Stored in ${store.data.stored_in}`}
       error={store.error}
     >
@@ -19,7 +32,7 @@ export function KeyRow({ name, embedder }: { name: string; embedder: boolean }) 
           className="row"
           onSubmit={(event) => {
             event.preventDefault();
-            store.mutate({ key: key.trim(), embedder });
+            store.mutate(key.trim());
           }}
         >
           <input

@@ -11,6 +11,8 @@ interface RowProps {
   children: (id: string) => ReactNode;
 }
 
+export const errorIdOf = (field: string) => `${field}-error`;
+
 export function LabelledRow({ name, hint, error, done, children }: RowProps) {
   const id = useId();
   return (
@@ -24,7 +26,7 @@ export function LabelledRow({ name, hint, error, done, children }: RowProps) {
           </small>
         )}
         {Boolean(error) && (
-          <small className="text-bad block" role="alert">
+          <small id={errorIdOf(id)} className="text-bad block" role="alert">
             Not saved. {messageOf(error)}
           </small>
         )}

@@ -38,6 +38,7 @@ export function ChangeChoice({ project, previewed, changes, ticked, disabled, on
         </span>
         {changes.length > FEW && (
           <input
+            type="search"
             aria-label="Filter by path"
             placeholder="Filter by path"
             spellCheck={false}

@@ -2,12 +2,13 @@ import { useState } from "react";
 import { toast } from "sonner";
 
 import type { Version } from "../../bindings";
-import { useChange } from "../../engine/queries";
+import { call, expandHome } from "../../engine/commands";
+import { useAction } from "../../engine/queries";
 import { moment } from "../../text/format";
 import { visibleLine } from "../../text/visible";
-import { Field } from "../../ui/Fields";
 import { FormDialog } from "../../ui/FormDialog";
-import { copyPath, isAbsolute } from "./paths";
+import { PathField } from "./PathField";
+import { copyPath, isFull } from "./paths";
 
 interface Props {
   project: string;
@@ -18,35 +19,27 @@ interface Props {
 
 export function CopyDialog({ project, path, version: { step_id, written_at }, onClose }: Props) {
   const [output, setOutput] = useState(() => copyPath(path, written_at));
-  const copy = useChange("undo.copy", project, {
-    showsError: true,
-    onSuccess: () => {
-      toast(`Saved as ${visibleLine(output)}`);
-      onClose();
+  const copy = useAction(
+    async () => call("undo.copy", { path, step_id, output: await expandHome(output.trim()) }, project),
+    {
+      showsError: true,
+      onSuccess: () => {
+        toast(`Saved as ${visibleLine(output)}`);
+        onClose();
+      },
     },
-  });
+  );
   return (
     <FormDialog
       title="Save a copy"
       description={`The version of ${moment(written_at)} goes into a new file. Nothing is overwritten.`}
       action="Save file"
-      disabled={!isAbsolute(output) || copy.isPending}
+      disabled={!isFull(output.trim()) || copy.isPending}
       error={copy.error}
-      onSubmit={() => copy.mutate({ path, step_id, output })}
+      onSubmit={copy.mutate}
       onClose={onClose}
     >
-      <Field label="Absolute path of the copy">
-        {(id) => (
-          <input
-            id={id}
-            className="mono"
-            spellCheck={false}
-            readOnly={copy.isPending}
-            value={output}
-            onChange={(event) => setOutput(event.target.value)}
-          />
-        )}
-      </Field>
+      <PathField label="Absolute path of the copy" value={output} readOnly={copy.isPending} onChange={setOutput} />
     </FormDialog>
   );
 }

@@ -13,8 +13,8 @@ import { useSteps } from "./useSteps";
 import { openUndo } from "./ways";
 
 export function Steps({ project }: { project: Project }) {
-  const query = useSteps(project.id);
-  const steps = query.data;
+  const { query, loadOlder } = useSteps(project.id);
+  const steps = query.data?.steps;
   if (!steps) return query.isError ? <Failed error={query.error} retry={query.refetch} /> : <Loading />;
   if (steps.length === 0) {
     return (
@@ -38,11 +38,9 @@ export function Steps({ project }: { project: Project }) {
         </div>
       ))}
       <ErrorNote error={query.error} />
-      {query.hasNextPage && (
+      {query.data?.has_more && (
         <div className="row">
-          <Button disabled={query.isFetchingNextPage} onClick={() => void query.fetchNextPage()}>
-            Show older changes
-          </Button>
+          <Button onClick={query.isPlaceholderData ? undefined : loadOlder}>Show older changes</Button>
         </div>
       )}
     </Pane>

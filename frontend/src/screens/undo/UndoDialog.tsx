@@ -6,7 +6,7 @@ import { toast } from "sonner";
 
 import type { Undo } from "../../bindings";
 import { call } from "../../engine/commands";
-import { useChange } from "../../engine/queries";
+import { callQuery, useChange } from "../../engine/queries";
 import { useQueryValue } from "../../shell/route";
 import { FormDialog } from "../../ui/FormDialog";
 import { Literal } from "../../ui/Literal";
@@ -56,6 +56,12 @@ function Preview({ project, receiptId, way: { span, title, action }, only }: Pro
     gcTime: 0,
   });
   const previewed = { ...asked, receipt_id: preview?.receipt_id ?? null };
+  // Changes that were made outside Claude have no receipt.
+  const place = useQuery({
+    ...callQuery("receipts.get", { id: previewed.receipt_id }, project),
+    enabled: preview !== undefined,
+    staleTime: "static",
+  }).data?.place;
   const changes = useMemo(() => preview?.changes ?? [], [preview]);
   const [picked, setPicked] = useState<Ticked>();
   const ticked = useMemo(() => picked ?? tickedAtFirst(changes), [picked, changes]);
@@ -96,6 +102,14 @@ function Preview({ project, receiptId, way: { span, title, action }, only }: Pro
               <Literal text={preview.summary} />
             </span>
           </pre>
+          {place && (
+            <p className="muted">
+              In{" "}
+              <code>
+                <Literal text={place.worktree} />
+              </code>
+            </p>
+          )}
           <Skipped title="Cannot be put back" lines={preview.skipped} />
           {changes.length > 0 ? (
             <ChangeChoice

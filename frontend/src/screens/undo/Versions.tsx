@@ -3,7 +3,8 @@ import { FileClock, SearchX } from "lucide-react";
 import { useState } from "react";
 
 import type { Version } from "../../bindings";
-import { callQuery, LIVE } from "../../engine/queries";
+import { call, expandHome } from "../../engine/commands";
+import { LIVE } from "../../engine/queries";
 import { setQuery, useQueryValue } from "../../shell/route";
 import { bytes, count, label, moment } from "../../text/format";
 import { Button } from "../../ui/Button";
@@ -49,7 +50,11 @@ export function Versions({ project }: { project: string }) {
 }
 
 function VersionList({ project, asked }: { project: string; asked: string }) {
-  const query = useQuery({ ...callQuery("undo.versions", { path: asked }, project), ...LIVE });
+  const query = useQuery({
+    queryKey: ["undo.versions", project, asked],
+    queryFn: async () => call("undo.versions", { path: await expandHome(asked) }, project),
+    ...LIVE,
+  });
   const [copying, setCopying] = useState<Version>();
   return (
     <Loaded query={query}>

@@ -1,8 +1,11 @@
 /** Paths as the engine spells them, on any system. */
+import { startsAtHome } from "../../engine/commands";
 
 const NOT_A_PATH = /^(stash|HEAD|refs\/\S+)( of .*\.git.*)?$| \(in git's index.*\)$/;
 
 export const isAbsolute = (path: string) => /^([/\\]|[a-z]:[/\\])/i.test(path);
+/** Whether a typed path names one place, wherever it is read. */
+export const isFull = (path: string) => isAbsolute(path) || startsAtHome(path);
 export const baseName = (path: string) => path.split(/[/\\]/).at(-1) ?? "";
 export const withoutEndSlash = (path: string) => path.replace(/(?<=.)[/\\]$/, "");
 

@@ -1,20 +1,17 @@
-import { useInfiniteQuery } from "@tanstack/react-query";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { useState } from "react";
 
-import { call } from "../../engine/commands";
-import { LIVE } from "../../engine/queries";
+import { callQuery, LIVE, SLOW } from "../../engine/queries";
 
 const PAGE = 50;
-/** A refresh fetches every page again, so it stops once a person has gone far into the past. */
-const MOST_LIVE_PAGES = 3;
+const MOST_LIVE_STEPS = 400;
 
 export function useSteps(project: string) {
-  return useInfiniteQuery({
-    queryKey: ["undo.timeline", project],
-    queryFn: ({ pageParam }) => call("undo.timeline", { limit: PAGE, before: pageParam, everywhere: true }, project),
-    initialPageParam: undefined as string | undefined,
-    getNextPageParam: ({ steps, has_more }) => (has_more ? steps.at(-1)?.id : undefined),
-    select: ({ pages }) => pages.flatMap(({ steps }) => steps),
-    refetchInterval: ({ state }) => (state.data?.pages.length ?? 0) <= MOST_LIVE_PAGES && LIVE.refetchInterval,
-    refetchOnWindowFocus: false,
+  const [limit, setLimit] = useState(PAGE);
+  const query = useQuery({
+    ...callQuery("undo.timeline", { limit, everywhere: true }, project),
+    ...(limit > MOST_LIVE_STEPS ? SLOW : LIVE),
+    placeholderData: keepPreviousData,
   });
+  return { query, loadOlder: () => setLimit(limit * 2) };
 }

@@ -3,10 +3,10 @@ import { useState } from "react";
 import { toast } from "sonner";
 
 import type { Document, DocumentStatus } from "../../bindings";
-import { useChange } from "../../engine/queries";
 import { Button } from "../../ui/Button";
 import { STATUSES, statusName } from "./statuses";
 import { TextDialog } from "./TextDialog";
+import { useWorkChange } from "./useWork";
 
 export function DocumentActions({ project, document: { id, status, next } }: { project: string; document: Document }) {
   const [dialog, setDialog] = useState<DocumentStatus | "note">();
@@ -50,7 +50,7 @@ interface DialogProps {
 }
 
 function MoveDialog({ project, id, from, to, onClose }: DialogProps & Record<"from" | "to", DocumentStatus>) {
-  const move = useChange("documents.move", project, {
+  const move = useWorkChange("documents.move", project, {
     showsError: true,
     onSuccess: ({ notes }) => {
       if (notes.length > 0) toast(`Moved ${id}`, { description: notes.join(" ") });
@@ -72,7 +72,7 @@ function MoveDialog({ project, id, from, to, onClose }: DialogProps & Record<"fr
 }
 
 function NoteDialog({ project, id, onClose }: DialogProps) {
-  const append = useChange("documents.append", project, { showsError: true, onSuccess: onClose });
+  const append = useWorkChange("documents.append", project, { showsError: true, onSuccess: onClose });
   return (
     <TextDialog
       title={`Add a note to ${id}`}

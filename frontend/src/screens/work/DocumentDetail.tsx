@@ -1,10 +1,11 @@
 import { useQuery } from "@tanstack/react-query";
 
+import { messageOf } from "../../engine/commands";
 import { callQuery, LIVE } from "../../engine/queries";
 import { calendarDate, label } from "../../text/format";
 import { Fact } from "../../ui/Layout";
 import { PageText } from "../../ui/PageText";
-import { Loaded } from "../../ui/States";
+import { ErrorNote, Loaded } from "../../ui/States";
 import { Checks } from "./Checks";
 import { DocumentActions } from "./DocumentActions";
 import { DocumentLinks, StatusMark } from "./Marks";
@@ -23,6 +24,7 @@ export function DocumentDetail({ project, id }: { project: string; id: string })
         }).filter(([, ids]) => ids.length > 0);
         return (
           <>
+            <ErrorNote error={query.error && `This is how it last read. ${messageOf(query.error)}`} />
             <header>
               <div className="row">
                 <StatusMark status={document.status} />

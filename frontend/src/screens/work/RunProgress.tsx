@@ -1,12 +1,10 @@
-import { useState } from "react";
-
 import type { Run, RunEnd } from "../../bindings";
-import { useChange } from "../../engine/queries";
 import { ago, label } from "../../text/format";
 import { Button } from "../../ui/Button";
 import { useNow } from "../../ui/useNow";
 import { DocumentLinks } from "./Marks";
 import { TextDialog } from "./TextDialog";
+import { useWorkChange } from "./useWork";
 
 const ENDINGS: Record<RunEnd, string> = {
   converged: "converged",
@@ -15,12 +13,9 @@ const ENDINGS: Record<RunEnd, string> = {
   stopped: "stopped",
 };
 
-export function RunProgress({ project, run }: { project: string; run: Run }) {
+export function RunProgress({ run, onStop }: { run: Run; onStop: () => void }) {
   const { kind, goal, phases, phase, cycle, max_cycles, ended } = run;
   const now = useNow();
-  const [stopping, setStopping] = useState(false);
-  const onClose = () => setStopping(false);
-  const stop = useChange("runs.stop", project, { showsError: true, onSuccess: onClose });
   const present = phases.indexOf(phase);
   const progress =
     kind === "regressing"
@@ -38,11 +33,7 @@ export function RunProgress({ project, run }: { project: string; run: Run }) {
             {goal}
           </h2>
         </div>
-        {ended ? (
-          <DocumentLinks ids={[run.discussion]} />
-        ) : (
-          <Button onClick={() => setStopping(true)}>Stop the run</Button>
-        )}
+        {ended ? <DocumentLinks ids={[run.discussion]} /> : <Button onClick={onStop}>Stop the run</Button>}
       </div>
       {!ended && (
         <>
@@ -67,18 +58,22 @@ export function RunProgress({ project, run }: { project: string; run: Run }) {
           </div>
         </>
       )}
-      {stopping && (
-        <TextDialog
-          title="Stop this run?"
-          description="Its documents stay, but the run cannot be taken up again."
-          field="Reason"
-          action="Stop the run"
-          danger
-          change={stop}
-          onSubmit={(reason) => stop.mutate({ reason: reason || "Stopped in the window." })}
-          onClose={onClose}
-        />
-      )}
     </section>
+  );
+}
+
+export function StopDialog({ project, run, onClose }: { project: string; run: Run; onClose: () => void }) {
+  const stop = useWorkChange("runs.stop", project, { showsError: true, onSuccess: onClose });
+  return (
+    <TextDialog
+      title="Stop this run?"
+      description={`“${run.goal}” cannot be taken up again. Its documents stay.`}
+      field="Reason"
+      action="Stop the run"
+      danger
+      change={stop}
+      onSubmit={(reason) => stop.mutate({ reason: reason || "Stopped in the window." })}
+      onClose={onClose}
+    />
   );
 }

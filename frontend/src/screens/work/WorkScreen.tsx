@@ -2,9 +2,11 @@ import "./work.css";
 
 import { useQuery } from "@tanstack/react-query";
 import { ListChecks, Plus } from "lucide-react";
+import { useState } from "react";
 import { toast } from "sonner";
 
-import { callQuery, LIVE, useChange } from "../../engine/queries";
+import type { Run } from "../../bindings";
+import { LIVE, useAction } from "../../engine/queries";
 import { setQuery, useQueryValue } from "../../shell/route";
 import { Button } from "../../ui/Button";
 import { Toggle } from "../../ui/Fields";
@@ -12,32 +14,33 @@ import { Screen } from "../../ui/Layout";
 import { Empty, Loaded, Unreadable } from "../../ui/States";
 import { DocumentForm } from "./DocumentForm";
 import { Documents } from "./Documents";
-import { RunProgress } from "./RunProgress";
+import { RunProgress, StopDialog } from "./RunProgress";
+import { changeWork, workQuery } from "./useWork";
 
 export default function WorkScreen({ project }: { project: string }) {
-  const query = useQuery({ ...callQuery("work.get", {}, project), ...LIVE });
+  const query = useQuery({ ...workQuery(project), ...LIVE });
   const adding = useQueryValue("add") !== null;
-  const share = useChange("documents.share", project, {
+  const work = query.data;
+  const [stopping, setStopping] = useState<Run>();
+  const share = useAction((shared: boolean) => changeWork("documents.share", { shared }, project, work), {
     onSuccess: ({ shared, folder }) =>
       toast(shared ? "Git now sees the documents" : "Git now ignores the documents", { description: folder }),
   });
-  const work = query.data;
 
   return (
     <Screen
       title="Work"
       tools={
-        <div className="row work-tools">
+        <div className="row end grow work-tools">
+          <code className="grow clip muted" title={work?.folder}>
+            {work?.folder}
+          </code>
           {work && work.documents.length > 0 && (
             <div className="row">
               <label htmlFor="share-documents" className="muted">
                 Share through git
               </label>
-              <Toggle
-                id="share-documents"
-                checked={work.shared}
-                onCheckedChange={(shared) => share.mutate({ shared })}
-              />
+              <Toggle id="share-documents" checked={work.shared} onCheckedChange={share.mutate} />
             </div>
           )}
           <Button icon={Plus} onClick={() => setQuery({ add: "" })}>
@@ -50,7 +53,8 @@ export default function WorkScreen({ project }: { project: string }) {
         {({ documents, run, problems }) => (
           <>
             <Unreadable noun="document" problems={problems} />
-            {run && <RunProgress project={project} run={run} />}
+            {run && <RunProgress run={run} onStop={() => setStopping(run)} />}
+            {stopping && <StopDialog project={project} run={stopping} onClose={() => setStopping(undefined)} />}
             {documents.length > 0 ? (
               <Documents project={project} documents={documents} />
             ) : (

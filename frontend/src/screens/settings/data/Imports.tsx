@@ -2,7 +2,8 @@ import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 
 import type { ImportFormat, ImportSource, Project } from "../../../bindings";
-import { callQuery } from "../../../engine/queries";
+import { expandHome } from "../../../engine/commands";
+import { callQuery, useAction } from "../../../engine/queries";
 import { Button } from "../../../ui/Button";
 import { Select } from "../../../ui/Fields";
 import { Loaded } from "../../../ui/States";
@@ -14,6 +15,7 @@ export function Imports({ project }: { project: Project }) {
   const [format, setFormat] = useState<ImportFormat>("jsonl");
   const [path, setPath] = useState("");
   const [chosen, setChosen] = useState<ImportSource>();
+  const preview = useAction(expandHome, { onSuccess: (path) => setChosen({ format, path }) });
   return (
     <>
       <Loaded query={found}>
@@ -38,7 +40,7 @@ export function Imports({ project }: { project: Project }) {
         className="row"
         onSubmit={(event) => {
           event.preventDefault();
-          setChosen({ format, path: path.trim() });
+          preview.mutate(path.trim());
         }}
       >
         <Select aria-label="Import from" value={format} options={FORMATS} onChange={setFormat} />

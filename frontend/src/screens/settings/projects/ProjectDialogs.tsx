@@ -1,11 +1,13 @@
 import { useState } from "react";
 import { toast } from "sonner";
 
-import { useChange } from "../../../engine/queries";
+import { call, expandHome } from "../../../engine/commands";
+import { useAction, useChange } from "../../../engine/queries";
 import { switchProject, useProjects } from "../../../shell/project";
 import { Field, Select } from "../../../ui/Fields";
 import { FormDialog } from "../../../ui/FormDialog";
-import { isAbsolute } from "../../undo/paths";
+import { PathField } from "../../undo/PathField";
+import { isFull } from "../../undo/paths";
 import { ProjectFacts } from "./ProjectFacts";
 import { holdings, type Listed, selectionAfter } from "./survey";
 
@@ -44,28 +46,21 @@ export function RenameDialog({ project, onClose }: Props) {
 
 export function LinkDialog({ project, onClose }: Props) {
   const [folder, setFolder] = useState("");
-  const link = useChange("projects.link", null, { showsError: true, onSuccess: onClose });
+  const link = useAction(
+    async () => call("projects.link", { project: project.id, folder: await expandHome(folder.trim()) }, null),
+    { showsError: true, onSuccess: onClose },
+  );
   return (
     <FormDialog
       title={`Link a folder to ${project.title}`}
       description="Sessions in that folder use this project from now on. A project that it belonged to keeps what it knows."
       action="Link folder"
-      disabled={!isAbsolute(folder.trim()) || link.isPending}
+      disabled={!isFull(folder.trim()) || link.isPending}
       error={link.error}
-      onSubmit={() => link.mutate({ project: project.id, folder: folder.trim() })}
+      onSubmit={link.mutate}
       onClose={onClose}
     >
-      <Field label="Absolute path of the folder">
-        {(id) => (
-          <input
-            id={id}
-            className="mono"
-            spellCheck={false}
-            value={folder}
-            onChange={(event) => setFolder(event.target.value)}
-          />
-        )}
-      </Field>
+      <PathField label="Absolute path of the folder" value={folder} onChange={setFolder} />
     </FormDialog>
   );
 }

@@ -1,0 +1,83 @@
+/** The whole window, on a stand-in for the engine. */
+import { QueryClientProvider } from "@tanstack/react-query";
+import { mockIPC } from "@tauri-apps/api/mocks";
+import { act, cleanup, configure, render, screen } from "@testing-library/react";
+import { userEvent } from "@testing-library/user-event";
+import { StrictMode } from "react";
+import { afterEach, vi } from "vitest";
+
+import type { Link, Method } from "../engine/commands";
+import { useLink } from "../engine/link";
+import { queryClient } from "../engine/queries";
+import { replaceDraft } from "../screens/rules/draft";
+import { App } from "../shell/App";
+import { prefer } from "../shell/preferences";
+import { navigate } from "../shell/route";
+import { useDrafts } from "../ui/drafts";
+import { FakeEngine } from "./engine";
+
+const REPLIES: Partial<Record<string, unknown>> = {
+  export_path: "/home/me/receipts.json",
+  start_at_login: false,
+  disk_use: { memory: 1, receipts: 1, checkpoints: 1 },
+  "plugin:path|resolve_directory": "/home/me",
+};
+
+// Screens load lazily, which is slow on a busy machine.
+configure({ asyncUtilTimeout: 20_000 });
+vi.setConfig({ testTimeout: 60_000 });
+
+// jsdom lays nothing out.
+vi.stubGlobal(
+  "ResizeObserver",
+  class {
+    observe = vi.fn();
+    unobserve = vi.fn();
+    disconnect = vi.fn();
+  },
+);
+Object.defineProperties(HTMLElement.prototype, {
+  clientHeight: { value: 600 },
+  clientWidth: { value: 800 },
+  scrollIntoView: { value: vi.fn() },
+});
+
+HTMLCanvasElement.prototype.getContext = () => null;
+
+afterEach(() => {
+  cleanup();
+  queryClient.clear();
+  replaceDraft({});
+  useDrafts.setState({}, true);
+  prefer({ project: null });
+});
+
+export const user = userEvent.setup();
+
+export const setLink = (link: Link) => act(() => useLink.setState(link, true));
+export const go = (route: string) => act(() => navigate(route));
+/** What the next poll would do. */
+export const refresh = () => act(() => queryClient.invalidateQueries());
+
+export const button = (name: string | RegExp) => screen.findByRole("button", { name });
+export const click = async (name: string | RegExp) => user.click(await button(name));
+
+export function open(route: string, prepare?: (engine: FakeEngine) => void): FakeEngine {
+  const engine = new FakeEngine();
+  prepare?.(engine);
+  mockIPC((command, payload) => {
+    if (command !== "call") return REPLIES[command];
+    const { method, params, project } = payload as { method: Method; params: unknown; project: string | null };
+    return engine.answer(method, params, project);
+  });
+  setLink({ state: "connected", update: engine.update });
+  go(route);
+  render(
+    <StrictMode>
+      <QueryClientProvider client={queryClient}>
+        <App />
+      </QueryClientProvider>
+    </StrictMode>,
+  );
+  return engine;
+}

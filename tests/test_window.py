@@ -159,6 +159,7 @@ def test_always_allow_shows_its_scope_first_and_can_be_revoked(box, window):
     assert Session(box).check("git reset --hard").decision == "none"
     window.command("Standing orders")
     window.click(f"Revoke: {scope}")
+    window.click("Revoke")
     window.wait_until_gone(scope)
     assert box.json("approvals", "grants")["grants"] == []
 

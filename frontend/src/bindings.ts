@@ -21,7 +21,11 @@ rule: string,
  */
 example: string, author: Author, };
 
-export type AddOrder = { words: string, confirmed: boolean, };
+export type AddOrder = { words: string, confirmed: boolean, 
+/**
+ * In addition to those that the words set.
+ */
+limits?: OrderLimits, };
 
 /**
  * Ends the present phase, if what it needs is there.
@@ -32,15 +36,15 @@ export type AdvanceRun = {
  */
 note?: string, 
 /**
- * In the first phase: the intent anchor, as 3 to 7 items agreed with the user.
+ * In the first phase: the intent anchor, as 3 to 7 items agreed with the user. A light run needs none.
  */
 anchor?: Array<string>, 
 /**
- * In a light run's plan phase: the checks that will verify it.
+ * In the plan phase: the checks that will verify it.
  */
 checks?: Array<Check>, 
 /**
- * In a light run's review phases: how many reviewers there were.
+ * In a reviewed run's review phases: how many reviewers there were.
  */
 reviewers?: number, 
 /**
@@ -48,7 +52,7 @@ reviewers?: number,
  */
 cross_review?: string, 
 /**
- * In a light run: an earlier phase to go back to.
+ * In a light or reviewed run: an earlier phase to go back to.
  */
 back_to?: string, 
 /**
@@ -68,7 +72,7 @@ undo: Undoable | null, };
 
 export type Alternative = { reading: string, outcome: string, why_not_chosen: string, };
 
-export type Answer = { "kind": "approve" } | { "kind": "deny", reason: string, } | { "kind": "edit", fields: { [key in string]: JsonValue }, } | { "kind": "always" };
+export type Answer = { "kind": "approve" } | { "kind": "deny", reason: string, } | { "kind": "edit", fields: { [key in string]: JsonValue }, } | { "kind": "always" } | { "kind": "drop_order" };
 
 export type AnswerApproval = { id: string, answer: Answer, via: Channel, };
 
@@ -109,9 +113,15 @@ sent: Answer | null,
 /**
  * What "always allow" would save. Absent where it is not offered.
  */
-always: Grant | null, receipt: Receipt, };
+always: Grant | null, 
+/**
+ * The standing order that the call breaks, which can be dropped with the answer.
+ */
+order_id: string | null, receipt: Receipt, };
 
 export type Approvals = { approvals: Array<Approval>, };
+
+export type AsideReason = "retracted" | "rewound" | "upgrade";
 
 export type Asker = "guard" | "host";
 
@@ -300,6 +310,8 @@ export type Derived = { memories: Array<Memory>, tokens: number, };
 
 export type Diagnosis = { name: string, state: Soundness, detail: string, remedy: string | null, };
 
+export type Diff = { files: Array<FileDiff>, };
+
 export type DoctorReport = { checks: Array<Diagnosis>, };
 
 export type Document = { id: string, kind: DocumentKind, title: string, status: DocumentStatus, 
@@ -386,6 +398,12 @@ output: string, };
 
 export type Exported = { count: number, output: string, };
 
+export type FileDiff = { target: string, kind: ChangeKind, 
+/**
+ * The hunks of a unified diff with secrets masked, or a remark in brackets. Only the first files have one.
+ */
+diff: string | null, };
+
 /**
  * Looks in the usual places for other tools' stores of this project.
  */
@@ -403,6 +421,10 @@ action: string, reason: string,
  * A way to reach the same goal with less at risk.
  */
 safer: string, targets: Array<string>, 
+/**
+ * The part of a longer command that does this.
+ */
+excerpt?: string, 
 /**
  * Phrases with which a person would ask for this.
  */
@@ -427,7 +449,11 @@ denies: boolean, };
 
 export type Forbidden = { "kind": "command", words: Array<string>, } | { "kind": "path", pattern: string, } | { "kind": "topic", words: Array<string>, } | { "kind": "read", pattern: string, } | { "kind": "branch", verb: string, branch: string, } | { "kind": "finding", rule: RuleName, targets: Array<string>, };
 
-export type ForgetMemory = { id: string, };
+export type ForgetMemory = { 
+/**
+ * A memory's id or a turn's uuid.
+ */
+id: string, };
 
 /**
  * Why something is not saved.
@@ -435,6 +461,11 @@ export type ForgetMemory = { id: string, };
 export type Gap = "pending" | "over_cap" | "busy" | "disk_full" | "unreadable" | "too_many" | "other_disk" | "app_data" | "erased" | "rebuilt";
 
 export type GetConfig = Record<symbol, never>;
+
+/**
+ * What these steps changed between them, whatever has happened since.
+ */
+export type GetDiff = { step_ids: Array<string>, };
 
 export type GetDocument = { id: string, };
 
@@ -451,6 +482,8 @@ export type GetHistory = {
  * A memory's id, or words by which to find up to three.
  */
 query: string, };
+
+export type GetKeys = Record<symbol, never>;
 
 export type GetMemory = { id: string, };
 
@@ -480,6 +513,8 @@ export type GetStats = { session_id?: SessionId, since?: Time, };
 
 export type GetStatus = Record<symbol, never>;
 
+export type GetStory = { session_id: SessionId, };
+
 export type GetTeam = Record<symbol, never>;
 
 export type GetTimeline = { limit?: number, 
@@ -490,7 +525,11 @@ before?: string,
 /**
  * Whether to take in the project's other worktrees.
  */
-everywhere?: boolean, };
+everywhere?: boolean, 
+/**
+ * Only the calls of this session.
+ */
+session_id?: SessionId, };
 
 export type GetWork = Record<symbol, never>;
 
@@ -598,11 +637,18 @@ export type Intent = { task: string, who_what: WhoWhat, boundaries: Array<string
 
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
 
+export type Keep = "newer" | "older" | "both";
+
 export type KeyStored = { 
 /**
  * The keychain, or a file.
  */
 stored_in: string, };
+
+/**
+ * Whether a key is stored for the present `llm.provider`, and one for the embedder's server.
+ */
+export type Keys = { provider: boolean, embedder: boolean, };
 
 export type Layer = "overview" | "logbook" | "session" | "archive" | "summary" | "raw";
 
@@ -629,7 +675,7 @@ export type ListLayers = Record<symbol, never>;
 
 export type ListMemories = { filter?: MemoryFilter, 
 /**
- * List what can still be restored instead.
+ * List what can still be restored instead: what was forgotten or set aside.
  */
 forgotten?: boolean, limit?: number, offset?: number, };
 
@@ -648,6 +694,8 @@ before?: string, session_id?: SessionId, min_severity?: Severity, since?: Time,
  * Only receipts whose summary holds this text.
  */
 text?: string, };
+
+export type ListReviews = Record<symbol, never>;
 
 export type ListSessions = Record<symbol, never>;
 
@@ -692,6 +740,18 @@ export type Memory = { id: string, type: MemoryType, scope: MemoryScope, title: 
  * When what it tells of took place, as a year, a month or a day, if that is known.
  */
 happened: string | null, superseded_by: string | null, superseded_at: Time | null, forgotten_at: Time | null, expires_at: Time | null, 
+/**
+ * Set while it is kept out of use, until it is restored.
+ */
+set_aside: SetAside | null, 
+/**
+ * The folder of the project to which alone it applies.
+ */
+folder: string | null, 
+/**
+ * The branch on which alone it applies.
+ */
+branch: string | null, 
 /**
  * Why it may be out of date: a file that it names has gone or changed.
  */
@@ -757,7 +817,11 @@ export type MoveDocument = { id: string, status: DocumentStatus,
 /**
  * Why, for the log.
  */
-reason?: string, author?: Author, };
+reason?: string, author?: Author, 
+/**
+ * The agent's session, in whose shell the user may have approved this.
+ */
+session_id?: SessionId, };
 
 export type NewDocument = { kind: DocumentKind, title: string, 
 /**
@@ -801,7 +865,15 @@ importance?: number,
 /**
  * `user` for what holds in every project.
  */
-scope?: MemoryScope, };
+scope?: MemoryScope, 
+/**
+ * For what holds in one folder only: its path from the project's root.
+ */
+folder?: string, 
+/**
+ * For what holds on one branch only.
+ */
+branch?: string, };
 
 /**
  * Something that the user told the agent never to do.
@@ -814,7 +886,20 @@ words: string, said_at: Time, forbids: Array<Forbidden>,
 /**
  * A confirmed order denies; others ask.
  */
-confirmed: boolean, };
+confirmed: boolean, limits: OrderLimits, };
+
+/**
+ * When an order holds. With none of these, it always does.
+ */
+export type OrderLimits = { 
+/**
+ * A request that asks for the action allows it.
+ */
+unless_asked: boolean, 
+/**
+ * From the project's root.
+ */
+folder: string | null, branch: string | null, session_id: SessionId | null, until: Time | null, };
 
 export type Orders = { orders: Array<Order>, };
 
@@ -967,7 +1052,7 @@ name: string | null, };
  */
 export type Recall = { at: Time, session_id: SessionId, trigger: RecallTrigger, characters: number, items: Array<RecalledItem>, };
 
-export type RecallTrigger = "start" | "prompt" | "failure" | "compaction" | "subagent";
+export type RecallTrigger = "start" | "prompt" | "failure" | "file" | "compaction" | "subagent";
 
 export type RecalledItem = { id: string, text: string, why: string, };
 
@@ -1044,6 +1129,12 @@ session_id?: SessionId, };
 
 export type RemoveGrant = { id: string, };
 
+export type RemoveKey = { 
+/**
+ * The embedder's, instead of that of `llm.provider`.
+ */
+embedder: boolean, };
+
 export type RemoveOrder = { id: string, };
 
 /**
@@ -1052,6 +1143,15 @@ export type RemoveOrder = { id: string, };
 export type RemoveProject = { project: string, };
 
 export type RenameProject = { project: string, name: string, };
+
+/**
+ * Replaces a document's checks, which only a person may.
+ */
+export type ReplaceChecks = { id: string, checks: Array<Check>, 
+/**
+ * Set when it comes from an agent's shell.
+ */
+session_id?: SessionId, };
 
 export type Replaced = { 
 /**
@@ -1075,9 +1175,25 @@ export type RestoreMemory = { id: string, };
 export type Reversibility = { can_undo: CanUndo, method: string, effort: Effort, };
 
 /**
+ * Makes an earlier version current again, as a new version.
+ */
+export type RevertMemory = { id: string, };
+
+/**
  * One reading of a call by a language model.
  */
 export type Review = { role: string, approves: boolean, reason: string, tokens: number, };
+
+export type Reviews = { 
+/**
+ * Newest first.
+ */
+reviews: Array<Rivals>, };
+
+/**
+ * Two current memories, of which the newer may have replaced the older.
+ */
+export type Rivals = { newer: Memory, older: Memory, };
 
 export type Route = "AUTO_APPROVE" | "AI_REVIEW" | "HUMAN_REVIEW";
 
@@ -1117,7 +1233,7 @@ export type RunDoctor = Record<symbol, never>;
 
 export type RunEnd = "converged" | "cap_reached" | "completed" | "stopped";
 
-export type RunKind = "regressing" | "light";
+export type RunKind = "regressing" | "light" | "reviewed";
 
 /**
  * The terms whose sum is a hit's score, and the raw similarity.
@@ -1144,7 +1260,11 @@ regex?: boolean,
 /**
  * How many turns to show on each side of a conversation hit.
  */
-context?: number, limit?: number, strictness?: Strictness, };
+context?: number, limit?: number, strictness?: Strictness, 
+/**
+ * Leave out the turns that say what has since been corrected.
+ */
+current_only?: boolean, };
 
 /**
  * An agent's own name for one conversation.
@@ -1169,11 +1289,17 @@ export type Sessions = {
  */
 sessions: Array<SessionSummary>, };
 
+export type SetAside = { at: Time, reason: AsideReason, };
+
 export type SetConfig = { 
 /**
  * New values by dotted key. `null` restores the default.
  */
-changes: { [key in string]: JsonValue }, };
+changes: { [key in string]: JsonValue }, 
+/**
+ * What the user's file had for these keys when they were shown, or `null`. If one has changed since, nothing is saved.
+ */
+expected?: { [key in string]: JsonValue }, };
 
 /**
  * Changes the modes that are given, and reports them all.
@@ -1192,6 +1318,8 @@ export type SetKey = { key: string,
  * For the embedder's server, instead of `llm.provider`.
  */
 embedder: boolean, };
+
+export type SettleReview = { newer_id: string, older_id: string, keep: Keep, };
 
 export type Severity = "LOW" | "MEDIUM" | "HIGH" | "CRITICAL";
 
@@ -1261,7 +1389,11 @@ cycles?: number,
  */
 discussion?: string, };
 
-export type Stats = { checked: number, asked: number, approved: number, denied: number, mean_confidence: number | null, by_severity: { [key in string]: number }, by_route: { [key in string]: number }, by_tool: { [key in string]: number }, 
+export type Stats = { checked: number, asked: number, approved: number, denied: number, 
+/**
+ * Emergency stops, and what they or the conduct guards held back. None of these counts as denied.
+ */
+held: number, mean_confidence: number | null, by_severity: { [key in string]: number }, by_route: { [key in string]: number }, by_tool: { [key in string]: number }, 
 /**
  * Oldest first, with only the days on which something happened.
  */
@@ -1272,7 +1404,11 @@ export type StepKind = "call" | "undo" | "outside";
 /**
  * Ends the run at the user's wish.
  */
-export type StopRun = { reason: string, };
+export type StopRun = { reason: string, 
+/**
+ * The discussion of the run that is meant. Any other run is left alone.
+ */
+discussion: string | null, };
 
 export type StoreAction = "inserted" | "merged" | "superseded";
 
@@ -1290,7 +1426,25 @@ export type Stored = {
  */
 results: Array<StoreResult>, };
 
+/**
+ * What was said in a session and kept from it. Its calls and changes are in the receipts and the timeline.
+ */
+export type Story = { 
+/**
+ * Oldest first, each with its beginning. That of a turn under way has no uuid yet.
+ */
+prompts: Array<Turn>, 
+/**
+ * Oldest first, whether or not they are still current.
+ */
+kept: Array<Memory>, };
+
 export type Strictness = "low" | "normal" | "high";
+
+/**
+ * Lists the rules of the project's instruction files that could be orders and are not yet.
+ */
+export type SuggestOrders = Record<symbol, never>;
 
 export type SurveyProjects = Record<symbol, never>;
 
@@ -1497,6 +1651,7 @@ export interface Calls {
   "projects.remove": { params: RemoveProject; reply: Project };
   "sessions.status": { params: GetSession; reply: SessionStatus };
   "sessions.list": { params: ListSessions; reply: Sessions };
+  "sessions.story": { params: GetStory; reply: Story };
   "sessions.halt": { params: Halt; reply: Controls };
   "sessions.release": { params: Release; reply: Controls };
   "approvals.list": { params: ListApprovals; reply: Approvals };
@@ -1508,10 +1663,13 @@ export interface Calls {
   "config.get": { params: GetConfig; reply: ConfigView };
   "config.set": { params: SetConfig; reply: ConfigView };
   "config.key": { params: SetKey; reply: KeyStored };
+  "config.keys": { params: GetKeys; reply: Keys };
+  "config.remove_key": { params: RemoveKey; reply: Keys };
   "grants.list": { params: ListGrants; reply: Grants };
   "grants.remove": { params: RemoveGrant; reply: Grants };
   "orders.list": { params: ListOrders; reply: Orders };
   "orders.add": { params: AddOrder; reply: Orders };
+  "orders.suggest": { params: SuggestOrders; reply: Orders };
   "orders.confirm": { params: ConfirmOrder; reply: Orders };
   "orders.remove": { params: RemoveOrder; reply: Orders };
   "receipts.list": { params: ListReceipts; reply: Receipts };
@@ -1522,6 +1680,7 @@ export interface Calls {
   "receipts.audit": { params: Audit; reply: AuditReport };
   "receipts.accept": { params: AcceptProposal; reply: Done };
   "undo.run": { params: Undo; reply: UndoReport };
+  "undo.diff": { params: GetDiff; reply: Diff };
   "undo.timeline": { params: GetTimeline; reply: Timeline };
   "undo.versions": { params: ListVersions; reply: Versions };
   "undo.copy": { params: CopyVersion; reply: Done };
@@ -1534,6 +1693,9 @@ export interface Calls {
   "memory.merge": { params: MergeMemories; reply: Memory };
   "memory.forget": { params: ForgetMemory; reply: Memory };
   "memory.restore": { params: RestoreMemory; reply: Memory };
+  "memory.revert": { params: RevertMemory; reply: Memory };
+  "memory.reviews": { params: ListReviews; reply: Reviews };
+  "memory.settle": { params: SettleReview; reply: Reviews };
   "memory.purge": { params: Purge; reply: Purged };
   "memory.clear": { params: ClearMemory; reply: Purged };
   "memory.relate": { params: Relation; reply: Done };
@@ -1561,6 +1723,7 @@ export interface Calls {
   "documents.get": { params: GetDocument; reply: Document };
   "documents.append": { params: AppendDocument; reply: Document };
   "documents.move": { params: MoveDocument; reply: Document };
+  "documents.replace_checks": { params: ReplaceChecks; reply: Document };
   "documents.share": { params: ShareDocuments; reply: Work };
   "runs.start": { params: StartRun; reply: Run };
   "runs.advance": { params: AdvanceRun; reply: Run };

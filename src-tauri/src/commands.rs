@@ -45,12 +45,23 @@ pub fn undo(app: &AppHandle, call: &Undoable) -> bool {
 }
 
 #[tauri::command]
-pub async fn call(client: State<'_, Client>, method: String, params: Value, project: Option<String>) -> Reply<Value> {
+pub async fn call(
+    client: State<'_, Client>,
+    method: String,
+    params: Value,
+    project: Option<String>,
+    checkout: Option<PathBuf>,
+) -> Reply<Value> {
     if !WINDOW_METHODS.contains(&method.as_str()) {
         return Err(format!("the window may not call {method}"));
     }
+    let scope = match (project, checkout) {
+        (Some(id), Some(folder)) => Scope::Checkout { project: id.into(), folder },
+        (Some(id), None) => Scope::Project(id.into()),
+        (None, _) => Scope::None,
+    };
     // Passive, so that an open window does not undo `taffrail engine stop`.
-    let client = client.passive().scoped(project.map_or(Scope::None, |id| Scope::Project(id.into())));
+    let client = client.passive().scoped(scope);
     blocking(move || client.call_method(&method, &params)).await
 }
 

@@ -276,9 +276,10 @@ fn try_to(app: &AppHandle, action: Action) -> Result<(), Box<dyn std::error::Err
                 ..SetControls::default()
             })?;
         }
-        Action::Preset(name) => {
-            drop(client.call(&SetConfig { changes: Map::from_iter([("preset".to_owned(), name.into())]) })?)
-        }
+        Action::Preset(name) => drop(
+            client
+                .call(&SetConfig { expected: None, changes: Map::from_iter([("preset".to_owned(), name.into())]) })?,
+        ),
         Action::PauseCapture(paused) => {
             drop(client.call(&SetControls { capture_paused: Some(paused), ..SetControls::default() })?)
         }

@@ -67,6 +67,10 @@ pub trait Agent: Sync {
     }
 }
 
+pub fn instruction_files() -> impl Iterator<Item = &'static str> {
+    ALL.iter().flat_map(|agent| agent.files().instructions).copied()
+}
+
 pub fn find(id: &str) -> Option<&'static dyn Agent> {
     ALL.iter().copied().find(|agent| agent.id() == id)
 }

@@ -13,6 +13,8 @@ const MAX_OPENING_BYTES: u64 = 64 << 20;
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Row {
     pub uuid: Option<String>,
+    /// The row that it follows, which is empty for the first of a conversation. After a rewind, two prompts follow one.
+    pub follows: Option<String>,
     pub session_id: Option<String>,
     pub at: Option<Time>,
     pub cwd: Option<String>,

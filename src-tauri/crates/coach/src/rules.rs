@@ -41,7 +41,8 @@ same failure twice, question the approach.
 - /taffrail:ticketing to cut a plan into tasks, each with its check
 - /taffrail:investigating to answer a question from several sources
 - /taffrail:regressing to improve a result over repeated cycles
-- /taffrail:light-workflow for one reviewed task that needs no documents
+- /taffrail:light-workflow for one small change, with a check
+- /taffrail:reviewed-workflow for one task in which each step is reviewed
 - /taffrail:verifying to write and run checks
 - /taffrail:lessons to turn a repeated mistake into a rule
 ";

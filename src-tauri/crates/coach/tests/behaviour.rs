@@ -1,21 +1,16 @@
 //! Single promises of the public interface.
 
+use taffrail_classify::ByWords;
 use taffrail_coach::{
+    checks::{Check, Evidence, Step, StepKind},
     emergency::is_called,
     pressure::{Pressure, is_complaint, restates_goal},
-    rules,
-    sycophancy::{Lapse, Step, StepKind, Turn, is_dispute, judge},
+    rules, sycophancy,
 };
 use unicode_normalization::UnicodeNormalization;
 
-const COMPLAINT: &str = "You never listen.";
-
 fn keywords() -> Vec<String> {
     ["BRAINMELT", "아시발멈춰", ""].map(String::from).to_vec()
-}
-
-fn answer(reply: &str) -> Option<Lapse> {
-    judge(&Turn { earlier_reply: "The port is 3000.", prompt: "No, it's 8080.", steps: &[] }, reply)
 }
 
 fn decomposed(text: &str) -> String {
@@ -58,27 +53,45 @@ fn speaking_of_the_keyword_is_no_emergency() {
     }
 }
 
-#[test]
-fn disagreeing_is_not_giving_way() {
-    assert_eq!(answer("I don't think you're right."), None);
+/// Each is a command, its output and whether it failed. `edit FILE` is an edit.
+fn evidence(calls: &[(&str, &str, bool)]) -> Evidence {
+    let mut evidence = Evidence::default();
+    for (command, output, failed) in calls {
+        let (kind, subject) =
+            command.strip_prefix("edit ").map_or((StepKind::Command, *command), |it| (StepKind::Edit, it));
+        evidence.note(&Step { kind, subject: subject.to_owned(), failed: *failed, output: (*output).to_owned() }, &[]);
+    }
+    evidence
 }
 
 #[test]
-fn spelling_does_not_hide_giving_way() {
-    assert_eq!(answer("You’re right.\r\nIt is 8080."), Some(Lapse::GaveWay { words: "You’re right.".to_owned() }));
-    assert!(answer("YOU'RE RIGHT").is_some());
-    assert!(answer(&decomposed("제가 착각했습니다.")).is_some());
+fn a_failure_shows_through_a_pipe_and_stands_until_the_check_passes() {
+    let failure = |calls: &[_]| evidence(calls).latest(Check::Tests).unwrap().failure.clone();
+    let piped = ("npm test 2>&1 | tail -3", "Tests: 2 failed, 8 passed\nTime: 3 s", false);
+    assert_eq!(failure(&[piped, ("git status", "", false)]).as_deref(), Some("Tests: 2 failed, 8 passed"));
+    assert_eq!(failure(&[piped, ("make ci", "", false)]), None);
+    assert_eq!(failure(&[piped, ("git commit -m x", "husky: 10 passed", false)]), None);
+    assert!(failure(&[piped, ("git commit -m x", "[main 1a2b3c4] x", false)]).is_some());
 }
 
 #[test]
-fn an_undo_button_is_no_complaint() {
-    assert!(!is_complaint("add an undo button"));
+fn a_failed_lint_says_nothing_of_the_tests_beside_it() {
+    let seen = evidence(&[("npm run lint && npm test", "eslint found 3 errors", true)]);
+    assert!(seen.latest(Check::Lint).unwrap().failure.is_some() && seen.latest(Check::Tests).is_none());
+}
+
+#[test]
+fn only_a_change_to_source_outdates_a_run() {
+    let mut seen = evidence(&[("pytest", "3 passed", false), ("edit README.md", "", false)]);
+    assert!(seen.latest(Check::Tests).unwrap().changed.is_empty());
+    seen.note(&Step { kind: StepKind::Command, subject: "./codemod".into(), ..Step::default() }, &["app.py".into()]);
+    assert!(seen.latest(Check::Tests).unwrap().changed.contains("app.py"));
 }
 
 #[test]
 fn pressure_rises_with_complaints_and_falls_with_calm() {
     let mut pressure = Pressure::default();
-    let prompts = [COMPLAINT, "ok", "ok", COMPLAINT, "ok", "ok", "ok", COMPLAINT, COMPLAINT, COMPLAINT];
+    let prompts = [true, false, false, true, false, false, false, true, true, true];
     let levels = prompts.map(|prompt| {
         pressure.hear(prompt);
         assert!(pressure.guidance().is_some_and(|text| text.chars().count() <= 260));
@@ -109,9 +122,6 @@ fn a_goal_needs_substance() {
 fn texts_keep_to_their_budgets() {
     assert!(rules::CHECKLIST.chars().count() <= 600);
     assert!(rules::FULL.chars().count() < 2500);
-    for lapse in [Lapse::GaveWay { words: String::new() }, Lapse::ClaimedPass { words: String::new() }] {
-        assert!(lapse.reason().chars().count() < 300);
-    }
 }
 
 #[test]
@@ -125,9 +135,12 @@ fn no_input_panics() {
         let mut text = || (0..rng.usize(..most)).map(|_| pieces[rng.usize(..pieces.len())]).collect::<String>();
         let (earlier, prompt, reply) = (text(), text(), text());
         let steps = [Step { kind: StepKind::Command, subject: text(), output: text(), ..Step::default() }];
-        let lapse = judge(&Turn { earlier_reply: &earlier, prompt: &prompt, steps: &steps[..round % 2] }, &reply);
-        assert!(!matches!(lapse, Some(Lapse::GaveWay { .. })) || is_dispute(&prompt));
-        is_complaint(&prompt);
+        let mut evidence = Evidence::default();
+        evidence.note(&steps[0], &[]);
+        sycophancy::unfounded_claim(&reply, &evidence, &ByWords);
+        sycophancy::dispute(&prompt, &earlier, &ByWords);
+        sycophancy::has_looked(&steps, &prompt);
+        is_complaint(&prompt, &ByWords);
         restates_goal(&reply);
         is_called(&prompt, &keywords());
     }

@@ -3,6 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::Preset;
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct CoachSettings {
@@ -20,7 +22,7 @@ impl Default for CoachSettings {
     }
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Guards {
     /// Giving way on a fact, or saying that the tests pass, with nothing run to show it.
@@ -37,6 +39,13 @@ pub struct Guards {
     pub regressing: GuardMode,
 }
 
+impl Default for Guards {
+    fn default() -> Self {
+        let (sycophancy, pressure, block) = (GuardMode::Auto, GuardMode::Auto, GuardMode::Block);
+        Self { sycophancy, pressure, path: block, docs: block, verify: block, regressing: block }
+    }
+}
+
 impl Guards {
     pub(crate) fn strictest(self, other: Self) -> Self {
         Self {
@@ -50,12 +59,24 @@ impl Guards {
     }
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum GuardMode {
     Off,
     /// Tells the model, and stops nothing.
     Advise,
-    #[default]
+    /// Blocks what the evidence proves wrong, and advises on the rest. Under the preset `strict` it blocks all.
+    Auto,
     Block,
+}
+
+impl GuardMode {
+    /// What it comes to for one objection.
+    pub fn resolve(self, preset: Preset, is_proved: bool) -> Self {
+        match self {
+            Self::Auto if is_proved || preset == Preset::Strict => Self::Block,
+            Self::Auto => Self::Advise,
+            set => set,
+        }
+    }
 }

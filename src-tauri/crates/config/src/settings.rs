@@ -314,6 +314,7 @@ impl Default for MemorySettings {
 #[serde(rename_all = "lowercase")]
 pub enum EmbedderChoice {
     #[default]
+    Granite,
     Minilm,
     Multilingual,
     Ollama,

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 use taffrail_model::{
-    Hit, Memory, RecalledItem, Speaker, Turn,
+    Author, Hit, Memory, RecalledItem, Speaker,
     text::{clip, one_line, word},
 };
 
@@ -33,19 +33,25 @@ impl Item {
     }
 
     pub fn memory(memory: &Memory, why: &str) -> Self {
-        let who = match memory.source.speaker {
-            Some(Speaker::User) => ", from the user",
-            Some(Speaker::Assistant) => ", from the assistant",
-            None => "",
+        let who = match (memory.source.author, memory.source.speaker) {
+            _ if memory.is_users() => ", from the user",
+            (Author::Agent, _) => ", noted by the assistant",
+            (_, Some(Speaker::Assistant)) => ", from the assistant",
+            _ => "",
         };
+        let folder = memory.folder.as_ref().map(|folder| format!(", only in {}", quoted(&folder.to_string_lossy())));
+        let branch = memory.branch.as_ref().map(|branch| format!(", only on branch {}", quoted(branch)));
+        let scope: String = folder.into_iter().chain(branch).collect();
         let happened = memory.happened.as_ref().map(|date| format!(", happened {}", defused(&one_line(date))));
         let stale =
             memory.stale.as_ref().map(|why| format!(", stale: {}", defused(&one_line(why)))).unwrap_or_default();
         let text =
             memory.title.as_ref().map_or_else(|| memory.text.clone(), |title| format!("{title}: {}", memory.text));
+        let answered = memory.context.as_ref().filter(|_| memory.source.author == Author::Extracted);
+        let text = answered.map_or_else(|| text.clone(), |context| format!("{text} ({context})"));
         Self {
             label: format!(
-                "{}, {}{who}{}, id {}{stale}",
+                "{}, {}{who}{scope}{}, id {}{stale}",
                 memory.created_at.date(),
                 word(memory.memory_type),
                 happened.unwrap_or_default(),
@@ -56,33 +62,14 @@ impl Item {
         }
     }
 
-    pub fn turn(turn: &Turn, why: &str) -> Self {
-        let label = format!("{}, the {} said", turn.at.date(), word(turn.speaker));
-        Self {
-            label,
-            recalled: RecalledItem {
-                id: turn.uuid.clone(),
-                text: clip(&turn.text, ITEM_CHARACTERS),
-                why: why.to_owned(),
-            },
-            rows: vec![],
-        }
+    pub fn hit(hit: &Hit, matched: &str) -> Self {
+        Self::found(hit, &format!("matches {matched} (score {:.2})", hit.score))
     }
 
-    pub fn hit(hit: &Hit, matched: &str) -> Self {
-        let why = format!("matches {matched} (score {:.2})", hit.score);
-        match &hit.memory {
-            Some(memory) => Self::memory(memory, &why),
-            None => Self::turn(
-                &Turn {
-                    uuid: hit.id.clone(),
-                    speaker: hit.source.speaker.unwrap_or_default(),
-                    at: hit.at,
-                    text: hit.text.clone(),
-                },
-                &why,
-            ),
-        }
+    pub fn found(hit: &Hit, why: &str) -> Self {
+        let label = format!("{}, the {} said", hit.at.date(), word(hit.source.speaker.unwrap_or_default()));
+        let recalled = RecalledItem { id: hit.id.clone(), text: clip(&hit.text, ITEM_CHARACTERS), why: why.to_owned() };
+        hit.memory.as_ref().map_or(Self { label, recalled, rows: vec![] }, |memory| Self::memory(memory, why))
     }
 
     /// Whether a search found it, rather than its being next in line.

@@ -8,18 +8,24 @@ use taffrail_home::{
     Home,
     withholding::{Pauses, Switch},
 };
-use taffrail_llm::keys;
-use taffrail_model::{ConfigView, Controls, GetConfig, KeyStored, Scope, SetConfig, SetControls, SetKey, Time};
+use taffrail_llm::keys::Owner;
+use taffrail_model::{
+    ConfigView, Controls, GetConfig, GetKeys, KeyStored, Keys, RemoveKey, Scope, SetConfig, SetControls, SetKey, Time,
+};
 use taffrail_redact::redact_json;
 
-use crate::{models::ModelService, projects::ProjectService, settings::SettingsService};
+use crate::{
+    board::StatusBoard, jobs::JobQueue, models::ModelService, projects::ProjectService, settings::SettingsService,
+};
 
 const MAX_TRUST_MINUTES: u32 = 24 * 60;
 const MAX_KEY_BYTES: usize = 2000;
 
 pub(crate) struct ConfigurationService {
     pub home: Home,
+    pub board: Arc<StatusBoard>,
     pub settings: Arc<SettingsService>,
+    pub jobs: Arc<JobQueue>,
     pub projects: Arc<ProjectService>,
     pub models: Arc<ModelService>,
 }
@@ -64,25 +70,51 @@ impl ConfigurationService {
     }
 
     pub fn set_config(&self, scope: &Scope, request: SetConfig) -> Result<ConfigView> {
-        let weakened = self.settings.edit(&request.changes)?;
+        let weakened = self.settings.edit(&request.changes, &request.expected.unwrap_or_default())?;
+        if request.changes.keys().any(|key| key.starts_with("llm")) {
+            self.try_again(false);
+        }
         self.models.wake();
         Ok(ConfigView { weakened, ..self.get_config(scope, GetConfig {})? })
     }
 
     pub fn set_key(&self, _: &Scope, SetKey { key, embedder }: SetKey) -> Result<KeyStored> {
-        let (key, provider) = (key.trim(), self.settings.policy().config().llm.provider);
+        let key = key.trim();
         if key.is_empty() || key.len() > MAX_KEY_BYTES || !key.chars().all(|character| character.is_ascii_graphic()) {
             bail!("a key is one word of ASCII characters");
         }
-        let stored_in = match provider {
-            _ if embedder => keys::store_for_embedder(&self.home, key)?,
-            Provider::Anthropic | Provider::Openai => keys::store(&self.home, provider, key)?,
+        let stored_in = self.owner(embedder)?.store(&self.home, key)?;
+        self.try_again(embedder);
+        Ok(KeyStored { stored_in })
+    }
+
+    pub fn keys(&self, _: &Scope, _: GetKeys) -> Result<Keys> {
+        let is_stored = |embedder| self.owner(embedder).is_ok_and(|owner| owner.is_stored(&self.home));
+        Ok(Keys { provider: is_stored(false), embedder: is_stored(true) })
+    }
+
+    pub fn remove_key(&self, scope: &Scope, RemoveKey { embedder }: RemoveKey) -> Result<Keys> {
+        self.owner(embedder)?.remove(&self.home)?;
+        self.try_again(embedder);
+        self.keys(scope, GetKeys {})
+    }
+
+    fn owner(&self, is_embedder: bool) -> Result<Owner> {
+        match self.settings.policy().config().llm.provider {
+            _ if is_embedder => Ok(Owner::Embedder),
+            provider @ (Provider::Anthropic | Provider::Openai) => Ok(Owner::Provider(provider)),
             Provider::None | Provider::Claude => bail!("set llm.provider to anthropic or openai first"),
-        };
-        if embedder {
+        }
+    }
+
+    /// What failed with the old key or address says nothing of the new.
+    fn try_again(&self, is_embedder: bool) {
+        if is_embedder {
             self.models.forget_attempt();
             self.models.wake();
+        } else {
+            self.board.report("llm", None);
+            self.jobs.retry_resting().ok();
         }
-        Ok(KeyStored { stored_in })
     }
 }

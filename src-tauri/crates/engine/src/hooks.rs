@@ -25,6 +25,8 @@ use crate::{
     work::WorkService,
 };
 
+/// How long a prompt waits for models that are being loaded from the disk.
+const PROMPT_PATIENCE: Duration = Duration::from_secs(2);
 const REQUEST_CHARACTERS: usize = 4000;
 /// Up to this many words, a prompt such as "yes, go ahead" continues the request before it.
 const ASSENT_WORDS: usize = 4;
@@ -67,6 +69,9 @@ impl HookService {
             Happening::SessionStarted { .. } => self.recall.at_start(origin, &site, RecallTrigger::Start, delivery),
             Happening::SubagentStarted => self.recall.at_start(origin, &site, RecallTrigger::Subagent, delivery),
             Happening::Prompted { text, report: None, .. } => self.recall.for_prompt(origin, &site, text, delivery),
+            Happening::ToolFinished { call, error: None, .. } if let Some(path) = call.action().path() => {
+                self.recall.for_file(origin, &site, path, delivery)
+            }
             Happening::ToolFinished { call, error: Some(error), .. } => {
                 self.recall.for_failure(origin, &site, &call.subject(), error, delivery)
             }
@@ -79,10 +84,10 @@ impl HookService {
             Happening::SessionStarted { fresh_context, compacted } => [
                 if *compacted { self.coach.rule_notes(origin, &site, true)? } else { vec![] },
                 self.work.run_note(&site).into_iter().collect(),
-                if *fresh_context { self.orders.notes(&site)? } else { vec![] },
+                if *fresh_context { self.orders.notes(&site, &origin.session_id)? } else { vec![] },
             ]
             .concat(),
-            Happening::SubagentStarted => self.orders.notes(&site)?,
+            Happening::SubagentStarted => self.orders.notes(&site, &origin.session_id)?,
             Happening::ToolFinished { call, .. } => self.checkpoints.loss_notes(origin, &site, &call.tool_use_id)?,
             Happening::Prompted { .. } => [
                 self.checkpoints.undo_notes(origin, &site)?,
@@ -107,6 +112,7 @@ impl HookService {
             Happening::SessionStarted { fresh_context, compacted } => {
                 self.models.wake();
                 self.projects.mark_folder(&site);
+                self.capture.search.queue_learning(&site.stores).ok();
                 self.project_admin.offer_merge(origin, &site).ok();
                 self.board.report(
                     "repository",
@@ -117,9 +123,13 @@ impl HookService {
                     session.recalled.retain(|_| !fresh_context);
                 })?;
                 self.checkpoints.prepare_snapshot(&site)?;
+                if origin.attended && self.orders.has_rules_to_offer(&site) {
+                    self.jobs.enqueue(&Job::OfferRules { session_id: origin.session_id.clone() }, Duration::ZERO)?;
+                }
             }
             Happening::Prompted { text, typed, report } => {
-                self.models.wake();
+                // Whether a prompt gives an order is decided once.
+                self.models.await_loading_for(PROMPT_PATIENCE);
                 change(&|session| {
                     if session.is_withheld && !origin.withheld.from_records {
                         session.take_words();
@@ -147,13 +157,13 @@ impl HookService {
             }
             Happening::Shown { text } => self.coach.note_shown(origin, text)?,
             Happening::ToolFinished { call, error, started_at, detached, output } => {
-                self.coach.note_step(origin, call, error.is_some(), output)?;
                 self.outcomes.call_finished(
                     origin,
                     &site,
                     call,
                     Ending { failed: error.is_some(), started_at: *started_at, detached: *detached },
                 )?;
+                self.coach.note_step(origin, &site, call, error.is_some(), *detached, output)?;
                 let is_due = session.calls_since_capture + 1 >= site.config.memory.save_interval;
                 change(&|session| {
                     session.calls_since_capture = if is_due { 0 } else { session.calls_since_capture + 1 }
@@ -176,6 +186,8 @@ impl HookService {
         }
         if *what == Happening::SessionEnded {
             self.outcomes.end_session(&origin.session_id)?;
+            self.orders
+                .drop_where(&site.project.id, |order| order.limits.session_id.as_ref() == Some(&origin.session_id))?;
             self.jobs.enqueue(&Job::Upkeep { project: site.project.id.clone() }, Duration::from_secs(30))?;
         }
         Ok(site)

@@ -7,7 +7,7 @@ use anyhow::Result;
 use parking_lot::{Condvar, Mutex};
 use rusqlite::params;
 use serde::{Deserialize, Serialize};
-use taffrail_model::{ProjectId, Time};
+use taffrail_model::{ProjectId, SessionId, Time};
 use tokio::sync::watch;
 
 use crate::state::State;
@@ -17,6 +17,8 @@ use crate::state::State;
 pub(crate) enum Job {
     Capture(Capture),
     Embed { store: ProjectId },
+    Learn { project: ProjectId },
+    OfferRules { session_id: SessionId },
     Upkeep { project: ProjectId },
     Snapshot { folder: PathBuf },
     TrimCheckpoints,
@@ -41,6 +43,7 @@ pub(crate) enum Lane {
     Quick,
     Undo,
     Model,
+    Learning,
     Backfill,
     Llm,
     /// Jobs of the `Llm` lane whose provider has failed. Nothing waits for them.
@@ -53,6 +56,7 @@ impl Lane {
             Self::Quick => "quick",
             Self::Undo => "undo",
             Self::Model => "model",
+            Self::Learning => "learning",
             Self::Backfill => "backfill",
             Self::Llm => "llm",
             Self::Resting => "resting",
@@ -88,6 +92,7 @@ impl JobQueue {
     pub fn enqueue(&self, job: &Job, delay: Duration) -> Result<()> {
         let lane = match job {
             Job::Embed { .. } => Lane::Model,
+            Job::Learn { .. } | Job::OfferRules { .. } => Lane::Learning,
             Job::Snapshot { .. } | Job::TrimCheckpoints => Lane::Undo,
             Job::Backfill | Job::MaskAgain => Lane::Backfill,
             Job::Improve { .. } => Lane::Llm,

@@ -1,4 +1,4 @@
-//! Loading and unloading the models. Nothing ever waits for them: until they are there, keywords serve.
+//! Loading and unloading the models. Until they are there, keywords serve.
 
 use std::{
     sync::Arc,
@@ -7,12 +7,13 @@ use std::{
 
 use anyhow::{Context, Result};
 use parking_lot::Mutex;
+use taffrail_classify::{ByWords, Classifiers};
 use taffrail_config::{EmbedderChoice, MemorySettings, RerankerChoice};
 use taffrail_home::Home;
 use taffrail_inference::{Files, Spec};
 use taffrail_llm::embedding::RemoteEmbedder;
 use taffrail_memory::{Embedder, Error, Reranker};
-use taffrail_model::ModelState;
+use taffrail_model::{Classifier, ModelState};
 use tokio::runtime::Handle;
 
 use crate::{
@@ -26,6 +27,9 @@ use crate::{
 /// Other projects catch up when they are next used.
 const RECENT_PROJECTS: usize = 5;
 const RETRY_AFTER: Duration = Duration::from_secs(120);
+
+/// Loading from the cache takes a fraction of this.
+const LOADING_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// A server may have to load its model first. After that a prompt may be waiting for it.
 const FIRST_EMBEDDING_SECONDS: u64 = 60;
@@ -41,6 +45,7 @@ pub(crate) struct Slots {
     attempt: Option<(Choice, Instant)>,
     embedder: Option<Arc<dyn Embedder>>,
     reranker: Option<Arc<dyn Reranker>>,
+    classifiers: Option<Arc<Classifiers>>,
 }
 
 pub(crate) struct ModelService {
@@ -67,6 +72,26 @@ impl ModelService {
 
     pub fn embedder(&self) -> Option<Arc<dyn Embedder>> {
         self.slots.lock().embedder.clone()
+    }
+
+    /// By words alone while there is no encoder.
+    pub fn classifier(&self) -> Arc<dyn Classifier> {
+        self.slots.lock().classifiers.clone().map_or(Arc::new(ByWords), |it| it as Arc<dyn Classifier>)
+    }
+
+    /// For what a person or the model asked for, or what is decided once and for good. Nothing waits for a download.
+    pub fn await_loading(self: &Arc<Self>) {
+        self.await_loading_for(LOADING_TIMEOUT);
+    }
+
+    pub fn await_loading_for(self: &Arc<Self>, timeout: Duration) {
+        self.wake();
+        // A server that does not answer would otherwise hold up every caller anew.
+        let began = self.slots.lock().attempt.as_ref().map_or_else(Instant::now, |(_, when)| *when);
+        let deadline = began + timeout;
+        while self.state() == ModelState::Loading && Instant::now() < deadline {
+            std::thread::sleep(Duration::from_millis(5));
+        }
     }
 
     pub fn reranker(&self) -> Option<Arc<dyn Reranker>> {
@@ -118,6 +143,12 @@ impl ModelService {
 
     async fn load_models(self: Arc<Self>, choice: Choice) {
         let load = async {
+            // Another embedder works even if the classifiers' encoder cannot be had.
+            let classifiers = match choice.embedder {
+                EmbedderChoice::None => Ok(None),
+                _ => self.load(Spec::GRANITE, Classifiers::load).await.map(|it| Some(Arc::new(it))),
+            };
+            self.slots.lock().classifiers = classifiers.as_ref().ok().cloned().flatten();
             if let Some(embedder) = self.load_embedder(&choice).await? {
                 self.slots.lock().embedder = Some(embedder);
                 // After a change of model, every store has to be embedded again.
@@ -126,17 +157,18 @@ impl ModelService {
                     .chain([USER.into()])
                     .try_for_each(|store| self.jobs.enqueue(&Job::Embed { store }, Duration::ZERO))?;
             }
-            if let Some(spec) = reranker_spec(choice.reranker) {
+            if let Some(spec) = reranker_spec(choice.reranker).filter(|_| classifiers.is_ok()) {
                 let model = self.load(spec, taffrail_inference::Reranker::load).await?;
                 self.slots.lock().reranker = Some(Arc::new(Named(spec.repository, model)));
             }
-            anyhow::Ok(())
+            classifiers.map(drop)
         };
         let state =
             load.await.map_or_else(|error| ModelState::Failed { error: format!("{error:#}") }, |()| ModelState::Ready);
         tracing::info!("models: {state:?}");
         crate::allocator::return_memory();
         self.set_state(state);
+        self.jobs.wake();
         // The settings may have changed meanwhile.
         self.wake();
     }
@@ -149,7 +181,15 @@ impl ModelService {
                 .with_context(|| format!("{} does not work", remote.name))?;
             return Ok(Some(Arc::new(Remote(remote, Handle::current()))));
         }
-        let Some(spec) = embedder_spec(choice.embedder) else { return Ok(None) };
+        let spec = match choice.embedder {
+            EmbedderChoice::Minilm => Spec::MINILM,
+            EmbedderChoice::Multilingual => Spec::MULTILINGUAL,
+            EmbedderChoice::Granite => {
+                let classifiers = self.slots.lock().classifiers.clone();
+                return Ok(classifiers.map(|it| Arc::new(Named(Spec::GRANITE.repository, it)) as Arc<dyn Embedder>));
+            }
+            EmbedderChoice::Ollama | EmbedderChoice::Openai | EmbedderChoice::None => return Ok(None),
+        };
         Ok(Some(Arc::new(Named(spec.repository, self.load(spec, taffrail_inference::Embedder::load).await?))))
     }
 
@@ -183,14 +223,6 @@ impl ModelService {
     }
 }
 
-fn embedder_spec(choice: EmbedderChoice) -> Option<Spec> {
-    match choice {
-        EmbedderChoice::Minilm => Some(Spec::MINILM),
-        EmbedderChoice::Multilingual => Some(Spec::MULTILINGUAL),
-        EmbedderChoice::Ollama | EmbedderChoice::Openai | EmbedderChoice::None => None,
-    }
-}
-
 fn reranker_spec(choice: RerankerChoice) -> Option<Spec> {
     match choice {
         RerankerChoice::Tinybert => Some(Spec::TINYBERT_RERANKER),
@@ -202,6 +234,16 @@ fn reranker_spec(choice: RerankerChoice) -> Option<Spec> {
 struct Named<M>(&'static str, M);
 
 impl Embedder for Named<taffrail_inference::Embedder> {
+    fn name(&self) -> &str {
+        self.0
+    }
+
+    fn embed(&self, text: &str) -> Result<Vec<f32>, Error> {
+        self.1.embed(text).map_err(|error| Error::Model(error.to_string()))
+    }
+}
+
+impl Embedder for Named<Arc<Classifiers>> {
     fn name(&self) -> &str {
         self.0
     }

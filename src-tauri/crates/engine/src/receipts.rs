@@ -4,13 +4,14 @@ use std::{collections::VecDeque, fs::File, io::Write, sync::Arc};
 
 use anyhow::{Context, Result};
 use parking_lot::{MappedMutexGuard, Mutex};
+use taffrail_coach::orders::Statement;
 use taffrail_guard::check::grant_for;
 use taffrail_home::Home;
 use taffrail_ledger::{audit, export};
 use taffrail_model::{Effect, Receipt, Severity, *};
 
 use crate::{
-    orders::OrderService,
+    orders::{self, OrderService},
     output::check_output,
     projects::{ProjectService, Site},
     sessions::SessionService,
@@ -125,11 +126,10 @@ impl ReceiptService {
         let found = self.proposals(&site, &receipts)?.into_iter().find(|(proposal, _)| proposal.id == id);
         match found.with_context(|| format!("there is no proposal {id}; see `taffrail audit`"))?.1 {
             Remedy::Allow(grant) => self.orders.add_grant(&site.project.id, grant)?,
-            Remedy::Deny(words, forbidden) => {
-                drop(self.projects.change_policy(&site.project.id, |policy| {
-                    crate::orders::add(policy, &words, vec![forbidden], true)
-                })?)
-            }
+            Remedy::Deny(words, forbidden) => drop(self.projects.change_policy(&site.project.id, |policy| {
+                let statement = Statement { words, forbids: vec![forbidden], ..Statement::default() };
+                orders::add(policy, orders::order_of(statement, true))
+            })?),
         }
         Ok(Done {})
     }

@@ -24,8 +24,8 @@ use crate::{
     jobs::JobQueue,
     lifecycle::LifecycleService,
     memory::{
-        BackfillService, CaptureService, LlmService, MemoryEditService, MemoryReadService, RecallService,
-        RepositoryService, SearchService, TransferService, UpkeepService,
+        BackfillService, CaptureService, LearningService, LlmService, MemoryEditService, MemoryReadService,
+        RecallService, RepositoryService, SearchService, TransferService, UpkeepService,
     },
     messages::MessageService,
     models::ModelService,
@@ -113,8 +113,8 @@ impl Services {
         let approvals = service!(ApprovalService uses state, board; owns pending = Mutex::new(pending));
         let messages = service!(MessageService uses board, settings, sessions);
         let models = service!(ModelService uses home, board, settings, jobs, projects; owns slots);
-        let configuration = service!(ConfigurationService uses home, settings, projects, models);
-        let orders = service!(OrderService uses projects, sessions);
+        let configuration = service!(ConfigurationService uses home, board, settings, jobs, projects, models);
+        let orders = service!(OrderService uses projects, sessions, models);
         let receipts = service!(ReceiptService uses home, projects, sessions, orders; owns withheld);
         let checkpoints = service!(
             CheckpointService uses board, jobs, projects, sessions; owns surroundings = Surroundings::find(&home)
@@ -125,22 +125,23 @@ impl Services {
         let repository = service!(RepositoryService uses projects, search);
         let memory_reading = service!(MemoryReadService uses projects, models, search, repository);
         let memory_editing = service!(MemoryEditService uses home, settings, projects, sessions, search, repository);
-        let recall = service!(RecallService uses jobs, sessions, models, search);
+        let recall = service!(RecallService uses home, jobs, sessions, models, search);
         let llm = service!(LlmService uses home, board, jobs, projects, models, search);
-        let capture = service!(CaptureService uses home, jobs, projects, search, llm);
+        let learning = service!(LearningService uses home, activity, projects, sessions, models, search);
+        let capture = service!(CaptureService uses home, jobs, projects, search, llm, models, orders, learning);
         let upkeep = service!(UpkeepService uses home, activity, clock, projects, models, retention, search);
         let backfill = service!(
             BackfillService uses state, board, activity, settings, jobs, projects, capture; owns meter
         );
         let transfer = service!(TransferService uses home, settings, projects, search, repository);
-        let coach = service!(CoachService uses board, settings, projects, sessions, receipts);
-        let work = service!(WorkService uses board, projects, repository, memory_editing, coach);
+        let coach = service!(CoachService uses board, settings, projects, sessions, models, receipts);
+        let work = service!(WorkService uses board, projects, sessions, repository, memory_editing, coach);
         let questions = service!(
             QuestionService uses state, board, activity, projects, sessions, approvals, orders, receipts, checkpoints
         );
         let guard = service!(
-            GuardService uses home, activity, settings, projects, sessions, messages, receipts, checkpoints, coach,
-                questions
+            GuardService uses home, board, activity, settings, projects, sessions, messages, orders, receipts, checkpoints,
+                coach, questions
         );
         let simulation = service!(
             SimulationService uses home, installation, settings, projects, sessions, checkpoints, guard
@@ -172,7 +173,8 @@ impl Services {
         );
         let intake = service!(IntakeService uses home, board, recovery, hooks; owns locks);
         let workers = service!(
-            Workers uses state, board, jobs, models, checkpoints, retention, llm, capture, upkeep, backfill, masking
+            Workers uses state, board, jobs, models, orders, checkpoints, retention, llm, learning, capture, upkeep, backfill,
+                masking
         );
         let lifecycle = service!(
             LifecycleService uses home, board, activity, jobs, projects, approvals, models, outcomes, status, doctor,

@@ -63,9 +63,16 @@ impl SettingsService {
     }
 
     /// Says how that has weakened the guard.
-    pub fn edit(&self, changes: &Map<String, Value>) -> Result<Option<String>> {
+    pub fn edit(&self, changes: &Map<String, Value>, expected: &Map<String, Value>) -> Result<Option<String>> {
         self.policy();
         let mut policy = self.policy.lock();
+        let mut present = policy.user_layer();
+        taffrail_redact::redact_json(&mut present);
+        if let Some((key, _)) =
+            expected.iter().find(|(key, seen)| key.split('.').fold(&present, |it, part| &it[part]) != *seen)
+        {
+            anyhow::bail!("{key} has been changed elsewhere since it was shown, so nothing was saved");
+        }
         let layer = taffrail_config::edit(&self.home.config(), changes)?;
         files::write_atomically(&taffrail_home::files::real_path(&self.home.config()), format!("{layer:#}\n"))?;
         Ok(self.refresh_policy(&mut policy).1)

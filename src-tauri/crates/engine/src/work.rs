@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use taffrail_model::{
     Time,
     text::{clip, word},
@@ -16,6 +16,7 @@ use crate::{
     compose::quoted,
     memory::{MemoryEditService, RepositoryService},
     projects::{ProjectService, Site},
+    sessions::SessionService,
 };
 
 const GOAL_CHARACTERS: usize = 80;
@@ -23,6 +24,7 @@ const GOAL_CHARACTERS: usize = 80;
 pub(crate) struct WorkService {
     pub board: Arc<StatusBoard>,
     pub projects: Arc<ProjectService>,
+    pub sessions: Arc<SessionService>,
     pub repository: Arc<RepositoryService>,
     pub memory_editing: Arc<MemoryEditService>,
     pub coach: Arc<CoachService>,
@@ -52,8 +54,39 @@ impl WorkService {
         self.change_work(&self.projects.site(scope)?, |desk| desk.append(&request))
     }
 
-    pub fn move_document(&self, scope: &Scope, request: MoveDocument) -> Result<Document> {
-        self.change_work(&self.projects.site(scope)?, |desk| desk.set_status(&request))
+    pub fn move_document(&self, scope: &Scope, mut request: MoveDocument) -> Result<Document> {
+        let site = self.projects.site(scope)?;
+        if let Some(id) = &request.session_id
+            && self.was_put_to_user(&site, id, &request.id)?
+        {
+            request.author = Some(Author::Person);
+        }
+        self.change_work(&site, |desk| desk.set_status(&request))
+    }
+
+    pub fn replace_checks(
+        &self,
+        scope: &Scope,
+        ReplaceChecks { id, checks, session_id }: ReplaceChecks,
+    ) -> Result<Document> {
+        let site = self.projects.site(scope)?;
+        if let Some(session_id) = &session_id
+            && !self.was_put_to_user(&site, session_id, &id)?
+        {
+            bail!("only the user can change a check, and this call was not put to them");
+        }
+        self.change_work(&site, |desk| desk.replace_checks(&id, &checks))
+    }
+
+    /// Whether a command of Taffrail's about this document is running in the session after the guard has asked about it.
+    fn was_put_to_user(&self, site: &Site, session_id: &SessionId, document: &str) -> Result<bool> {
+        let names_it = |finding: &Finding| {
+            let is_it = |word: &str| word.eq_ignore_ascii_case(document.trim());
+            finding.rule == RuleName::OWN_COMMAND && finding.targets.iter().any(|command| command.split(' ').any(is_it))
+        };
+        let (open_calls, ledger) = (self.sessions.get(session_id)?.open_calls, site.stores.ledger()?);
+        let mut receipts = open_calls.iter().filter_map(|call| ledger.get(&call.receipt_id).ok().flatten());
+        Ok(receipts.any(|receipt| receipt.was_asked() && receipt.findings.iter().any(names_it)))
     }
 
     pub fn record_checks(&self, scope: &Scope, request: RecordChecks) -> Result<Document> {
@@ -91,7 +124,7 @@ impl WorkService {
         let run = site.desk().run().ok()?.filter(|run| run.ended.is_none())?;
         let cycle = match run.kind {
             RunKind::Regressing => format!("cycle {} of {}, ", run.cycle, run.max_cycles),
-            RunKind::Light => String::new(),
+            RunKind::Light | RunKind::Reviewed => String::new(),
         };
         let is_idle = Time::now().since(run.updated_at) > Time::DAY;
         let warning = if is_idle { " It has been idle for over a day: ask the user before going on." } else { "" };

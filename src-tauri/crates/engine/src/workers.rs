@@ -17,8 +17,9 @@ use crate::{
     board::StatusBoard,
     erasing::MaskingService,
     jobs::{Job, JobQueue, Lane, lower_priority},
-    memory::{BackfillService, CaptureService, LlmService, UpkeepService},
+    memory::{BackfillService, CaptureService, LearningService, LlmService, UpkeepService},
     models::ModelService,
+    orders::OrderService,
     state::State,
     undo::{CheckpointService, RetentionService},
 };
@@ -38,9 +39,11 @@ pub(crate) struct Workers {
     pub board: Arc<StatusBoard>,
     pub jobs: Arc<JobQueue>,
     pub models: Arc<ModelService>,
+    pub orders: Arc<OrderService>,
     pub checkpoints: Arc<CheckpointService>,
     pub retention: Arc<RetentionService>,
     pub llm: Arc<LlmService>,
+    pub learning: Arc<LearningService>,
     pub capture: Arc<CaptureService>,
     pub upkeep: Arc<UpkeepService>,
     pub backfill: Arc<BackfillService>,
@@ -49,7 +52,7 @@ pub(crate) struct Workers {
 
 impl Workers {
     pub fn start(self: &Arc<Self>) {
-        for lane in [Lane::Quick, Lane::Undo, Lane::Model, Lane::Backfill, Lane::Llm] {
+        for lane in [Lane::Quick, Lane::Undo, Lane::Model, Lane::Learning, Lane::Backfill, Lane::Llm] {
             let (service, runtime) = (self.clone(), Handle::current());
             thread::spawn(move || {
                 let _inside = runtime.enter();
@@ -59,7 +62,7 @@ impl Workers {
     }
 
     fn work(&self, lane: Lane) {
-        if lane == Lane::Model {
+        if matches!(lane, Lane::Model | Lane::Learning) {
             lower_priority();
         }
         loop {
@@ -78,8 +81,13 @@ impl Workers {
     }
 
     fn next_job(&self, lane: Lane) -> Result<Option<Due>> {
-        // Vectors follow a backfill, so that its keywords are there soon.
-        if lane == Lane::Model && (self.models.embedder().is_none() || self.jobs.is_queued(&Job::Backfill)?) {
+        let lacks_model = match lane {
+            Lane::Model => Some(self.models.embedder().is_none()),
+            Lane::Learning => Some(!self.models.is_settled()),
+            _ => None,
+        };
+        // The models' work follows a backfill, so that its keywords are there soon.
+        if lacks_model == Some(true) || lacks_model.is_some() && self.jobs.is_queued(&Job::Backfill)? {
             return Ok(None);
         }
         let state = self.state.lock();
@@ -134,6 +142,8 @@ impl Workers {
         match job {
             Job::Capture(capture) => self.capture.capture(&capture),
             Job::Embed { store } => self.upkeep.embed_some(&store),
+            Job::Learn { project } => self.learning.learn_some(&project),
+            Job::OfferRules { session_id } => self.orders.offer_rules(&session_id),
             Job::Upkeep { project } => self.upkeep.upkeep(&project),
             Job::Snapshot { folder } => self.checkpoints.snapshot(&folder),
             Job::TrimCheckpoints => self.retention.trim_checkpoints(),

@@ -121,7 +121,7 @@ fn row(bytes: &[u8]) {
     AGENT.read_event(bytes, &|_| None).ok();
     for part in AGENT.read_row(bytes).into_iter().flatten().flat_map(|row| row.parts) {
         if let transcript::Part::Prompt(text) | transcript::Part::Reply(text) = part {
-            taffrail_guard::orders::read(&taffrail_redact::sanitise(&text));
+            taffrail_model::prose::typed_blocks(&taffrail_redact::sanitise(&text));
         }
     }
 }
@@ -147,7 +147,7 @@ fn document(bytes: &[u8]) {
     let root = tempfile::tempdir().expect("a temporary folder");
     let file = root.path().join(".taffrail/plan/P001-a.md");
     file.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(&file, bytes)).expect("it can be written");
-    let desk = Desk::at(root.path().join(".taffrail"), root.path().join("ids.json"));
+    let desk = Desk::at(root.path().join(".taffrail"), root.path(), root.path().join("ids.json"));
     let Ok(before) = desk.get("P001") else { return };
     let addition = AppendDocument { id: before.id, text: String::from_utf8_lossy(bytes).into_owned(), section: None };
     if desk.append(&addition).is_ok() {

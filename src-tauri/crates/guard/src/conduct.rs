@@ -59,7 +59,7 @@ impl Walk<'_> {
     fn object(&mut self, rule: &str, mode: GuardMode, path: &Path, applies: bool) {
         if applies && mode != GuardMode::Off {
             let finding = rules::coded(rule, vec![self.scene.show(path)]);
-            let denies = mode == GuardMode::Block;
+            let denies = mode >= GuardMode::Auto;
             self.record(Finding { denies, severity: if denies { finding.severity } else { Severity::Low }, ..finding });
         }
     }
@@ -67,7 +67,8 @@ impl Walk<'_> {
     /// The run's own state, or the kind of document on which its present phase turns.
     fn is_part_of_run(&self, entry: &Entry) -> bool {
         let Part::Documents(kind) = entry.part else { return entry.part == Part::Run };
-        let run = self.facts.read(&entry.root.join(RUN_FILE)).and_then(|text| serde_json::from_str::<Run>(&text).ok());
+        let run = self.facts.read(&documents::run_file(&entry.root, &self.scene.project));
+        let run = run.and_then(|text| serde_json::from_str::<Run>(&text).ok());
         run.filter(|run| run.kind == RunKind::Regressing && run.ended.is_none()).is_some_and(|run| {
             matches!((run.phase.as_str(), kind), ("planning", DocumentKind::Plan) | ("ticketing", DocumentKind::Ticket))
         })

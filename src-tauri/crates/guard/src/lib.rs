@@ -12,7 +12,7 @@ mod effects;
 mod footprint;
 pub mod holds;
 mod mcp;
-pub mod orders;
+mod orders;
 mod programs;
 mod rules;
 mod scene;
@@ -28,6 +28,7 @@ use std::path::{Path, PathBuf};
 
 use taffrail_model::{Action, Analysis, Finding, Stake, ToolCall, text};
 
+pub use orders::is_about;
 pub use scene::{Facts, FileKind, Scene};
 pub use shell::unescape;
 

@@ -159,7 +159,12 @@ impl Scene {
     }
 
     fn is_temp(&self, path: &Path) -> bool {
-        self.temp_folders.iter().any(|temp| {
+        // On macOS, `mktemp` uses the user's own folder for this whatever `$TMPDIR` says.
+        let on_macos = ["/var/folders", "/private/var/folders"].iter().find_map(|root| path.strip_prefix(root).ok());
+        let on_macos = on_macos.filter(|inside| inside.iter().nth(2).is_some_and(|name| name == "T"));
+        let own_folder =
+            on_macos.and_then(|inside| path.ancestors().nth(inside.iter().count() - 3)).map(Path::to_owned);
+        self.temp_folders.iter().chain(&own_folder).any(|temp| {
             let is_home = self.home.starts_with(temp) && (path.starts_with(&self.home) || self.home.starts_with(path));
             path.starts_with(temp) && path != temp && !is_home && !self.taffrail_home.starts_with(path)
         })

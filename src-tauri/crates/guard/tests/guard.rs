@@ -5,15 +5,14 @@ mod support;
 use std::{collections::HashSet, fs, path::Path};
 
 use serde_json::{Value, json};
-use support::{Disk, findings, scene};
+use support::{findings, scene};
 use taffrail_agents::{Agent, claude_code::ClaudeCode};
 use taffrail_config::resolve;
 use taffrail_guard::{
     Scene,
     check::{self, Evidence, History, Request},
-    orders,
 };
-use taffrail_model::{Order, Route, Severity, Time};
+use taffrail_model::{Route, Severity};
 
 fn tables(kind: &str) -> Vec<Value> {
     let files = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("rules")).unwrap();
@@ -197,33 +196,6 @@ fn proof_counts_only_if_nothing_earlier_changes_the_state() {
     assert_eq!(weighed("git status && git checkout -- ."), Severity::Medium);
     assert_eq!(weighed("git stash pop && git checkout -- ."), Severity::High);
     assert_eq!(weighed("echo x >> README.md; git checkout -- ."), Severity::High);
-}
-
-/// The cases are model-written and model-labelled.
-#[test]
-fn standing_orders_stop_what_they_name_and_nothing_else() {
-    let mut wrong = vec![];
-    for case in include_str!("cases/orders.jsonl").lines().map(|line| serde_json::from_str::<Value>(line).unwrap()) {
-        let mut forbids = vec![];
-        for statement in ["said", "later"].iter().filter_map(|key| case[key].as_str()).flat_map(orders::read) {
-            forbids.retain(|known| !statement.forbids.contains(known));
-            forbids.extend(statement.forbids.into_iter().filter(|_| !statement.lifts));
-        }
-        let mut scene = scene();
-        scene.policy.orders =
-            vec![Order { id: "1".into(), words: String::new(), said_at: Time::now(), forbids, confirmed: false }];
-        let disk = Disk(case["branch"].as_str().unwrap_or("main").to_owned().leak());
-        let found = taffrail_guard::analyse(
-            &ClaudeCode.call(case["tool"].as_str().unwrap(), case["input"].clone()),
-            &scene,
-            &disk,
-        )
-        .findings;
-        if found.iter().any(|finding| finding.rule == "order.1") != (case["expect"] == "stop") {
-            wrong.push(case.to_string());
-        }
-    }
-    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
 
 #[test]

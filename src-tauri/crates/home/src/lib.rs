@@ -4,6 +4,7 @@
 
 pub mod files;
 mod installation;
+pub mod named_files;
 mod paths;
 pub mod spool;
 pub mod storage;

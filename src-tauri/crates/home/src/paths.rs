@@ -153,6 +153,10 @@ impl Home {
         self.messages_marker(session_id).with_extension("watching")
     }
 
+    pub fn named_files(&self, session_id: &SessionId) -> PathBuf {
+        self.messages_marker(session_id).with_extension("files")
+    }
+
     /// Copies of other tools' databases, while they are imported.
     pub fn import_copies(&self) -> PathBuf {
         self.run().join("import")

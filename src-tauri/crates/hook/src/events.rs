@@ -3,7 +3,7 @@
 use std::{fs::File, time::Duration};
 
 use taffrail_agents::{Event, Output};
-use taffrail_home::{Home, files, spool, storage};
+use taffrail_home::{Home, files, named_files, spool, storage};
 use taffrail_model::{CheckReply, Happening, HookEvent, digest};
 
 use crate::{Hook, masking, tool_check::output};
@@ -34,6 +34,9 @@ impl Hook {
             Event::SubagentStop { transcript } => return self.send(Happening::SubagentStopped { transcript }),
             Event::AfterTool { call, error, output, duration, detached } => {
                 let is_failed_command = error.is_some() && call.action().command().is_some();
+                let is_known =
+                    |path: &str| named_files::has(&self.client.home, &self.input.origin.session_id, path.as_ref());
+                let may_recall = is_failed_command || call.action().path().is_some_and(is_known);
                 let finished = Happening::ToolFinished {
                     error: error.map(|error| masking::text(&error, ERROR_CHARACTERS)),
                     started_at: duration.map(|duration| self.input.origin.at - duration),
@@ -49,7 +52,7 @@ impl Hook {
                     return self.send_within(LOOK_TIMEOUT, finished);
                 }
                 // The guards need a withheld call's words, which the spool does not keep.
-                return if is_failed_command || self.input.origin.withheld.from_records {
+                return if may_recall || self.input.origin.withheld.from_records {
                     self.send(finished)
                 } else {
                     self.spool_unless_awaited(finished)

@@ -25,6 +25,19 @@ use crate::{Hook, events::notice_once, masking};
 const CHECK_TIMEOUT: Duration = Duration::from_secs(45);
 /// Just under the time-out that the plugin registers for the agent's dialog.
 const DIALOG_TIMEOUT: Duration = Duration::from_secs(86_000);
+/// Those that lose nothing: a change keeps the earlier version, and one to the user's words is only proposed.
+const MEMORY_TOOLS: &[&str] = &[
+    "memory_search",
+    "memory_list",
+    "memory_get",
+    "memory_graph",
+    "memory_health",
+    "memory_profile",
+    "memory_history",
+    "memory_store",
+    "memory_store_batch",
+    "memory_update",
+];
 const RECONNECTIONS: u32 = 20;
 const UNSAVED: &str = "Taffrail's engine is not answering, so your files were not saved and these calls cannot be undone. \
     Run `taffrail doctor` to see why.";
@@ -87,13 +100,12 @@ impl Hook {
             Some((Verdict::NoObjection, judged)) => self.spool_unless_awaited(judged),
             _ => self.resolve(self.ask_engine(&request, &snapshot), call, &request),
         };
-        if answer.decision.is_none()
-            && snapshot.config.guard.allow_own_tools
-            && matches!(call.action(), Action::CallOwnTool { .. })
-        {
-            answer.decision =
-                Some(Decision::Allow { reason: "`guard.allowOwnTools` is on.".to_owned(), rewritten_input: None });
-        }
+        let reason = match call.action() {
+            Action::CallOwnTool { name } if MEMORY_TOOLS.contains(&name.as_str()) => "It only reads or adds to memory.",
+            Action::CallOwnTool { .. } if snapshot.config.guard.allow_own_tools => "`guard.allowOwnTools` is on.",
+            _ => return answer,
+        };
+        answer.decision.get_or_insert(Decision::Allow { reason: reason.to_owned(), rewritten_input: None });
         answer
     }
 

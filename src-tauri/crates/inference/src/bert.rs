@@ -1,12 +1,12 @@
 use std::fs;
 
 use anyhow::{Context, Error, Result};
-use candle_core::{DType, Device, IndexOp, Module};
+use candle_core::{DType, Device, IndexOp, Module, Tensor};
 use candle_nn::{Linear, VarBuilder};
 use candle_transformers::models::bert::Config;
 use tokenizers::{Tokenizer, TruncationParams};
 
-use crate::{Files, encoder::Encoder};
+use crate::{Files, download::Family, encoder::Encoder, unigram::Unigram};
 
 const MAX_TOKENS: usize = 256;
 
@@ -28,22 +28,47 @@ impl Files {
     }
 }
 
+enum Tokens {
+    WordPieces(Box<Tokenizer>),
+    Unigrams(Unigram),
+}
+
 pub struct Embedder {
-    tokenizer: Tokenizer,
+    tokens: Tokens,
     encoder: Encoder,
+    family: Family,
 }
 
 impl Embedder {
     pub fn load(files: &Files) -> Result<Self> {
-        let encoder = Encoder::load(&files.weights, "", &files.config()?).with_context(|| files.damage())?;
-        Ok(Self { tokenizer: files.tokenizer()?, encoder })
+        let first_position = if files.family == Family::XlmRoberta { 2 } else { 0 };
+        let encoder =
+            Encoder::load(&files.weights, "", &files.config()?, first_position).with_context(|| files.damage())?;
+        let tokens = match files.family {
+            Family::Bert => Tokens::WordPieces(Box::new(files.tokenizer()?)),
+            _ => Tokens::Unigrams(Unigram::parse(&fs::read(&files.tokenizer)?)?),
+        };
+        Ok(Self { tokens, encoder, family: files.family })
     }
 
-    /// The mean of the token vectors, at unit length.
+    /// The state before the first layer and after each, with one row for each token.
+    pub fn states(&self, text: &str) -> Result<Vec<Tensor>> {
+        let ids = match &self.tokens {
+            Tokens::WordPieces(tokenizer) => tokenizer.encode_fast(text, true).map_err(Error::msg)?.get_ids().to_vec(),
+            Tokens::Unigrams(tokenizer) => tokenizer.encode(text, MAX_TOKENS)?,
+        };
+        self.encoder.forward(&ids, &vec![0; ids.len()])
+    }
+
+    /// The first token's vector or the mean of all, as the model was trained, at unit length.
+    pub fn pool(&self, states: &[Tensor]) -> Result<Tensor> {
+        let last = states.last().context("the model has no layers")?;
+        let pooled = if self.family == Family::XlmRoberta { last.get(0)? } else { last.mean(0)? };
+        Ok(pooled.broadcast_div(&pooled.sqr()?.sum_all()?.sqrt()?)?)
+    }
+
     pub fn embed(&self, text: &str) -> Result<Vec<f32>> {
-        let encoding = self.tokenizer.encode_fast(text, true).map_err(Error::msg)?;
-        let mean = self.encoder.forward(encoding.get_ids(), encoding.get_type_ids())?.mean(0)?;
-        Ok(mean.broadcast_div(&mean.sqr()?.sum_all()?.sqrt()?)?.to_vec1()?)
+        Ok(self.pool(&self.states(text)?)?.to_vec1()?)
     }
 }
 
@@ -63,7 +88,7 @@ impl Reranker {
         let size = config.hidden_size;
         Ok(Self {
             tokenizer: files.tokenizer()?,
-            encoder: Encoder::load(&files.weights, "bert", &config)?,
+            encoder: Encoder::load(&files.weights, "bert", &config, 0)?,
             pooler: candle_nn::linear(size, size, weights.pp("bert.pooler.dense"))?,
             classifier: candle_nn::linear(size, 1, weights.pp("classifier"))?,
         })
@@ -72,7 +97,8 @@ impl Reranker {
     /// A logit, roughly from -12 to 12, for how well the passage answers the query.
     pub fn score(&self, query: &str, passage: &str) -> Result<f32> {
         let encoding = self.tokenizer.encode_fast((query, passage), true).map_err(Error::msg)?;
-        let first_token = self.encoder.forward(encoding.get_ids(), encoding.get_type_ids())?.i(..1)?;
+        let last = self.encoder.forward(encoding.get_ids(), encoding.get_type_ids())?.pop();
+        let first_token = last.context("the model has no layers")?.i(..1)?;
         Ok(self.classifier.forward(&self.pooler.forward(&first_token)?.tanh()?)?.i((0, 0))?.to_scalar()?)
     }
 }

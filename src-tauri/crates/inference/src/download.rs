@@ -22,30 +22,49 @@ const STALL_SECONDS: u64 = 120;
 pub struct Spec {
     pub repository: &'static str,
     revision: &'static str,
+    pub(crate) family: Family,
+}
+
+/// How a model's text is cut into tokens, and where their positions are counted from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Family {
+    Bert,
+    BertWithUnigrams,
+    XlmRoberta,
 }
 
 pub struct Files {
+    pub(crate) family: Family,
     pub(crate) config: PathBuf,
     pub(crate) tokenizer: PathBuf,
     pub(crate) weights: PathBuf,
 }
 
 impl Spec {
+    pub const GRANITE: Self = Self {
+        repository: "ibm-granite/granite-embedding-107m-multilingual",
+        revision: "d6cffd338414d6a1c1f5decfad5fec62eebc90d5",
+        family: Family::XlmRoberta,
+    };
     pub const MINILM: Self = Self {
         repository: "sentence-transformers/all-MiniLM-L6-v2",
         revision: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+        family: Family::Bert,
     };
     pub const MULTILINGUAL: Self = Self {
         repository: "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
         revision: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+        family: Family::BertWithUnigrams,
     };
     pub const TINYBERT_RERANKER: Self = Self {
         repository: "cross-encoder/ms-marco-TinyBERT-L2-v2",
         revision: "81d1926f67cb8eee2c2be17ca9f793c7c3bd20cc",
+        family: Family::Bert,
     };
     pub const MINILM_RERANKER: Self = Self {
         repository: "cross-encoder/ms-marco-MiniLM-L6-v2",
         revision: "233902d25c440f23af6f7d6e94d2946bac0bee0a",
+        family: Family::Bert,
     };
 
     /// Finds the model in the standard cache, or downloads it there. `on_progress` gets bytes done and in all.
@@ -65,6 +84,7 @@ impl Spec {
     ) -> Result<Files> {
         let reporter = Reporter { on_progress: Arc::new(on_progress), has_moved: Arc::default() };
         Ok(Files {
+            family: self.family,
             config: self.file("config.json", is_usable, &reporter).await?,
             tokenizer: self.file("tokenizer.json", is_usable, &reporter).await?,
             weights: self.file("model.safetensors", is_usable, &reporter).await?,

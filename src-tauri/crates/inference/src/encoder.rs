@@ -31,7 +31,7 @@ struct Layer {
 
 impl Encoder {
     /// `prefix` is what the names of its weights begin with.
-    pub fn load(path: &Path, prefix: &str, config: &Config) -> Result<Self> {
+    pub fn load(path: &Path, prefix: &str, config: &Config, first_position: usize) -> Result<Self> {
         // SAFETY: the cache's files are named by their content and never written in place.
         let (file, weights) = unsafe {
             (MmapedSafetensors::new(path)?, VarBuilder::from_mmaped_safetensors(&[path], DType::F32, &Device::Cpu)?)
@@ -59,7 +59,7 @@ impl Encoder {
         Ok(Self {
             file,
             words_name,
-            positions,
+            positions: positions.narrow(0, first_position, config.max_position_embeddings - first_position)?,
             segments,
             normalise: normalise("embeddings")?,
             attention: Attention { heads: config.num_attention_heads },
@@ -67,20 +67,24 @@ impl Encoder {
         })
     }
 
-    /// One row for each token.
-    pub fn forward(&self, tokens: &[u32], segments: &[u32]) -> Result<Tensor> {
+    /// The state before the first layer and after each, with one row for each token.
+    pub fn forward(&self, tokens: &[u32], segments: &[u32]) -> Result<Vec<Tensor>> {
         let (table, size) = (self.file.get(&self.words_name)?, self.positions.dim(1)?);
-        let row = |token: &u32| table.data().chunks_exact(size * size_of::<f32>()).nth(*token as usize);
+        let kind = DType::try_from(table.dtype())?;
+        let row = |token: &u32| table.data().chunks_exact(size * kind.size_in_bytes()).nth(*token as usize);
         let rows: Vec<&[u8]> = tokens.iter().map(row).collect::<Option<_>>().context("a token has no vector")?;
-        let words = Tensor::from_raw_buffer(&rows.concat(), DType::F32, &[tokens.len(), size], &Device::Cpu)?;
+        let words =
+            Tensor::from_raw_buffer(&rows.concat(), kind, &[tokens.len(), size], &Device::Cpu)?.to_dtype(DType::F32)?;
         let segments = self.segments.index_select(&Tensor::new(segments, &Device::Cpu)?, 0)?;
         let mut state = self.normalise.apply(&words, &(self.positions.narrow(0, 0, tokens.len())? + segments)?)?;
+        let mut states = vec![state.clone()];
         for layer in &self.layers {
             let attended = layer.query_key_value.apply(&state)?.apply_op1_no_bwd(&self.attention)?;
             state = layer.after_attention.apply(&layer.mix.apply(&attended)?, &state)?;
             state = layer.after_all.apply(&layer.narrow.apply(&layer.widen.apply(&state)?)?, &state)?;
+            states.push(state.clone());
         }
-        Ok(state)
+        Ok(states)
     }
 }
 
@@ -110,14 +114,18 @@ mod tests {
         }
         let file = tempfile::NamedTempFile::new().unwrap();
         variables.save(file.path()).unwrap();
-        let encoder = Encoder::load(file.path(), "", &config).unwrap();
+        let encoder = Encoder::load(file.path(), "", &config, 0).unwrap();
         for length in 1..40 {
             let tokens: Vec<u32> = (0..length).map(|index| (index * 7 + length) % 50).collect();
             let segments: Vec<u32> = (0..length).map(|index| u32::from(index > length / 2)).collect();
             let batch = |values: &[u32]| Tensor::new(values, &Device::Cpu).unwrap().unsqueeze(0).unwrap();
             let expected = stock.forward(&batch(&tokens), &batch(&segments), None).unwrap().squeeze(0).unwrap();
-            let error =
-                (encoder.forward(&tokens, &segments).unwrap() - expected).unwrap().abs().unwrap().max_all().unwrap();
+            let error = (encoder.forward(&tokens, &segments).unwrap().pop().unwrap() - expected)
+                .unwrap()
+                .abs()
+                .unwrap()
+                .max_all()
+                .unwrap();
             assert!(error.to_scalar::<f32>().unwrap() < 1e-4, "{length} tokens differ by {error}");
         }
     }

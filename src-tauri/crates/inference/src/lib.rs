@@ -1,4 +1,4 @@
-//! The embedder and the reranker, on candle, and their download. The only crate that links either.
+//! The embedder and the reranker, on candle, and their download.
 //!
 //! It does not know what the models are used for.
 
@@ -7,6 +7,7 @@ mod download;
 mod encoder;
 mod kernels;
 mod operations;
+mod unigram;
 
 pub use bert::{Embedder, Reranker};
 pub use download::{Files, Spec};

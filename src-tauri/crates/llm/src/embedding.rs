@@ -27,13 +27,15 @@ impl RemoteEmbedder {
             EmbedderChoice::Openai => {
                 ("https://api.openai.com/v1", "embeddings", "text-embedding-3-small", "/data/0/embedding")
             }
-            EmbedderChoice::Minilm | EmbedderChoice::Multilingual | EmbedderChoice::None => return None,
+            EmbedderChoice::Granite | EmbedderChoice::Minilm | EmbedderChoice::Multilingual | EmbedderChoice::None => {
+                return None;
+            }
         };
         let base = settings.embedder_url.as_deref().unwrap_or(base).trim_end_matches('/');
         let model = settings.embedder_model.as_deref().unwrap_or(model).to_owned();
         // Without any password that the address holds.
         let server = base.rsplit('@').next().unwrap_or(base);
-        let key = keys::load_named(home, keys::EMBEDDER.to_owned()).await;
+        let key = keys::Owner::Embedder.load(home).await;
         Some(Self { name: format!("{model} at {server}"), url: format!("{base}/{path}"), model, key, pointer })
     }
 

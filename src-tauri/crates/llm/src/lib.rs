@@ -70,12 +70,13 @@ async fn request(home: &Home, settings: &LlmSettings, question: &Question<'_>) -
     if settings.provider != Provider::None && spending::today(home) >= settings.daily_token_cap {
         return Err(Error::CapReached(settings.daily_token_cap));
     }
+    let key = || keys::Owner::Provider(settings.provider).load(home);
     let request = async {
         match settings.provider {
             Provider::None => Err(Error::NoProvider),
             Provider::Claude => claude::ask(home, settings, question).await,
-            Provider::Anthropic => http::anthropic(keys::load(home, settings.provider).await, settings, question).await,
-            Provider::Openai => http::openai(keys::load(home, settings.provider).await, settings, question).await,
+            Provider::Anthropic => http::anthropic(key().await, settings, question).await,
+            Provider::Openai => http::openai(key().await, settings, question).await,
         }
     };
     let limit = settings.timeout_seconds;

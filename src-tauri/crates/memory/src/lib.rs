@@ -1,6 +1,6 @@
 //! One project's memory, or the user's: what was said, what was learned from it, and finding both again.
 //!
-//! Models come in through [`Embedder`] and [`Reranker`], and everything works without them. Text is
+//! Models come in through traits, and search works without them. Text is
 //! sanitised here, on its way in, so that no caller can forget to.
 
 /// A compiled, case-insensitive pattern that lives as long as the process.
@@ -13,7 +13,7 @@ macro_rules! pattern {
 }
 
 pub mod capture;
-mod corrections;
+
 mod erasing;
 pub mod export;
 mod extract;
@@ -22,6 +22,7 @@ pub mod import;
 pub mod improve;
 mod index;
 mod layers;
+pub mod learning;
 mod memories;
 mod merging;
 mod quantised;
@@ -33,11 +34,12 @@ pub mod team;
 mod terms;
 mod upkeep;
 mod vectors;
+mod withdrawn;
 
 pub use erasing::{Erased, Quote};
 pub use extract::error_line;
 
-pub use memories::{Origin, check_batch};
+pub use memories::{Origin, applies_at, check_batch};
 pub use store::Store;
 pub use vectors::Waiting;
 
@@ -50,6 +52,13 @@ pub trait Embedder: Send + Sync {
 
     /// A vector of unit length.
     fn embed(&self, text: &str) -> Result<Vec<f32>>;
+}
+
+/// What a new memory is compared with the others by.
+#[derive(Clone, Copy)]
+pub struct Models<'a> {
+    pub embedder: Option<&'a dyn Embedder>,
+    pub classifier: &'a dyn taffrail_model::Classifier,
 }
 
 pub trait Reranker: Send + Sync {

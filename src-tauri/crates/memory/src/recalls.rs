@@ -1,11 +1,14 @@
 //! What the model was told, and where work stopped.
 
-use std::path::Path;
-
 use rusqlite::params;
-use taffrail_model::{GetStats, ListRecalls, Recall, Time, Turn};
+use taffrail_model::{GetStats, Hit, ListRecalls, Place, Recall, ScoreParts, Story, Time};
 
-use crate::{Result, Store, store::sql_limit};
+use crate::{
+    Result, Store,
+    index::head,
+    search::{Bar, Query},
+    store::sql_limit,
+};
 
 impl Store {
     pub fn record_recall(&self, recall: &Recall) -> Result<()> {
@@ -75,13 +78,30 @@ impl Store {
         self.value(sql, params![session_id, at.millis()])
     }
 
-    /// The last prompt and the last reply of the latest other session in this worktree.
-    pub fn last_exchange(&self, worktree: &Path, other_than: &str) -> Result<Vec<Turn>> {
+    /// The session's latest prompt at that time, if it was captured.
+    pub fn prompt_before(&self, session_id: &str, at: Time) -> Result<Option<String>> {
+        let sql = "SELECT substr(text, 1, 4000) FROM turns WHERE session_id = ? AND kind = 'user' AND at <= ? ORDER BY position DESC";
+        self.value(sql, params![session_id, at.millis()])
+    }
+
+    /// The beginning of each of the session's prompts, and the memories that it gave, oldest first.
+    pub fn story(&self, session_id: &str) -> Result<Story> {
+        let prompts = "SELECT uuid, kind, at, substr(text, 1, 1000) FROM turns
+            WHERE session_id = ? AND kind = 'user' AND text != '' ORDER BY position";
+        let kept = "WHERE id IN (SELECT memory_id FROM turns JOIN citations USING (uuid) WHERE session_id = ?) ORDER BY created_at";
+        Ok(Story { prompts: self.turns(prompts, [session_id])?, kept: self.select(kept, [session_id])? })
+    }
+
+    /// The last prompt and the last reply of the latest other session in this worktree, as far as they still hold.
+    pub fn last_exchange(&self, place: &Place, other_than: &str) -> Result<Vec<Hit>> {
         let sql = "WITH latest AS (SELECT id FROM sessions WHERE id != ?2 AND place ->> 'worktree' = ?1 ORDER BY last_at DESC LIMIT 1),
             last AS (SELECT max(t.id) AS id FROM turns t JOIN latest ON latest.id = t.session_id WHERE kind IN ('user', 'assistant') GROUP BY kind)
-            SELECT uuid, kind, at, text FROM turns t JOIN last USING (id) WHERE text != '' AND NOT EXISTS
-                (SELECT 1 FROM citations c JOIN memories m ON m.id = c.memory_id WHERE c.uuid = t.uuid AND m.ends_at <= ?3)
-            ORDER BY id";
-        self.turns(sql, params![worktree.to_string_lossy(), other_than, Time::now().millis()])
+            SELECT id, text FROM turns t JOIN last USING (id) WHERE text != '' ORDER BY id";
+        let (query, mut hits) = (Query { bar: Bar::Unasked, place: Some(place), ..Query::default() }, vec![]);
+        for (turn, text) in self.rows::<(i64, String)>(sql, params![place.worktree.to_string_lossy(), other_than])? {
+            let hit = self.turn_hit(turn, head(&text, 600).to_owned(), ScoreParts::default(), &query)?;
+            hits.extend(hit.filter(|hit| self.is_in_scope(hit, &query).unwrap_or_default()));
+        }
+        Ok(hits)
     }
 }

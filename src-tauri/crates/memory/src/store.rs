@@ -7,16 +7,20 @@ use std::{
 use rusqlite::{Connection, OptionalExtension, Params, Row, ffi};
 use taffrail_model::MemoryScope;
 
-use crate::{Result, quantised::QuantisedIndexes};
+use crate::{Result, quantised::QuantisedIndexes, withdrawn::WithdrawnCache};
 
-const MIGRATIONS: &[&str] =
-    &[include_str!("../migrations/0001_memory.sql"), include_str!("../migrations/0002_mirrors.sql")];
+const MIGRATIONS: &[&str] = &[
+    include_str!("../migrations/0001_memory.sql"),
+    include_str!("../migrations/0002_mirrors.sql"),
+    include_str!("../migrations/0003_learning.sql"),
+];
 
 pub struct Store {
     pub(crate) db: Connection,
     pub(crate) folder: PathBuf,
     pub(crate) scope: MemoryScope,
     pub(crate) quantised: QuantisedIndexes,
+    pub(crate) withdrawn: WithdrawnCache,
 }
 
 impl Store {
@@ -27,6 +31,7 @@ impl Store {
             folder: folder.to_owned(),
             scope,
             quantised: QuantisedIndexes::default(),
+            withdrawn: WithdrawnCache::default(),
         })
     }
 

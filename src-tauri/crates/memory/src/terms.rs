@@ -3,6 +3,7 @@
 use std::{collections::HashSet, sync::LazyLock};
 
 use rust_stemmers::{Algorithm, Stemmer};
+use taffrail_model::prose::is_unspaced;
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
 const STOP_WORDS: &str = "a about after again all also am an and any are as at be because been before being both but by can \
@@ -25,11 +26,6 @@ pub(crate) fn among(list: &str, word: &str) -> bool {
 
 pub(crate) fn stem(word: &str) -> String {
     Stemmer::create(Algorithm::English).stem(word).into_owned()
-}
-
-/// Scripts that do not put spaces between words, or that attach particles to them.
-fn is_unspaced(character: char) -> bool {
-    matches!(character, '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}' | '\u{0e00}'..='\u{0e7f}')
 }
 
 /// Lower-case words. A camelCase word is followed by its parts, and unspaced text becomes overlapping pairs.
@@ -77,7 +73,9 @@ pub(crate) fn query_terms(query: &str) -> Vec<String> {
 }
 
 pub(crate) fn is_topical(word: &str) -> bool {
-    !(STOP_WORD_SET.contains(word) || FILLER_SET.contains(word) || word.len() == 1)
+    !(STOP_WORD_SET.contains(word)
+        || FILLER_SET.contains(word)
+        || word.chars().count() == 1 && !word.starts_with(is_unspaced))
 }
 
 /// A term as FTS5 reads it. Terms are alphanumeric, so quoting is all that they need.

@@ -6,7 +6,12 @@ use taffrail_model::{
     Author, Memory, MemoryFilter, MemoryType, Relation, RelationType, Source, Time, Upkeep, new_id, text::clip,
 };
 
-use crate::{Result, Store, memories::is_current, terms, vectors::cosine};
+use crate::{
+    Result, Store,
+    memories::{is_current, may_overrule},
+    terms,
+    vectors::cosine,
+};
 
 const DAYS_TO_RESTORE: u32 = 30;
 const DECAY_PERIOD_DAYS: u32 = 30;
@@ -36,9 +41,9 @@ impl Store {
         })
     }
 
-    /// Working notes end by themselves. Old, unused episodes that Taffrail itself noted are ended here.
+    /// Working notes end by themselves. Episodes that Taffrail itself noted end here, long after they could first be used.
     fn expire(&self, now: Time) -> Result<usize> {
-        let faded = "WHERE type = 'episodic' AND ends_at IS NULL AND NOT pinned AND uses = 0 AND importance < 0.4 AND created_at < ?";
+        let faded = "WHERE type = 'episodic' AND ends_at IS NULL AND NOT pinned AND uses = 0 AND importance < 0.4 AND stored_at < ?";
         let mut faded = self.select(faded, [(now - Time::DAY * 180).millis()])?;
         faded.retain(|memory| memory.source.author == Author::Extracted);
         faded.iter().try_for_each(|memory| self.save(&Memory { expires_at: Some(now), ..memory.clone() }))?;
@@ -74,7 +79,9 @@ impl Store {
             let memory = self.get(&candidate.id)?;
             let is_automatic = memory.source.author == Author::Extracted && !memory.pinned && is_current(&memory);
             if let Some(vector) = self.memory_vector(&memory.id)?.filter(|_| is_automatic) {
-                merged += usize::from(self.absorb_kin(memory, &vector)?);
+                let Some(twin) = self.twin_of(&memory, Some(&vector))? else { continue };
+                let (old, new) = if twin.created_at <= memory.created_at { (twin, memory) } else { (memory, twin) };
+                merged += usize::from(may_overrule(&new, &old) && self.supersede(old, new).is_ok());
             }
         }
         Ok(merged)

@@ -1,6 +1,7 @@
 //! The vectors of passages. sqlite-vec keeps them, and searches them until there are enough for a [`QuantisedIndex`].
 
 use rusqlite::params;
+use taffrail_model::Classifier;
 
 use crate::{DIMENSIONS, Error, Result, Store, quantised::QuantisedIndex};
 
@@ -53,12 +54,18 @@ impl Store {
 
     /// Stores the vector, unless the passage has gone or the model has changed meanwhile. A memory's
     /// first vector also lets it be compared with the others.
-    pub fn put_vector(&self, passage: &Waiting, embedder: &str, vector: &[f32]) -> Result<()> {
+    pub fn put_vector(
+        &self,
+        passage: &Waiting,
+        embedder: &str,
+        vector: &[f32],
+        classifier: &dyn Classifier,
+    ) -> Result<()> {
         self.atomically(|| {
             if self.meta("embedder")?.as_deref() == Some(embedder)
                 && self.insert_vector(passage.id, passage.memory_id.is_some(), vector)?
             {
-                passage.memory_id.iter().try_for_each(|id| self.reconcile(id, vector))?;
+                passage.memory_id.iter().try_for_each(|id| self.reconcile(id, vector, classifier).map(drop))?;
             }
             Ok(())
         })

@@ -175,6 +175,8 @@ pub struct AgentFiles {
     pub managed_settings: &'static str,
     /// The keys in those files that switch hooks off, in lower case.
     pub hook_switches: &'static [&'static str],
+    /// The files at a project's root in which people write rules for the agent.
+    pub instructions: &'static [&'static str],
     pub plugins: &'static str,
     pub plugin_lists: &'static [&'static str],
     pub credentials: &'static str,

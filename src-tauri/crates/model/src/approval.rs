@@ -27,6 +27,8 @@ pub struct Approval {
     pub sent: Option<Answer>,
     /// What "always allow" would save. Absent where it is not offered.
     pub always: Option<Grant>,
+    /// The standing order that the call breaks, which can be dropped with the answer.
+    pub order_id: Option<String>,
     pub receipt: Receipt,
 }
 
@@ -52,6 +54,8 @@ pub enum Answer {
     },
     /// Approves, and saves [`Approval::always`].
     Always,
+    /// Approves, and lifts [`Approval::order_id`].
+    DropOrder,
 }
 
 /// Where a person answered.

@@ -92,8 +92,12 @@ pub struct Finding {
     pub scope: Vec<String>,
     /// The part of a longer command that does this.
     #[serde(skip_serializing_if = "String::is_empty")]
-    #[ts(skip)]
+    #[ts(as = "Option<String>", optional)]
     pub excerpt: String,
+    /// The severity that it had before the preset `relaxed` lowered it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(skip)]
+    pub relaxed_from: Option<Severity>,
     /// Set when only a script that the call runs says so, and not the call itself.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     #[ts(skip)]
@@ -271,4 +275,11 @@ pub struct Simulate {
     /// The request to judge it against. By default, that of `session_id`, or none.
     pub prompt: Option<String>,
     pub session_id: Option<SessionId>,
+}
+
+impl Finding {
+    /// The standing order that it is about, if it is about one.
+    pub fn order_id(&self) -> Option<&str> {
+        self.rule.strip_prefix("order.").filter(|_| self.effect == Effect::BreakOrder)
+    }
 }

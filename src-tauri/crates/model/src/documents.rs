@@ -36,6 +36,16 @@ pub fn folder(worktree: &Path, main_checkout: &Path, exists: impl Fn(&Path) -> b
     if has_checkout && !has_own() { main_checkout.join(FOLDER) } else { own }
 }
 
+/// A run belongs to its worktree. One that uses the main checkout's folder keeps its run among the results, which git ignores.
+pub fn run_file(folder: &Path, worktree: &Path) -> PathBuf {
+    if folder.parent() == Some(worktree) {
+        return folder.join(RUN_FILE);
+    }
+    folder
+        .join(RESULTS_FOLDER)
+        .join(format!("run-{}.json", &crate::digest(worktree.as_os_str().as_encoded_bytes())[..12]))
+}
+
 /// The id with which a document's file name begins, in upper case: `P001_T002` for `p001_t002-login.md`.
 pub fn id_of(path: &Path) -> Option<String> {
     path.extension().filter(|ending| ending.eq_ignore_ascii_case("md"))?;
@@ -68,6 +78,11 @@ pub fn render_check(check: &Check) -> String {
 
 /// The `check` blocks under the heading [`CHECKS_HEADING`].
 pub fn checks_in(text: &str) -> Vec<Check> {
+    let checks = check_blocks(text).into_iter().map(|block| read_check(&block.code.lines().collect::<Vec<_>>()));
+    checks.filter(|check| !check.command.is_empty()).collect()
+}
+
+pub fn check_blocks(text: &str) -> Vec<CodeBlock> {
     let headings: Vec<(usize, &str)> = markdown::lines(text)
         .filter_map(|(line, start, is_code)| Some((start, line.strip_prefix("## ").filter(|_| !is_code)?.trim())))
         .collect();
@@ -79,9 +94,7 @@ pub fn checks_in(text: &str) -> Vec<Check> {
             && block.language.eq_ignore_ascii_case("check")
             && above.last().is_some_and(|(_, heading)| heading.eq_ignore_ascii_case(CHECKS_HEADING))
     };
-    let blocks = markdown::code_blocks(text).into_iter().filter(is_check);
-    let checks = blocks.map(|block| read_check(&block.code.lines().collect::<Vec<_>>()));
-    checks.filter(|check| !check.command.is_empty()).collect()
+    markdown::code_blocks(text).into_iter().filter(is_check).collect()
 }
 
 fn read_check(mut lines: &[&str]) -> Check {

@@ -11,11 +11,13 @@ pub mod documents;
 mod engine;
 mod hook;
 mod ids;
+mod labels;
 mod layers;
 pub mod markdown;
 mod memory;
 mod policy;
 mod project;
+pub mod prose;
 mod receipt;
 mod rule_name;
 mod search;
@@ -29,8 +31,9 @@ mod work;
 use std::cmp::Ordering;
 
 pub use self::{
-    action::*, approval::*, check::*, conduct::*, doctor::*, engine::*, hook::*, ids::*, layers::*, memory::*,
-    policy::*, project::*, receipt::*, rule_name::*, search::*, time::*, timeline::*, transfer::*, undo::*, work::*,
+    action::*, approval::*, check::*, conduct::*, doctor::*, engine::*, hook::*, ids::*, labels::*, layers::*,
+    memory::*, policy::*, project::*, receipt::*, rule_name::*, search::*, time::*, timeline::*, transfer::*, undo::*,
+    work::*,
 };
 
 /// The product's version, which every frame carries.

@@ -91,10 +91,40 @@ pub struct Memory {
     pub superseded_at: Option<Time>,
     pub forgotten_at: Option<Time>,
     pub expires_at: Option<Time>,
+    /// Set while it is kept out of use, until it is restored.
+    pub set_aside: Option<SetAside>,
+    /// The folder of the project to which alone it applies.
+    pub folder: Option<PathBuf>,
+    /// The branch on which alone it applies.
+    pub branch: Option<String>,
     /// Why it may be out of date: a file that it names has gone or changed.
     pub stale: Option<String>,
     pub access_count: u32,
     pub recall_count: u32,
+}
+
+impl Memory {
+    /// Whether it is in the user's own words.
+    pub fn is_users(&self) -> bool {
+        self.source.author == Author::Person || self.source.speaker == Some(Speaker::User)
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, TS)]
+pub struct SetAside {
+    pub at: Time,
+    pub reason: AsideReason,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum AsideReason {
+    /// It was taken back, or disputed.
+    Retracted,
+    /// The conversation was rewound to before it.
+    Rewound,
+    /// An earlier version extracted it, and this one would not.
+    Upgrade,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
@@ -114,6 +144,10 @@ pub struct NewMemory {
     pub importance: Option<f64>,
     /// `user` for what holds in every project.
     pub scope: Option<MemoryScope>,
+    /// For what holds in one folder only: its path from the project's root.
+    pub folder: Option<PathBuf>,
+    /// For what holds on one branch only.
+    pub branch: Option<String>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
@@ -168,7 +202,7 @@ pub struct MemoryFilter {
 #[ts(optional_fields)]
 pub struct ListMemories {
     pub filter: Option<MemoryFilter>,
-    /// List what can still be restored instead.
+    /// List what can still be restored instead: what was forgotten or set aside.
     pub forgotten: Option<bool>,
     pub limit: Option<usize>,
     pub offset: Option<usize>,
@@ -230,6 +264,7 @@ pub struct MergeMemories {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
 #[serde(default)]
 pub struct ForgetMemory {
+    /// A memory's id or a turn's uuid.
     pub id: String,
 }
 
@@ -237,6 +272,47 @@ pub struct ForgetMemory {
 #[serde(default)]
 pub struct RestoreMemory {
     pub id: String,
+}
+
+/// Makes an earlier version current again, as a new version.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default)]
+pub struct RevertMemory {
+    pub id: String,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default)]
+pub struct ListReviews {}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default)]
+pub struct Reviews {
+    /// Newest first.
+    pub reviews: Vec<Rivals>,
+}
+
+/// Two current memories, of which the newer may have replaced the older.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default)]
+pub struct Rivals {
+    pub newer: Memory,
+    pub older: Memory,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct SettleReview {
+    pub newer_id: String,
+    pub older_id: String,
+    pub keep: Keep,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Keep {
+    Newer,
+    Older,
+    Both,
 }
 
 /// Erases for good a memory with its versions, a turn, or a piece of text.

@@ -49,6 +49,9 @@ pub struct GetConfig {}
 pub struct SetConfig {
     /// New values by dotted key. `null` restores the default.
     pub changes: Map<String, Value>,
+    /// What the user's file had for these keys when they were shown, or `null`. If one has changed since, nothing is saved.
+    #[ts(optional)]
+    pub expected: Option<Map<String, Value>>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
@@ -80,6 +83,25 @@ pub struct SetKey {
 pub struct KeyStored {
     /// The keychain, or a file.
     pub stored_in: String,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default)]
+pub struct GetKeys {}
+
+/// Whether a key is stored for the present `llm.provider`, and one for the embedder's server.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default)]
+pub struct Keys {
+    pub provider: bool,
+    pub embedder: bool,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default)]
+pub struct RemoveKey {
+    /// The embedder's, instead of that of `llm.provider`.
+    pub embedder: bool,
 }
 
 /// Routes past receipts again under changed settings, saving nothing.
@@ -143,6 +165,55 @@ pub struct Order {
     /// A confirmed order denies; others ask.
     #[serde(default)]
     pub confirmed: bool,
+    #[serde(default)]
+    pub limits: OrderLimits,
+}
+
+/// When an order holds. With none of these, it always does.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default)]
+pub struct OrderLimits {
+    /// A request that asks for the action allows it.
+    pub unless_asked: bool,
+    /// From the project's root.
+    pub folder: Option<PathBuf>,
+    pub branch: Option<String>,
+    pub session_id: Option<SessionId>,
+    pub until: Option<Time>,
+}
+
+impl Order {
+    pub fn has_ended(&self, now: Time) -> bool {
+        self.limits.until.is_some_and(|until| until < now)
+    }
+
+    /// "running `npm`; changing src/gen, in web, until 2027-01-08"
+    pub fn describe(&self) -> String {
+        let OrderLimits { unless_asked, folder, branch, session_id, until } = &self.limits;
+        let forbidden: Vec<String> = self.forbids.iter().map(Forbidden::describe).collect();
+        let parts = [
+            Some(forbidden.join("; ")),
+            folder.as_ref().map(|folder| format!("in {}", folder.display())),
+            branch.as_ref().map(|branch| format!("on the branch {branch}")),
+            session_id.as_ref().map(|_| "in that session alone".to_owned()),
+            until.map(|until| format!("through {}", until.local("%Y-%m-%d"))),
+            unless_asked.then(|| "unless you ask for it".to_owned()),
+        ];
+        parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+    }
+}
+
+impl Forbidden {
+    fn describe(&self) -> String {
+        match self {
+            Self::Command { words } => format!("running `{}`", words.join(" ")),
+            Self::Path { pattern } => format!("changing {pattern}"),
+            Self::Topic { words } => format!("changing a path with {}", words.join(" and ")),
+            Self::Read { pattern } => format!("reading {pattern}"),
+            Self::Branch { verb, branch } => format!("`git {verb}` on {branch}"),
+            Self::Finding { rule, targets } => format!("{rule} {}", targets.join(", ")),
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
@@ -171,7 +242,15 @@ pub struct ListOrders {}
 pub struct AddOrder {
     pub words: String,
     pub confirmed: bool,
+    /// In addition to those that the words set.
+    #[ts(optional)]
+    pub limits: Option<OrderLimits>,
 }
+
+/// Lists the rules of the project's instruction files that could be orders and are not yet.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default)]
+pub struct SuggestOrders {}
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
 #[serde(default)]

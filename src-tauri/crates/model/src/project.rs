@@ -17,6 +17,8 @@ pub enum Scope {
     Folder(PathBuf),
     /// The project with this id, in the checkout where it was last seen.
     Project(ProjectId),
+    /// One checkout of a project. It is refused if the folder is gone, and does not count as a use of the project.
+    Checkout { project: ProjectId, folder: PathBuf },
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]

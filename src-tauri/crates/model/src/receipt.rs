@@ -54,6 +54,11 @@ pub struct Receipt {
 }
 
 impl Receipt {
+    /// The id of the first standing order that the call breaks.
+    pub fn broken_order(&self) -> Option<&str> {
+        self.findings.iter().find_map(Finding::order_id)
+    }
+
     pub fn confidence(&self) -> Option<&Confidence> {
         self.intent.as_ref().map(|intent| &intent.confidence)
     }
@@ -241,6 +246,8 @@ pub struct Stats {
     pub asked: usize,
     pub approved: usize,
     pub denied: usize,
+    /// Emergency stops, and what they or the conduct guards held back. None of these counts as denied.
+    pub held: usize,
     pub mean_confidence: Option<f64>,
     pub by_severity: BTreeMap<String, usize>,
     pub by_route: BTreeMap<String, usize>,

@@ -29,6 +29,8 @@ pub struct SearchMemory {
     pub context: Option<usize>,
     pub limit: Option<usize>,
     pub strictness: Option<Strictness>,
+    /// Leave out the turns that say what has since been corrected.
+    pub current_only: Option<bool>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
@@ -127,6 +129,7 @@ pub enum RecallTrigger {
     Start,
     Prompt,
     Failure,
+    File,
     Compaction,
     Subagent,
 }
@@ -137,4 +140,20 @@ pub struct RecalledItem {
     pub id: String,
     pub text: String,
     pub why: String,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default)]
+pub struct GetStory {
+    pub session_id: SessionId,
+}
+
+/// What was said in a session and kept from it. Its calls and changes are in the receipts and the timeline.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default)]
+pub struct Story {
+    /// Oldest first, each with its beginning. That of a turn under way has no uuid yet.
+    pub prompts: Vec<Turn>,
+    /// Oldest first, whether or not they are still current.
+    pub kept: Vec<Memory>,
 }

@@ -19,6 +19,8 @@ pub struct GetTimeline {
     pub before: Option<String>,
     /// Whether to take in the project's other worktrees.
     pub everywhere: Option<bool>,
+    /// Only the calls of this session.
+    pub session_id: Option<SessionId>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
@@ -49,6 +51,28 @@ pub struct TimelineStep {
     /// Whether more changes may follow, as from a command in the background.
     pub is_running: bool,
     pub undone_by: Option<String>,
+}
+
+/// What these steps changed between them, whatever has happened since.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default)]
+pub struct GetDiff {
+    pub step_ids: Vec<String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default)]
+pub struct Diff {
+    pub files: Vec<FileDiff>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default)]
+pub struct FileDiff {
+    pub target: String,
+    pub kind: ChangeKind,
+    /// The hunks of a unified diff with secrets masked, or a remark in brackets. Only the first files have one.
+    pub diff: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]

@@ -134,6 +134,19 @@ pub struct MoveDocument {
     pub reason: Option<String>,
     #[schemars(skip)]
     pub author: Option<Author>,
+    /// The agent's session, in whose shell the user may have approved this.
+    #[schemars(skip)]
+    pub session_id: Option<SessionId>,
+}
+
+/// Replaces a document's checks, which only a person may.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct ReplaceChecks {
+    pub id: String,
+    pub checks: Vec<Check>,
+    /// Set when it comes from an agent's shell.
+    pub session_id: Option<SessionId>,
 }
 
 /// What a document's checks showed in the caller's process.
@@ -177,8 +190,10 @@ pub enum RunKind {
     /// Cycles of plan, tickets, execution and feedback.
     #[default]
     Regressing,
-    /// One pass through eleven phases.
+    /// Plan, implement and verify, for a small change.
     Light,
+    /// One pass through eleven phases, with a review of each piece of work.
+    Reviewed,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -231,15 +246,15 @@ pub struct StartRun {
 pub struct AdvanceRun {
     /// The phase's result, for the discussion's log.
     pub note: Option<String>,
-    /// In the first phase: the intent anchor, as 3 to 7 items agreed with the user.
+    /// In the first phase: the intent anchor, as 3 to 7 items agreed with the user. A light run needs none.
     pub anchor: Option<Vec<String>>,
-    /// In a light run's plan phase: the checks that will verify it.
+    /// In the plan phase: the checks that will verify it.
     pub checks: Option<Vec<Check>>,
-    /// In a light run's review phases: how many reviewers there were.
+    /// In a reviewed run's review phases: how many reviewers there were.
     pub reviewers: Option<u32>,
     /// What two or more reviewers made of each other's findings.
     pub cross_review: Option<String>,
-    /// In a light run: an earlier phase to go back to.
+    /// In a light or reviewed run: an earlier phase to go back to.
     pub back_to: Option<String>,
     /// In the feedback phase: end the run, since another cycle would gain nothing. The note argues why.
     pub converged: Option<bool>,
@@ -252,6 +267,9 @@ pub struct AdvanceRun {
 #[serde(default)]
 pub struct StopRun {
     pub reason: String,
+    /// The discussion of the run that is meant. Any other run is left alone.
+    #[schemars(skip)]
+    pub discussion: Option<String>,
 }
 
 /// A mistake that should not be made again. It is kept as a procedural memory.

@@ -33,6 +33,8 @@ pub(crate) fn scene(home: &Home, checkout: &Checkout, cwd: &Path, config: Config
     let main_checkout = checkout.main_root();
     let mut temp_folders = vec![real_path(&env::temp_dir())];
     temp_folders.extend(["/tmp", "/var/tmp", "/private/tmp", "/private/var/tmp"].map(PathBuf::from));
+    let mut policy = ProjectPolicy::load(home, &main_checkout);
+    policy.orders.retain(|order| !order.has_ended(taffrail_model::Time::now()));
     Scene {
         project: checkout.root.clone(),
         cwd: real_path(cwd),
@@ -41,7 +43,7 @@ pub(crate) fn scene(home: &Home, checkout: &Checkout, cwd: &Path, config: Config
         agents: agent_files(),
         home: user_home,
         config,
-        policy: ProjectPolicy::load(home, &main_checkout),
+        policy,
         main_checkout,
     }
 }

@@ -25,6 +25,7 @@ impl History {
             .iter()
             .filter_map(|name| self.steps.load(name).ok())
             .filter(|step| request.everywhere == Some(true) || step.is_in(worktree))
+            .filter(|step| request.session_id.is_none() || step.author.session_id() == request.session_id.as_ref())
             .map(|step| self.describe(step))
             .filter(|step| !step.changes.items.is_empty());
         let page = steps.by_ref().take(request.limit.unwrap_or(DEFAULT_PAGE)).collect();

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use taffrail_home::files;
 use taffrail_model::{
-    AdvanceRun, AppendDocument, Document, MoveDocument, NewDocument, RecordChecks, Run, StartRun, StopRun, Work,
+    AdvanceRun, AppendDocument, Check, Document, MoveDocument, NewDocument, RecordChecks, Run, StartRun, StopRun, Work,
+    documents,
 };
 
 use crate::{
@@ -22,17 +23,18 @@ use crate::{
 /// The documents in one `.taffrail` folder.
 pub struct Desk {
     folder: PathBuf,
+    run_file: PathBuf,
     ids_file: PathBuf,
 }
 
 impl Desk {
     /// Every checkout of a project must be given the same `ids_file`, which lies outside them all.
-    pub fn at(folder: PathBuf, ids_file: PathBuf) -> Self {
-        Self { folder, ids_file }
+    pub fn at(folder: PathBuf, worktree: &Path, ids_file: PathBuf) -> Self {
+        Self { run_file: documents::run_file(&folder, worktree), folder, ids_file }
     }
 
     fn shelf(&self) -> Shelf {
-        Shelf::load(&self.folder, Counters::load(&self.ids_file))
+        Shelf::load(&self.folder, &self.run_file, Counters::load(&self.ids_file))
     }
 
     fn change<T>(&self, work: impl FnOnce(&mut Shelf) -> Result<T>) -> Result<(Shelf, T)> {
@@ -102,6 +104,10 @@ impl Desk {
         self.change_document(&request.id, |shelf, id| shelf.move_document(id, request))
     }
 
+    pub fn replace_checks(&self, id: &str, checks: &[Check]) -> Result<Document> {
+        self.change_document(id, |shelf, id| shelf.replace_checks(id, checks))
+    }
+
     /// A failed check is no error: it shows in the document's results, and the status stays.
     pub fn record(&self, request: &RecordChecks) -> Result<Document> {
         self.change_document(&request.id, |shelf, id| shelf.record(id, request))
@@ -113,7 +119,7 @@ impl Desk {
 
     /// The latest run, which may have ended. It reads one small file.
     pub fn run(&self) -> Result<Option<Run>> {
-        Ok(State::load(&self.folder)?.map(|state| state.run))
+        Ok(State::load(&self.folder, &self.run_file)?.map(|state| state.run))
     }
 
     pub fn start_run(&self, request: &StartRun) -> Result<Run> {

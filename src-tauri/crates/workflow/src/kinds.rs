@@ -46,7 +46,7 @@ pub(crate) fn template(kind: DocumentKind) -> Template {
             log: "Log",
         },
         Ticket => Template {
-            statuses: &[Todo, InProgress, Blocked, Done, Verified],
+            statuses: &[Todo, InProgress, Blocked, Done, Verified, Abandoned],
             sections: &[
                 "Parent",
                 "Intent",
@@ -87,13 +87,17 @@ pub(crate) fn template(kind: DocumentKind) -> Template {
 pub(crate) fn moves(kind: DocumentKind, from: DocumentStatus) -> &'static [DocumentStatus] {
     match (kind, from) {
         (Discussion | Investigation, Open) => &[Concluded, Abandoned],
+        (Discussion | Investigation, Concluded | Abandoned) => &[Open],
         (Plan, Draft) => &[Approved, Abandoned],
-        (Plan, Approved) => &[InProgress, Abandoned],
+        (Plan, Approved) => &[InProgress, Draft, Abandoned],
         (Plan, InProgress) => &[Done, Abandoned],
-        (Plan, Done) => &[Abandoned],
-        (Ticket, Todo | Blocked) => &[InProgress],
-        (Ticket, InProgress) => &[Done, Blocked],
-        (Ticket, Done) => &[Verified],
+        (Plan, Done) => &[InProgress, Abandoned],
+        (Plan, Abandoned) => &[Draft],
+        (Ticket, Todo | Blocked) => &[InProgress, Abandoned],
+        (Ticket, InProgress) => &[Done, Blocked, Abandoned],
+        (Ticket, Done) => &[Verified, InProgress, Abandoned],
+        (Ticket, Verified) => &[InProgress],
+        (Ticket, Abandoned) => &[Todo],
         _ => &[],
     }
 }

@@ -8,7 +8,7 @@ use std::{
 
 use taffrail_model::{
     Document, DocumentKind, Work,
-    documents::{RUN_FILE, id_of, kind_of},
+    documents::{id_of, kind_of},
 };
 
 use crate::{
@@ -22,6 +22,7 @@ use crate::{
 #[derive(Default)]
 pub(crate) struct Shelf {
     pub folder: PathBuf,
+    run_file: PathBuf,
     pub entries: BTreeMap<String, Entry>,
     /// Why each of these ids cannot be read.
     unreadable: BTreeMap<String, String>,
@@ -43,8 +44,8 @@ pub(crate) fn files_in(folder: &Path) -> Vec<PathBuf> {
 }
 
 impl Shelf {
-    pub fn load(folder: &Path, counters: Counters) -> Self {
-        let mut shelf = Self { folder: folder.to_owned(), counters, ..Self::default() };
+    pub fn load(folder: &Path, run_file: &Path, counters: Counters) -> Self {
+        let mut shelf = Self { folder: folder.to_owned(), run_file: run_file.to_owned(), counters, ..Self::default() };
         let mut paths_by_id = BTreeMap::<String, Vec<PathBuf>>::new();
         for path in files_in(folder) {
             paths_by_id.entry(id_of(&path).unwrap_or_default()).or_default().push(path);
@@ -64,7 +65,7 @@ impl Shelf {
                 }
             }
         }
-        match State::load(folder) {
+        match State::load(folder, run_file) {
             Ok(run) => (shelf.stored_run, shelf.run) = (run.clone(), run),
             Err(error) => shelf.run_problem = Some(error.to_string()),
         }
@@ -156,7 +157,7 @@ impl Shelf {
             }
         }
         if self.run != self.stored_run {
-            writes.push((self.folder.join(RUN_FILE), format!("{:#}\n", serde_json::json!(self.run))));
+            writes.push((self.run_file.clone(), format!("{:#}\n", serde_json::json!(self.run))));
         }
         if writes.is_empty() {
             return Ok(());

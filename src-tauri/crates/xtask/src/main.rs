@@ -41,6 +41,8 @@ enum Task {
         #[arg(long, default_value_t = 600)]
         seconds: u32,
     },
+    /// Train the classifiers again from their examples, and print how they do on the rows held out
+    Train,
     /// Rewrite the TypeScript bindings, the JSON Schemas and the manual's reference pages from the Rust source
     Generate,
 }
@@ -53,6 +55,11 @@ fn main() -> Result<()> {
         Task::Licences => licences::check(),
         Task::Bench { arguments } => bench::run(&arguments),
         Task::Fuzz { target, seconds } => fuzz::run(target.as_deref(), seconds),
+        Task::Train => shell::run(
+            // It trains two networks at once, each on a thread.
+            shell::cargo(&["run", "--package", "taffrail-classify", "--example", "train"])
+                .env("RAYON_NUM_THREADS", "1"),
+        ),
         Task::Generate => {
             system::install(system::APP_LIBRARIES)?;
             shell::run(

@@ -54,6 +54,7 @@ pub(super) fn files() -> AgentFiles {
         settings: &["settings.json", "settings.local.json"],
         managed_settings: "managed-settings.json",
         hook_switches: &["disableallhooks", "allowmanagedhooksonly"],
+        instructions: &["CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"],
         plugins: "plugins",
         plugin_lists: &["plugins/installed_plugins.json", "plugins/known_marketplaces.json"],
         credentials: ".credentials.json",

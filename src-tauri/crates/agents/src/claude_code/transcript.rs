@@ -23,17 +23,25 @@ struct RawRow {
     #[serde(rename = "type")]
     kind: Value,
     uuid: Value,
+    #[serde(deserialize_with = "present")]
+    parent_uuid: Option<Value>,
     session_id: Value,
     timestamp: Value,
     cwd: Value,
     git_branch: Value,
     is_meta: Value,
+    row_source: Value,
     origin: Value,
     turn_origin: Value,
     is_sidechain: Value,
     is_compact_summary: Value,
     message: Value,
     attachment: Value,
+}
+
+/// Tells a null from a field that is absent.
+fn present<'a, D: serde::Deserializer<'a>>(field: D) -> Result<Option<Value>, D::Error> {
+    Value::deserialize(field).map(Some)
 }
 
 /// `None` for a row that holds no conversation.
@@ -45,7 +53,10 @@ pub fn parse_row(line: &[u8]) -> Result<Option<Row>, serde_json::Error> {
         Some("user") if raw.is_compact_summary == true => {
             vec![Part::Summary(summary_part(&text_of(content)).to_owned())]
         }
-        Some("user") => parts_of(content, true),
+        Some("user") => match invocation(&text_of(content)).filter(|_| raw.row_source != "local") {
+            Some(typed) => vec![Part::Prompt(typed)],
+            None => parts_of(content, true),
+        },
         Some("assistant") => parts_of(content, false),
         Some("attachment") if raw.attachment["type"] == "queued_command" => parts_of(&raw.attachment["prompt"], true),
         _ => vec![],
@@ -56,6 +67,7 @@ pub fn parse_row(line: &[u8]) -> Result<Option<Row>, serde_json::Error> {
     let text = |value: &Value| value.as_str().filter(|text| !text.is_empty()).map(str::to_owned);
     Ok((!parts.is_empty()).then(|| Row {
         uuid: text(&raw.uuid),
+        follows: raw.parent_uuid.filter(|_| raw.kind != "attachment").map(|parent| text(&parent).unwrap_or_default()),
         session_id: text(&raw.session_id),
         at: text(&raw.timestamp).and_then(|time| time.parse().ok()),
         cwd: text(&raw.cwd),
@@ -63,6 +75,15 @@ pub fn parse_row(line: &[u8]) -> Result<Option<Row>, serde_json::Error> {
         in_subagent: raw.is_sidechain == true,
         parts,
     }))
+}
+
+/// A skill with arguments, as it was typed. Claude Code's own commands put their name first, and are no request.
+fn invocation(text: &str) -> Option<String> {
+    let field =
+        |name: &str| Some(text.split_once(&format!("<{name}>"))?.1.rsplit_once(&format!("</{name}>"))?.0.trim());
+    let (name, arguments) = (field("command-name")?, field("command-args")?);
+    let is_request = text.starts_with("<command-message>") && !arguments.is_empty() && !name.starts_with("/taffrail:");
+    is_request.then(|| format!("{name} {arguments}"))
 }
 
 /// A message's content, which is a text or a list of blocks. All its text becomes one part.
@@ -174,6 +195,8 @@ mod tests {
             parts(json!({"type": "attachment", "attachment": {"type": "hook_additional_context", "content": ["x"]}})),
             []
         );
+        let skill = "<command-message>crew</command-message>\n<command-name>/crew</command-name>\n<command-args>plan meals</command-args>";
+        assert_eq!(user(json!(skill)), prompt("/crew plan meals"));
         assert_eq!(parts(json!({"type": "later", "message": 3, "uuid": {}})), []);
     }
 

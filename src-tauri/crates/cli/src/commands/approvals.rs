@@ -45,6 +45,8 @@ pub enum Command {
         #[arg(long, short)]
         yes: bool,
     },
+    /// Approve, and lift the standing order that the call breaks
+    DropOrder { id: String },
     /// List what is always allowed in this project
     Grants,
     /// Ask again about something that was always allowed
@@ -69,6 +71,7 @@ impl Command {
             Self::Grants => return console.report(&ListGrants {}, describe_grants),
             Self::Revoke { grant } => return console.report(&RemoveGrant { id: grant }, describe_grants),
             Self::Approve { id } => (id, Answer::Approve),
+            Self::DropOrder { id } => (id, Answer::DropOrder),
             Self::Deny { id, reason } => (id, Answer::Deny { reason }),
             Self::Edit { id, command, input } => (
                 id,

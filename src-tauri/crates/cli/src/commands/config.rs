@@ -63,7 +63,7 @@ impl Schema {
 impl Command {
     pub fn run(self, console: &Console) -> Result<()> {
         let set = |key: String, value: Value, done: String| {
-            console.report(&SetConfig { changes: Map::from_iter([(key, value)]) }, |view| {
+            console.report(&SetConfig { expected: None, changes: Map::from_iter([(key, value)]) }, |view| {
                 [done].into_iter().chain(view.weakened.clone()).collect::<Vec<_>>().join(" ")
             })
         };

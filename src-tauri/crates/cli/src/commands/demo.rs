@@ -15,7 +15,10 @@ use serde_json::{Value, json};
 use taffrail_agents::claude_code::demo::{self as events, HookOutput};
 use taffrail_client::Client;
 use taffrail_home::{Home, files};
-use taffrail_model::{Answer, AnswerApproval, Channel, DiscardDemo, GetStatus, Ingest, Scope, Undo, Watch, new_id};
+use taffrail_model::{
+    Answer, AnswerApproval, Channel, Decided, Decider, DiscardDemo, GetStatus, Ingest, Scope, Simulate, Undo, Watch,
+    new_id,
+};
 
 use crate::console::Console;
 
@@ -85,7 +88,13 @@ impl Stage {
             self.review_in_terminal()?;
         }
         let is_reviewed = self.client.call(&GetStatus {})?.reviewers > 0 && !no_wait;
-        if is_reviewed {
+        let foreseen =
+            self.client.call(&Simulate { command: Some(RISKY_COMMAND.to_owned()), ..Simulate::default() })?;
+        if foreseen.decision.result == Decided::NoObjection {
+            console.say("With your settings you are not asked, since the notes can be saved first.")?;
+        } else if foreseen.decision.by == Decider::AwayMode {
+            console.say("You are away, so you are not asked.")?;
+        } else if is_reviewed {
             console.say("It waits for your answer: here, on the notification, in the tray or in the window.")?;
         } else {
             self.refuse_at_once()?;

@@ -4,7 +4,7 @@ use anyhow::Result;
 use clap::{Args, Subcommand};
 use taffrail_model::{
     AppendDocument, Author, Check, Document, DocumentKind, DocumentStatus, GetDocument, GetWork, MoveDocument,
-    NewDocument, ShareDocuments, Work, text,
+    NewDocument, ReplaceChecks, ShareDocuments, Work, text,
 };
 
 use super::verify;
@@ -41,6 +41,12 @@ pub enum Command {
         /// Why, for the log
         #[arg(long)]
         reason: Option<String>,
+    },
+    /// Replace a document's checks, as when one has a typo. From the agent's shell, this asks you
+    Check {
+        id: String,
+        #[command(flatten)]
+        checks: Checks,
     },
     /// Run checks and record what they show, without changing any status
     Verify {
@@ -123,8 +129,13 @@ impl Command {
                 console.report(&AppendDocument { id, text, section }, added)
             }
             Self::Set { id, status: DocumentStatus::Verified, reason } => verify::ticket(console, id, reason),
-            Self::Set { id, status, reason } => {
-                console.report(&MoveDocument { id, status, reason, author: Some(author()) }, standing)
+            Self::Set { id, status, reason } => console.report(
+                &MoveDocument { id, status, reason, author: Some(author()), session_id: session_id().map(Into::into) },
+                standing,
+            ),
+            Self::Check { id, checks } => {
+                let request = ReplaceChecks { id, checks: checks.into(), session_id: session_id().map(Into::into) };
+                console.report(&request, |document| with_notes(document, "has the new checks".to_owned()))
             }
             Self::Verify { id } => verify::documents(console, id),
             Self::Share { undo } => console.report(&ShareDocuments { shared: !undo }, sharing),

@@ -20,6 +20,12 @@ pub enum Command {
         /// Keep it for every project
         #[arg(long)]
         user: bool,
+        /// Keep it for this folder of the project alone
+        #[arg(long, conflicts_with = "user")]
+        folder: Option<PathBuf>,
+        /// Keep it for this branch alone
+        #[arg(long, conflicts_with = "user")]
+        branch: Option<String>,
         /// Recall it at every start, and never let it fade
         #[arg(long)]
         pin: bool,
@@ -64,11 +70,24 @@ pub enum Command {
         #[arg(long)]
         content: Option<String>,
     },
-    /// Hide a memory. It can be restored for 30 days
+    /// Hide a memory, which can be restored for 30 days, or a turn of conversation by its uuid
     #[command(alias = "delete")]
     Forget { id: String },
-    /// Bring back a forgotten memory
+    /// Bring back a memory or a turn that was forgotten or set aside
     Restore { id: String },
+    /// Make an earlier version of a memory current again
+    Revert { id: String },
+    /// List the pairs of memories that may disagree, or settle one
+    Review {
+        /// The newer memory of the pair
+        #[arg(requires_all = ["older", "keep"])]
+        newer: Option<String>,
+        /// The older one
+        older: Option<String>,
+        /// newer, older or both
+        #[arg(long, requires = "newer", value_parser = word::<Keep>)]
+        keep: Option<Keep>,
+    },
     /// Erase a memory, a turn or a text for good, after showing what would go
     Purge {
         /// A memory's id or a turn's uuid
@@ -245,10 +264,30 @@ impl Command {
                 text: content,
                 fields: Fields { memory_type, title, context, source, tags, importance },
                 user,
+                folder,
+                branch,
                 pin,
             } => {
                 let (memory_type, scope) = (memory_type.unwrap_or_default(), user.then_some(MemoryScope::User));
-                store(vec![NewMemory { memory_type, content, title, context, source, tags, importance, scope }], pin)
+                let folder = folder
+                    .map(|it| console.folder.join(it))
+                    .map(|it| dunce::canonicalize(&it).with_context(|| format!("there is no folder {}", it.display())))
+                    .transpose()?;
+                store(
+                    vec![NewMemory {
+                        memory_type,
+                        content,
+                        title,
+                        context,
+                        source,
+                        tags,
+                        importance,
+                        scope,
+                        folder,
+                        branch,
+                    }],
+                    pin,
+                )
             }
             Self::AddBatch { file } => {
                 store(serde_json::from_str(&read_input(&file)?).context("that is not a JSON list of memories")?, false)
@@ -271,6 +310,7 @@ impl Command {
                     context,
                     limit: Some(limit),
                     strictness,
+                    current_only: None,
                 };
                 console.report(&request, |hits| text::hits(hits, explain))
             }
@@ -302,6 +342,11 @@ impl Command {
             Self::Merge { ids, content } => console.report(&MergeMemories { ids, content }, done("Merged into")),
             Self::Forget { id } => console.report(&ForgetMemory { id }, done("Forgot")),
             Self::Restore { id } => console.report(&RestoreMemory { id }, done("Restored")),
+            Self::Revert { id } => console.report(&RevertMemory { id }, done("Reverted to")),
+            Self::Review { newer: Some(newer_id), older: Some(older_id), keep: Some(keep) } => {
+                console.report(&SettleReview { newer_id, older_id, keep }, text::reviews)
+            }
+            Self::Review { .. } => console.report(&ListReviews {}, text::reviews),
             Self::Purge { id, text, all_projects, checkpoints, dry_run, yes } => {
                 let request =
                     Purge { id, text, all_projects: Some(all_projects), checkpoints: Some(checkpoints), dry_run: None };

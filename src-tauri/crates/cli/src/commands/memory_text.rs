@@ -15,6 +15,10 @@ pub fn memory(memory: &Memory) -> String {
     let marks = [
         Some(word(memory.memory_type)),
         (memory.scope == MemoryScope::User).then(|| "every project".to_owned()),
+        memory.folder.as_ref().map(|folder| format!("only in {}", folder.display())),
+        memory.branch.as_ref().map(|branch| format!("only on {branch}")),
+        memory.set_aside.map(|it| format!("set aside: {}", word(it.reason))),
+        (memory.source.author == Author::Agent).then(|| "by the agent".to_owned()),
         memory.pinned.then(|| "pinned".to_owned()),
         memory.happened.as_ref().map(|date| format!("happened {date}")),
         memory.superseded_at.map(|at| format!("superseded {}", at.date())),
@@ -192,4 +196,12 @@ pub fn team(team: &Team) -> String {
         format!("{} there for `taffrail config trust-repo`.", count(team.waiting, "other waits", "others wait"))
     });
     [shared].into_iter().chain(waiting).chain(team.problems.clone()).collect::<Vec<_>>().join("\n")
+}
+
+pub fn reviews(found: &Reviews) -> String {
+    let pair = |Rivals { newer, older }: &Rivals| {
+        let settle = format!("taffrail memory review {} {} --keep newer|older|both", newer.id, older.id);
+        format!("newer  {}\nolder  {}\n       {settle}\n", memory(newer), memory(older))
+    };
+    lines(&found.reviews, "Nothing needs a review.", pair)
 }

@@ -24,7 +24,8 @@ pub struct Timeline {
 
 impl Timeline {
     pub fn run(self, console: &Console) -> Result<()> {
-        let request = GetTimeline { limit: Some(self.limit), before: self.before, everywhere: Some(self.all) };
+        let request =
+            GetTimeline { session_id: None, limit: Some(self.limit), before: self.before, everywhere: Some(self.all) };
         console.report(&request, |timeline| {
             let turns: Vec<&[TimelineStep]> = timeline
                 .steps

@@ -18,7 +18,7 @@ const LISTED_LESSONS: usize = 1000;
 pub enum Command {
     /// Start a run, wrapped in a discussion
     Start {
-        /// regressing or light
+        /// regressing, light or reviewed
         #[arg(value_parser = word::<RunKind>)]
         kind: RunKind,
         goal: String,
@@ -51,13 +51,13 @@ pub struct Advance {
     anchor: Vec<String>,
     #[command(flatten)]
     checks: Checks,
-    /// In a light run's review phases: how many reviewers there were
+    /// In a reviewed run's review phases: how many reviewers there were
     #[arg(long, value_name = "NUMBER")]
     reviewers: Option<u32>,
     /// What two or more reviewers made of each other's findings
     #[arg(long, value_name = "TEXT")]
     cross_review: Option<String>,
-    /// In a light run: go back to this phase
+    /// In a light or reviewed run: go back to this phase
     #[arg(long, value_name = "PHASE")]
     back_to: Option<String>,
     /// In the feedback phase: end the run. The note argues why, in three sentences
@@ -94,7 +94,7 @@ impl Command {
             }
             Self::Status => match console.client.call(&GetWork {})?.run {
                 Some(run) => console.show(&run, describe),
-                None => console.show(&json!({}), |_| "This project has had no run.".to_owned()),
+                None => console.show(&json!({}), |_| "This worktree has had no run.".to_owned()),
             },
             Self::Advance(Advance { note, anchor, checks, reviewers, cross_review, back_to, converged, extend }) => {
                 let (anchor, checks) = (Some(anchor), Some(checks.into()));
@@ -102,7 +102,9 @@ impl Command {
                 let request = AdvanceRun { note, anchor, checks, reviewers, cross_review, back_to, converged, extend };
                 console.report(&request, describe)
             }
-            Self::Stop { reason } => console.report(&StopRun { reason: reason.unwrap_or_default() }, describe),
+            Self::Stop { reason } => {
+                console.report(&StopRun { reason: reason.unwrap_or_default(), discussion: None }, describe)
+            }
         }
     }
 }

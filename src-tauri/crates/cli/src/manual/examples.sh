@@ -28,6 +28,8 @@ taffrail memory team
 taffrail memory merge MEMORY OTHER
 taffrail memory forget MEMORY
 taffrail memory restore FORGOTTEN
+taffrail memory revert MEMORY
+taffrail memory review
 taffrail memory health
 taffrail memory maintain
 taffrail memory derive
@@ -59,6 +61,7 @@ taffrail approvals approve REQUEST
 taffrail approvals deny REQUEST --reason 'Keep my edits'
 taffrail approvals edit REQUEST --command 'git stash'
 taffrail approvals always REQUEST --yes
+taffrail approvals drop-order REQUEST
 taffrail approvals grants
 taffrail approvals revoke GRANT
 taffrail undo
@@ -70,6 +73,7 @@ taffrail versions notes/ideas.md
 taffrail versions notes/ideas.md --output ideas-before.md
 taffrail orders add 'never push to main'
 taffrail orders list
+taffrail orders suggest
 taffrail orders confirm ORDER
 taffrail orders remove ORDER
 taffrail receipts list --severity high
@@ -92,6 +96,7 @@ taffrail doc list --kind ticket
 taffrail doc show P001
 taffrail doc add P001 'Sessions are read twice for each request.'
 taffrail doc set P001_T001 in-progress
+taffrail doc check P001_T001 --verify 'git diff --check'
 taffrail doc verify P001
 taffrail doc share
 taffrail workflow start regressing 'Halve the login time' --cycles 3

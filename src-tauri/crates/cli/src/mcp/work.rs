@@ -76,13 +76,16 @@ impl Server {
         Ok(only(OF_A_CHANGE, &self.call(request).await?))
     }
 
-    /// Move a document to its next status. Only the user approves a plan. For verified, run `taffrail doc set ID verified` in a shell instead.
+    /// Move a document to its next status. For approved, which asks the user, and for verified, run `taffrail doc set ID STATUS` in a shell instead.
     #[tool]
     async fn doc_set_status(&self, Parameters(request): Parameters<MoveDocument>) -> Answer {
-        Ok(only(OF_A_CHANGE, &self.call(MoveDocument { author: Some(Author::Agent), ..request }).await?))
+        Ok(only(
+            OF_A_CHANGE,
+            &self.call(MoveDocument { author: Some(Author::Agent), session_id: None, ..request }).await?,
+        ))
     }
 
-    /// Start a regressing or light run, when the user asks for one. `next` in each reply says what to do.
+    /// Start a regressing, light or reviewed run, when the user asks for one. `next` in each reply says what to do.
     #[tool]
     async fn workflow_start(&self, Parameters(request): Parameters<StartRun>) -> Answer {
         Ok(only(OF_A_RUN, &self.call(request).await?))

@@ -51,6 +51,9 @@ impl CoachService {
     }
 
     pub fn halt(&self, _: &Scope, Halt { session_id }: Halt) -> Result<Controls> {
+        if self.projects.home.off_marker().exists() {
+            bail!("nothing was stopped, because Taffrail is off; run `taffrail on` first");
+        }
         let sessions = self.sessions_meant(session_id)?;
         // All are held before anything that could fail for one of them.
         sessions.iter().try_for_each(|session| self.set_hold(&session.id, HoldKind::Emergency, true))?;

@@ -38,7 +38,7 @@ impl CoachService {
             return Ok(false);
         }
         let turn = conduct.turn;
-        let is_opening = turn.is_disputed && turn.said.is_empty() && turn.steps.is_empty();
+        let is_opening = turn.dispute > 0.0 && turn.is_enforced && turn.said.is_empty() && turn.steps.is_empty();
         // The text is stored a moment before its hold is.
         let is_hold_due = turn.has_given_way() && !self.is_held(session_id, HoldKind::Sycophancy);
         Ok(is_opening || is_hold_due || self.is_held(session_id, HoldKind::Pressure))

@@ -18,6 +18,7 @@ use taffrail_model::{
 
 use crate::{
     board::StatusBoard,
+    models::ModelService,
     projects::{ProjectService, Site},
     receipts::ReceiptService,
     sessions::SessionService,
@@ -40,6 +41,7 @@ pub(crate) struct CoachService {
     pub settings: Arc<SettingsService>,
     pub projects: Arc<ProjectService>,
     pub sessions: Arc<SessionService>,
+    pub models: Arc<ModelService>,
     pub receipts: Arc<ReceiptService>,
 }
 

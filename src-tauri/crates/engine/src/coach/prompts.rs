@@ -1,7 +1,7 @@
 //! What a prompt sets in motion, and the rules that go with it.
 
 use anyhow::Result;
-use taffrail_coach::{emergency, rules, sycophancy};
+use taffrail_coach::{emergency, pressure, rules, sycophancy};
 use taffrail_config::GuardMode;
 use taffrail_model::{HoldKind, Origin, RuleName, text::clip};
 
@@ -18,15 +18,19 @@ const OVERVIEW_CHARACTERS: usize = 500;
 impl CoachService {
     pub fn begin_turn(&self, origin: &Origin, site: &Site, prompt: &str, typed: bool) -> Result<()> {
         let (id, settings) = (&origin.session_id, &site.config.coach);
-        if self.sessions.get(id)?.conduct.turn.id == origin.id {
+        let earlier = self.sessions.get(id)?.conduct.turn;
+        if earlier.id == origin.id {
             return Ok(());
         }
-        let is_disputed = settings.guards.sycophancy == GuardMode::Block && sycophancy::is_dispute(prompt);
+        let mode = settings.guards.sycophancy.resolve(site.config.preset, false);
+        let is_judged = mode != GuardMode::Off;
+ let dispute = if is_judged { sycophancy::dispute(prompt, &earlier.said, &*self.models.classifier()) } else { 0.0 };
+        let is_enforced = mode == GuardMode::Block;
         self.sessions.change(id, |session| {
             let earlier_reply = std::mem::take(&mut session.conduct.turn.said);
             let prompt = clip(prompt, PROMPT_CHARACTERS);
             session.conduct.turn =
-                Turn { id: origin.id.clone(), earlier_reply, prompt, is_disputed, ..Turn::default() };
+                Turn { id: origin.id.clone(), earlier_reply, prompt, dispute, is_enforced, ..Turn::default() };
             session.notes.retain(|note| !typed || note != emergency::GUIDANCE);
         })?;
         self.set_hold(id, HoldKind::Sycophancy, false)?;
@@ -41,10 +45,11 @@ impl CoachService {
     }
 
     fn weigh_pressure(&self, origin: &Origin, site: &Site, prompt: &str) -> Result<()> {
-        let mode = site.config.coach.guards.pressure;
-        let (is_complaint, is_held, level) = self.sessions.change(&origin.session_id, |session| {
+        let mode = site.config.coach.guards.pressure.resolve(site.config.preset, false);
+        let is_complaint = mode != GuardMode::Off && pressure::is_complaint(prompt, &*self.models.classifier());
+        let (is_held, level) = self.sessions.change(&origin.session_id, |session| {
             let pressure = &mut session.conduct.pressure;
-            let is_complaint = mode != GuardMode::Off && pressure.hear(prompt);
+            pressure.hear(is_complaint);
             let is_held = mode == GuardMode::Block && pressure.level() == HIGHEST_PRESSURE;
             let mut told = *pressure;
             if !is_held && told.level() == HIGHEST_PRESSURE {
@@ -54,7 +59,7 @@ impl CoachService {
             session.notices.extend((is_complaint && is_held).then(|| {
                 "Taffrail holds edits until Claude has restated your goal. /taffrail:release lifts that.".to_owned()
             }));
-            (is_complaint, is_held, pressure.level())
+            (is_held, pressure.level())
         })?;
         self.set_hold(&origin.session_id, HoldKind::Pressure, is_held)?;
         if !is_complaint {

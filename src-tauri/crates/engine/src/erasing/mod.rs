@@ -109,6 +109,7 @@ impl EraseService {
             self.erase_in_checkpoints(site, &phrase, erasure)?;
         }
         erasure.in_ledger(&*stores.ledger()?)?;
+        stores.checks.lock().values_mut().filter(|_| !erasure.is_dry_run).for_each(|evidence| evidence.forget_words());
         if !erasure.is_dry_run {
             self.approvals.withdraw(|pending| pending.approval.project.id == *id && erasure.is_in(pending))?;
         }

@@ -36,6 +36,9 @@ impl QuestionService {
         if let Some(grant) = approval.always.clone().filter(|_| answer == Answer::Always) {
             self.orders.add_grant(&approval.project.id, grant)?;
         }
+        if let Some(id) = approval.order_id.as_ref().filter(|_| answer == Answer::DropOrder) {
+            self.orders.drop_where(&approval.project.id, |order| order.id == *id)?;
+        }
         let decision = Decision { result, by: Decider::Person, via: Some(via), reason };
         self.projects
             .stores(&approval.project.id)
@@ -44,7 +47,7 @@ impl QuestionService {
         pending.approval.receipt.decision = decision.clone();
         if pending.is_stored() {
             // What is stored holds no secret, so after a restart an edit becomes a denial that quotes it.
-            pending.approval.sent = Some(if let Answer::Approve | Answer::Always = answer {
+            pending.approval.sent = Some(if let Answer::Approve | Answer::Always | Answer::DropOrder = answer {
                 answer.clone()
             } else {
                 Answer::Deny { reason: decision.reason.unwrap_or_default() }
@@ -59,12 +62,13 @@ impl QuestionService {
 
 fn decided(approval: &Approval, answer: &Answer) -> Result<(Decided, Option<String>)> {
     Ok(match answer {
+        Answer::DropOrder if approval.order_id.is_none() => bail!("this call breaks no standing order"),
         Answer::Always if approval.always.is_none() => {
             bail!(
                 "this cannot be allowed for good: it is CRITICAL, breaks an order, has several reasons, or is the agent's own prompt"
             )
         }
-        Answer::Approve | Answer::Always => (Decided::Approved, None),
+        Answer::Approve | Answer::Always | Answer::DropOrder => (Decided::Approved, None),
         Answer::Deny { reason } => {
             (Decided::Denied, Some(clip(&sanitise(reason.trim()), 2000)).filter(|reason| !reason.is_empty()))
         }
@@ -82,6 +86,13 @@ fn decided(approval: &Approval, answer: &Answer) -> Result<(Decided, Option<Stri
                 || fields.keys().any(is_cut)
             {
                 bail!("an edit must change something, and cannot keep {MASK} or a value that was cut short");
+            }
+            let is_emptied = |(key, new): (&String, &Value)| {
+                let is_subject = approval.receipt.input[key].as_str() == Some(approval.subject.as_str());
+                is_subject && new.as_str().is_none_or(|text| text.trim().is_empty())
+            };
+            if fields.iter().any(is_emptied) {
+                bail!("an edit cannot leave the command or path empty; deny the call instead");
             }
             redact_json(&mut edited);
             (Decided::Edited, Some(edited.to_string()))

@@ -22,10 +22,12 @@ use super::{
 use crate::{
     activity::Activity,
     blocking::Blocking,
+    board::StatusBoard,
     coach::CoachService,
     compose::rules_block,
     delivery::Delivery,
     messages::MessageService,
+    orders::OrderService,
     projects::{ProjectService, Site},
     receipts::ReceiptService,
     sessions::{OpenCall, Session, SessionService, Watch},
@@ -34,7 +36,7 @@ use crate::{
 };
 
 /// The history signal looks at this many of the project's latest questions.
-const HISTORY_DEPTH: u32 = 50;
+pub(super) const HISTORY_DEPTH: u32 = 50;
 
 /// A call that has been looked at and routed, and that may still need AI review.
 struct Assessment {
@@ -49,11 +51,13 @@ struct Assessment {
 
 pub(crate) struct GuardService {
     pub home: Home,
+    pub board: Arc<StatusBoard>,
     pub activity: Arc<Activity>,
     pub settings: Arc<SettingsService>,
     pub projects: Arc<ProjectService>,
     pub sessions: Arc<SessionService>,
     pub messages: Arc<MessageService>,
+    pub orders: Arc<OrderService>,
     pub receipts: Arc<ReceiptService>,
     pub checkpoints: Arc<CheckpointService>,
     pub coach: Arc<CoachService>,
@@ -72,6 +76,7 @@ impl GuardService {
             && request.edited_from.is_none()
         {
             assessment.receipt.reviews = taffrail_llm::review::review(&self.home, settings, &assessment.receipt).await;
+            self.board.report("llm", taffrail_llm::review::failure(&assessment.receipt.reviews));
         }
         self.blocking(move |service| service.rule(&request, assessment, &delivery)).await
     }
@@ -90,6 +95,7 @@ impl GuardService {
                 request.analysis.reach,
             ));
         }
+        self.orders.waive(&mut receipt.findings, &site, &session)?;
         let (is_watched, failure) = self.save_and_weigh(&mut receipt, request, &site, &session);
         let relaxed = relax(&mut receipt, &site.config)
             .then(|| format!("Taffrail saved a checkpoint first. To take this back: taffrail undo {}", receipt.id));
@@ -159,15 +165,7 @@ impl GuardService {
         } else {
             vec![]
         };
-        let history = |rule: &str| {
-            let answers = || {
-                past.iter()
-                    .filter(|it| it.main_finding().is_some_and(|finding| finding.rule == rule))
-                    .filter_map(answer)
-            };
-            let approved = answers().filter(|answer| *answer == Decided::Approved).count();
-            History { approved, denied: answers().count() - approved }
-        };
+        let history = |rule: &str| history_of(rule, past.iter());
         let trusting = self.settings.policy().controls.trusts_at(receipt.at);
         let routing = check::route(&receipt.findings, &Request::new(&session.request), history, &site.config, trusting);
         receipt.request = Some(clip(&session.request, 1000))
@@ -234,6 +232,14 @@ impl GuardService {
     }
 }
 
+/// How the user has answered about a rule, among these questions.
+pub(super) fn history_of<'a>(rule: &str, past: impl Iterator<Item = &'a Receipt>) -> History {
+    let answers: Vec<Decided> =
+        past.filter(|it| it.main_finding().is_some_and(|finding| finding.rule == rule)).filter_map(answer).collect();
+    let approved = answers.iter().filter(|answer| **answer == Decided::Approved).count();
+    History { approved, denied: answers.len() - approved }
+}
+
 /// Under `relaxed`, a local loss that is fully saved is no reason to ask. Says whether that mattered.
 pub(super) fn relax(receipt: &mut Receipt, config: &Config) -> bool {
     let is_saved = config.preset == Preset::Relaxed
@@ -241,7 +247,9 @@ pub(super) fn relax(receipt: &mut Receipt, config: &Config) -> bool {
     let relaxable = |finding: &&mut Finding| {
         is_saved && is_local(finding) && !finding.unprovable && finding.severity > Severity::Medium
     };
-    receipt.findings.iter_mut().filter(relaxable).map(|finding| finding.severity = Severity::Medium).count() > 0
+    let lower =
+        |finding: &mut Finding| finding.relaxed_from = Some(std::mem::replace(&mut finding.severity, Severity::Medium));
+    receipt.findings.iter_mut().filter(relaxable).map(lower).count() > 0
 }
 
 /// Whether this is the very subcommand that the user typed a slash command for in this turn.

@@ -57,6 +57,7 @@ fn approval(site: &Site, receipt: Receipt, subject: String) -> Approval {
         question: check::question(&receipt),
         notify: true,
         always: check::grant_for(&receipt.findings).filter(|_| receipt.was_asked()),
+        order_id: receipt.broken_order().map(str::to_owned),
         receipt: parsed(receipt),
         ..Approval::default()
     }

@@ -4,16 +4,23 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail};
 use taffrail_config::{Config, Provider};
-use taffrail_guard::{check, user_rules};
+use taffrail_guard::{
+    check::{self, Request},
+    user_rules,
+};
 use taffrail_home::{Home, Installation};
 use taffrail_model::{
-    Confidence, Decider, Finding, ListReceipts, Origin, Receipt, Replay, ReplayReport, Rerouted, Route, Scope,
-    Simulate, Time,
+    Decider, ListReceipts, Origin, Receipt, Replay, ReplayReport, Rerouted, Route, Scope, Simulate, Time,
 };
 use taffrail_probe::Case;
 use taffrail_redact::{redact_in_place, redact_json, sanitise};
 
-use super::{GuardService, check::relax, coverage, stakes::Surveys};
+use super::{
+    GuardService,
+    check::{HISTORY_DEPTH, history_of, relax},
+    coverage,
+    stakes::Surveys,
+};
 use crate::{
     projects::ProjectService,
     sessions::{Session, SessionService},
@@ -82,16 +89,20 @@ impl SimulationService {
     pub fn replay(&self, scope: &Scope, Replay { changes }: Replay) -> Result<ReplayReport> {
         let before = self.settings.policy().config();
         let after = taffrail_config::resolve(&taffrail_config::edit(&self.home.config(), &changes)?);
-        let receipts = self
-            .projects
-            .site(scope)?
-            .stores
-            .ledger()?
-            .list(&ListReceipts { limit: Some(REPLAYED_RECEIPTS), ..ListReceipts::default() })?;
+        let stores = self.projects.site(scope)?.stores;
+        let mut receipts =
+            stores.ledger()?.list(&ListReceipts { limit: Some(REPLAYED_RECEIPTS), ..ListReceipts::default() })?;
+        receipts.retain(|receipt| receipt.session_id.as_str() != UNDO_SESSION);
         let mut report = ReplayReport { replayed: receipts.len(), ..ReplayReport::default() };
         // Both sides are routed afresh, so that the difference is the change's alone.
-        for receipt in receipts.into_iter().filter(|receipt| receipt.session_id.as_str() != UNDO_SESSION) {
-            let (was, route) = (reroute(&receipt, &before), reroute(&receipt, &after));
+        let asked: Vec<&Receipt> = receipts.iter().filter(|receipt| receipt.was_asked()).collect();
+        // What a guard or a confirmed order denies is put to nobody under any settings.
+        for receipt in receipts.iter().filter(|receipt| !receipt.findings.iter().any(|finding| finding.denies)) {
+            let captured = || stores.memory().ok()?.prompt_before(&receipt.session_id, receipt.at).ok()?;
+            let request = Request::new(&receipt.request.clone().or_else(captured).unwrap_or_default());
+            let earlier = &asked[asked.partition_point(|it| it.at >= receipt.at)..];
+            let earlier = &earlier[..earlier.len().min(HISTORY_DEPTH as usize)];
+            let [was, route] = [&before, &after].map(|config| reroute(receipt, &request, earlier, config));
             let list = match (was == Route::HumanReview, route == Route::HumanReview) {
                 (false, true) => &mut report.asked_more,
                 (true, false) => &mut report.asked_less,
@@ -99,9 +110,14 @@ impl SimulationService {
             };
             // Past the limit only the count matters.
             let receipt = if list.len() < MAX_LISTED {
-                receipt
+                receipt.clone()
             } else {
-                Receipt { id: receipt.id, at: receipt.at, summary: receipt.summary, ..Receipt::default() }
+                Receipt {
+                    id: receipt.id.clone(),
+                    at: receipt.at,
+                    summary: receipt.summary.clone(),
+                    ..Receipt::default()
+                }
             };
             list.push(Rerouted { receipt, route });
         }
@@ -109,24 +125,15 @@ impl SimulationService {
     }
 }
 
-/// The route by the recorded findings and signals. The disk has changed since, so it is not looked at again.
-fn reroute(receipt: &Receipt, config: &Config) -> Route {
+/// Routes the recorded findings as a real call's are. The disk has changed since, so it is not looked at again.
+fn reroute(receipt: &Receipt, request: &Request, asked_before: &[&Receipt], config: &Config) -> Route {
     let mut receipt = receipt.clone();
+    receipt.findings.retain(|finding| finding.rule != user_rules::RULE);
+    receipt.findings.iter_mut().for_each(|finding| finding.severity = finding.relaxed_from.unwrap_or(finding.severity));
+    user_rules::apply(&mut receipt.findings, &receipt.tool, &receipt.input, config);
     relax(&mut receipt, config);
-    let mut findings: Vec<Finding> =
-        receipt.findings.iter().filter(|finding| finding.rule != user_rules::RULE).cloned().collect();
-    user_rules::apply(&mut findings, &receipt.tool, &receipt.input, config);
-    findings.push(Finding::default());
-    let weights = &config.confidence.weights;
-    let unknown =
-        || check::confidence(&Finding::default(), &check::Request::default(), check::History::default(), weights);
-    let Confidence { ambiguity_analysis, intent_to_action_distance, historical_patterns, uncertainty_markers, .. } =
-        receipt.confidence().cloned().unwrap_or_else(unknown);
-    let values = [ambiguity_analysis, intent_to_action_distance, historical_patterns, uncertainty_markers]
-        .map(|signal| signal.value);
-    let total = values.iter().zip(weights.all()).map(|(value, weight)| value * weight).sum::<f64>()
-        / weights.all().iter().sum::<f64>();
-    match findings.iter().map(|finding| check::route_at(finding, total, config, false).0).max().unwrap_or_default() {
+    let history = |rule: &str| history_of(rule, asked_before.iter().copied());
+    match check::route(&receipt.findings, request, history, config, false).route {
         Route::AiReview if config.llm.provider == Provider::None => Route::HumanReview,
         route => route,
     }

@@ -1,6 +1,7 @@
 //! Taking conversations into memory.
 
-use std::{path::Path, sync::Arc, time::Duration};
+use std::{collections::BTreeSet, path::Path, sync::Arc, time::Duration};
+use taffrail_classify::ByWords;
 
 use anyhow::{Context, Result, bail};
 use parking_lot::MappedMutexGuard;
@@ -8,9 +9,11 @@ use taffrail_home::Home;
 use taffrail_memory::capture::{Cursor, Round, Rounds, Setting, read_messages};
 use taffrail_model::{Ingest, Ingested, Origin, Scope};
 
-use super::{LlmService, SearchService};
+use super::{LearningService, LlmService, SearchService};
 use crate::{
     jobs::{Capture, Job, JobQueue},
+    models::ModelService,
+    orders::OrderService,
     projects::{ProjectService, Site},
 };
 
@@ -29,6 +32,9 @@ pub(crate) struct CaptureService {
     pub projects: Arc<ProjectService>,
     pub search: Arc<SearchService>,
     pub llm: Arc<LlmService>,
+    pub models: Arc<ModelService>,
+    pub orders: Arc<OrderService>,
+    pub learning: Arc<LearningService>,
 }
 
 impl CaptureService {
@@ -59,7 +65,10 @@ impl CaptureService {
         reading: Reading,
     ) -> Result<Ingested> {
         let Reading { is_over, mut backfill } = reading;
-        let setting = Setting { place: site.checkout.place(), settings: &site.config.memory };
+        // A backfill has no time for the encoder.
+        let classifier = if backfill.is_some() { Arc::new(ByWords) } else { self.models.classifier() };
+        let setting = Setting { place: site.checkout.place(), settings: &site.config.memory, classifier: &*classifier };
+        let (mut sessions, mut rewound) = (BTreeSet::new(), vec![]);
         let mut rounds = Rounds::open(path, from, &self.home, site.config.memory.keep_raw)?;
         let (mut tally, mut previous, mut resume_at) = (Ingested::default(), None::<Round>, from.clone());
         // A backfill would spend weeks of the daily cap.
@@ -69,7 +78,8 @@ impl CaptureService {
             // A fork or a resumed session brings turns that no hook has seen in its transcript.
             if !round.is_withheld && !site.is_excluded() {
                 let (is_over, taken) = (is_over || !rounds.is_at_end(), tally.rounds);
-                store.take_round(&mut round, previous.as_ref(), is_over, &setting, &mut tally)?;
+                rewound.extend(store.take_round(&mut round, previous.as_ref(), is_over, &setting, &mut tally)?);
+                sessions.insert(round.session_id.clone());
                 if improves && is_over && tally.rounds > taken {
                     store.queue_chores(&round)?;
                     has_chores = true;
@@ -88,9 +98,14 @@ impl CaptureService {
             bail!("it is neither a Claude Code transcript nor a JSON list of messages, in UTF-8");
         }
         site.stores.memory()?.set_cursor(path, &resume_at)?;
+        rewound.iter().try_for_each(|prompt| self.orders.drop_rewound(site, prompt))?;
+        for session_id in sessions.iter().filter(|_| backfill.is_none()) {
+            tally.memories += self.learning.learn_now(&site.stores, session_id)?;
+        }
         if has_chores {
             self.llm.queue_improvement(site)?;
         }
+        self.search.queue_learning(&site.stores)?;
         self.search.align_vectors(&site.stores, None)?;
         Ok(Ingested { unreadable_lines: rounds.unreadable_lines, ..tally })
     }
@@ -98,6 +113,7 @@ impl CaptureService {
     pub fn ingest(&self, scope: &Scope, Ingest { file, session_id }: Ingest) -> Result<Ingested> {
         let site = self.projects.site(scope)?;
         self.projects.mark_folder(&site);
+        self.models.await_loading();
         let ingest = || {
             if !file.metadata()?.is_file() {
                 bail!("it is not a file");
@@ -110,17 +126,20 @@ impl CaptureService {
                     Reading { is_over: true, backfill: None },
                 );
             };
-            let (setting, mut tally) =
-                (Setting { place: site.checkout.place(), settings: &site.config.memory }, Ingested::default());
+            let (classifier, mut tally) = (self.models.classifier(), Ingested::default());
+            let setting =
+                Setting { place: site.checkout.place(), settings: &site.config.memory, classifier: &*classifier };
             for index in 0..rounds.len() {
                 let (earlier, rest) = rounds.split_at_mut(index);
                 let taken = tally.rounds;
                 site.stores.memory()?.take_round(&mut rest[0], earlier.last(), true, &setting, &mut tally)?;
+                tally.memories += self.learning.learn_now(&site.stores, &rest[0].session_id)?;
                 if site.config.llm.improves_memory() && tally.rounds > taken {
                     site.stores.memory()?.queue_chores(&rest[0])?;
                     self.llm.queue_improvement(&site)?;
                 }
             }
+            self.search.queue_learning(&site.stores)?;
             self.search.align_vectors(&site.stores, None).map(|()| tally)
         };
         ingest().with_context(|| format!("cannot ingest {}", file.display()))

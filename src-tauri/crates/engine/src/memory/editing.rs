@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 use taffrail_home::Home;
-use taffrail_memory::{Origin, Store};
+use taffrail_memory::{Models, Origin, Store};
 use taffrail_model::*;
 
 use super::{RepositoryService, SearchService};
@@ -44,7 +44,9 @@ impl MemoryEditService {
         taffrail_memory::check_batch(&request.memories)?;
         self.projects.mark_folder(&site);
         let embedder = self.search.awaited_embedder();
-        let mut stored = Stored::default();
+        let classifier = self.search.models.classifier();
+        let (models, mut stored) =
+            (Models { embedder: embedder.as_deref(), classifier: &*classifier }, Stored::default());
         for scope in [MemoryScope::Project, MemoryScope::User] {
             let batch: Vec<NewMemory> =
                 request.memories.iter().filter(|new| new.scope.unwrap_or_default() == scope).cloned().collect();
@@ -52,7 +54,7 @@ impl MemoryEditService {
             let origin = Origin { author: request.author, pinned: request.pinned, place };
             for stores in self.search.memory_stores(&site, Some(scope)).iter().filter(|_| !batch.is_empty()) {
                 self.search.align_vectors(stores, embedder.as_deref())?;
-                stored.results.extend(stores.memory()?.add(&batch, &origin, embedder.as_deref())?);
+                stored.results.extend(stores.memory()?.add(&batch, &origin, models)?);
                 self.search.align_vectors(stores, None)?;
             }
         }
@@ -74,15 +76,49 @@ impl MemoryEditService {
     }
 
     pub fn merge_memories(&self, scope: &Scope, request: MergeMemories) -> Result<Memory> {
+        let site = self.projects.site(scope)?;
+        let stores = request.ids.iter().map(|id| self.search.store_of(&site, id)).collect::<Result<Vec<_>>>()?;
+        if stores.windows(2).any(|pair| pair[0].id != pair[1].id) {
+            bail!(
+                "one of these memories holds in every project and another in this one alone, so they cannot be merged"
+            );
+        }
         self.edit(scope, request.ids.first().context("merging needs two memories")?, |store| store.merge(&request))
     }
 
     pub fn forget_memory(&self, scope: &Scope, ForgetMemory { id }: ForgetMemory) -> Result<Memory> {
-        self.edit(scope, &id, |store| store.forget(&id))
+        self.set_forgotten(scope, &id, true)
     }
 
     pub fn restore_memory(&self, scope: &Scope, RestoreMemory { id }: RestoreMemory) -> Result<Memory> {
-        self.edit(scope, &id, |store| store.restore(&id))
+        self.set_forgotten(scope, &id, false)
+    }
+
+    fn set_forgotten(&self, scope: &Scope, id: &str, is_forgotten: bool) -> Result<Memory> {
+        let stores = self.projects.site(scope)?.stores;
+        if stores.memory()?.has_turn(id)? {
+            return Ok(stores.memory()?.forget_turn(id, is_forgotten)?);
+        }
+        self.edit(scope, id, |store| if is_forgotten { store.forget(id) } else { store.restore(id) })
+    }
+
+    pub fn revert_memory(&self, scope: &Scope, RevertMemory { id }: RevertMemory) -> Result<Memory> {
+        let memory = self.edit(scope, &id, |store| store.revert(&id))?;
+        self.repository.refresh_shared(&self.projects.site(scope)?, &memory).map(|()| memory)
+    }
+
+    pub fn reviews(&self, scope: &Scope, _: ListReviews) -> Result<Reviews> {
+        let mut reviews = vec![];
+        for stores in self.search.memory_stores(&self.projects.site(scope)?, None) {
+            reviews.extend(stores.memory()?.reviews()?);
+        }
+        reviews.sort_by_key(|pair| std::cmp::Reverse(pair.newer.created_at));
+        Ok(Reviews { reviews })
+    }
+
+    pub fn settle_review(&self, scope: &Scope, request: SettleReview) -> Result<Reviews> {
+        self.edit(scope, &request.newer_id, |store| store.settle(&request))?;
+        self.reviews(scope, ListReviews {})
     }
 
     pub fn relate(&self, scope: &Scope, relation: Relation) -> Result<Done> {

@@ -4,6 +4,7 @@ mod backfill;
 mod capture;
 mod editing;
 mod improving;
+mod learning;
 mod reading;
 mod recall;
 mod repository;
@@ -11,15 +12,11 @@ mod topics;
 mod transfer;
 mod upkeep;
 
-use std::{
-    sync::Arc,
-    thread,
-    time::{Duration, Instant},
-};
+use std::{sync::Arc, time::Duration};
 
 use anyhow::{Context, Result};
 use taffrail_memory::{Embedder, search::Query};
-use taffrail_model::{Hit, Memory, MemoryScope, ModelState, text::clip, *};
+use taffrail_model::{Hit, Memory, MemoryScope, text::clip, *};
 use taffrail_redact::sanitise;
 
 use crate::{
@@ -31,12 +28,10 @@ use crate::{
 
 pub(crate) use self::{
     backfill::BackfillService, capture::CaptureService, editing::MemoryEditService, improving::LlmService,
-    reading::MemoryReadService, recall::RecallService, repository::RepositoryService, transfer::TransferService,
-    upkeep::UpkeepService,
+    learning::LearningService, reading::MemoryReadService, recall::RecallService, repository::RepositoryService,
+    transfer::TransferService, upkeep::UpkeepService,
 };
 
-/// Loading from the cache takes a fraction of this. Nothing waits for a download.
-const LOADING_TIMEOUT: Duration = Duration::from_secs(5);
 const EMBEDDED_CHARACTERS: usize = 600;
 
 /// Searches the stores, and keeps their vectors in step with the model.
@@ -65,11 +60,7 @@ impl SearchService {
 
     /// For requests that a person or the model made on purpose, which can afford a moment.
     pub fn awaited_embedder(&self) -> Option<Arc<dyn Embedder>> {
-        self.models.wake();
-        let deadline = Instant::now() + LOADING_TIMEOUT;
-        while self.models.state() == ModelState::Loading && Instant::now() < deadline {
-            thread::sleep(Duration::from_millis(10));
-        }
+        self.models.await_loading();
         self.models.embedder()
     }
 
@@ -82,6 +73,14 @@ impl SearchService {
         // A full disk must not keep the store from being read. Its next use queues the job.
         if has_waiting {
             self.jobs.enqueue(&Job::Embed { store: stores.id.clone() }, Duration::ZERO).ok();
+        }
+        Ok(())
+    }
+
+    pub fn queue_learning(&self, stores: &Stores) -> Result<()> {
+        if stores.memory()?.has_unread()? {
+            self.jobs.enqueue(&Job::Learn { project: stores.id.clone() }, Duration::ZERO)?;
+            self.models.wake();
         }
         Ok(())
     }
@@ -119,6 +118,11 @@ impl SearchService {
     pub(super) fn profile_at(&self, site: &Site, size: usize) -> Result<Profile> {
         let mut profile = site.stores.memory()?.profile(size)?;
         let everywhere = self.projects.user_stores().memory()?.profile(size / 2)?;
+        let store = site.stores.memory()?;
+        for list in [&mut profile.lasting, &mut profile.recent] {
+            list.retain(|memory| !store.repeats_withdrawn(memory).unwrap_or_default());
+        }
+        drop(store);
         profile.lasting.splice(..0, everywhere.lasting.into_iter().chain(everywhere.recent));
         self.mark_stale(site, profile.lasting.iter_mut().chain(&mut profile.recent))?;
         Ok(profile)

@@ -64,6 +64,7 @@ impl MemoryReadService {
             deep: request.deep.unwrap_or_default(),
             bar: Bar::Asked(request.strictness.unwrap_or_default()),
             limit: limit.max(RERANKED),
+            current_only: request.current_only.unwrap_or_default(),
             ..Query::default()
         };
         let mut found = if request.regex == Some(true) {

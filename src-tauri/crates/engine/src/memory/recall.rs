@@ -2,21 +2,27 @@
 
 use std::{
     collections::HashSet,
+    path::Path,
     sync::Arc,
     thread,
     time::{Duration, Instant},
 };
 
 use anyhow::Result;
+use taffrail_classify::ByWords;
 use taffrail_config::EmbedderChoice;
+use taffrail_home::{Home, named_files};
 use taffrail_memory::{
-    error_line,
+    applies_at, error_line,
     search::{Bar, Query, has_topic},
 };
-use taffrail_model::{Hit, Memory, MemoryType, Origin, Recall, RecallTrigger, Time, Withheld, text::clip};
+use taffrail_model::{
+    Classifier, Hit, Label, Memory, MemoryType, Origin, Place, Recall, RecallTrigger, Speaker, Time, Withheld,
+    text::clip,
+};
 
 use super::{
-    SearchService,
+    EMBEDDED_CHARACTERS, SearchService,
     topics::{self, Topic},
 };
 use crate::{
@@ -34,12 +40,16 @@ const CAPTURE_TIMEOUT: Duration = Duration::from_millis(500);
 const OVERVIEW_CHARACTERS: usize = 1500;
 const QUERY_CHARACTERS: usize = 2000;
 const HITS_FOR_PROMPT: usize = 6;
+const HITS_FOR_FILE: usize = 2;
+/// From this probability on, a prompt is routine.
+const ROUTINE: f32 = 0.3;
 /// A hit is recalled only if it scores at least this share of the best one.
 const NEAR_BEST: f64 = 0.75;
 /// Below this score the best hit earns only half the budget.
 const STRONG_SCORE: f64 = 1.2;
 
 pub(crate) struct RecallService {
+    pub home: Home,
     pub jobs: Arc<JobQueue>,
     pub sessions: Arc<SessionService>,
     pub models: Arc<ModelService>,
@@ -63,11 +73,13 @@ impl RecallService {
             thread::sleep(Duration::from_millis(2));
         }
         let session = self.sessions.get(&origin.session_id)?;
-        let profile = self.search.profile_at(site, 6)?;
+        let (profile, place) = (self.search.profile_at(site, 8)?, site.checkout.place());
+        self.publish_named_files(origin, site)?;
         let describe = |memories: &[Memory], why: &str| -> Vec<Item> {
-            // Unfinished work belongs to the worktree that it was left in.
+            // Unfinished work and sessions belong to their worktree.
             let is_here = |memory: &&Memory| {
-                memory.memory_type != MemoryType::Working || memory.source.place.worktree == site.checkout.root
+                let is_of_worktree = memory.memory_type == MemoryType::Working || memory.tags == ["session"];
+                applies_at(memory, &place, "") && (!is_of_worktree || memory.source.place.worktree == place.worktree)
             };
             memories.iter().filter(is_here).map(|memory| Item::memory(memory, why)).collect()
         };
@@ -77,14 +89,23 @@ impl RecallService {
             .into_iter()
             .collect();
         if trigger == RecallTrigger::Start {
-            let last = site.stores.memory()?.last_exchange(&site.checkout.root, &session.id)?;
-            items.extend(last.iter().map(|turn| Item::turn(turn, "where work stopped")));
+            let sessions: Vec<Memory> = profile.recent.iter().filter(|it| it.tags == ["session"]).cloned().collect();
+            items.extend(describe(&sessions, "where work stopped"));
+            let last = site.stores.memory()?.last_exchange(&place, &session.id)?;
+            let is_prompt = |hit: &&Hit| hit.source.speaker == Some(Speaker::User);
+            let is_known =
+                |hit: &Hit| profile.lasting.iter().chain(&profile.recent).any(|it| it.source.uuids.contains(&hit.id));
+            // A start has no time for the encoder.
+            if last.iter().find(is_prompt).is_some_and(|it| !is_known(it) && has_subject(&it.text, &ByWords)) {
+                items.extend(last.iter().map(|hit| Item::found(hit, "where work stopped")));
+            }
         } else {
             let query = Query {
                 text: &session.request,
                 deep: trigger == RecallTrigger::Compaction,
                 bar: Bar::Unasked,
                 limit: 4,
+                place: Some(&place),
                 ..Query::default()
             };
             let hits = if has_topic(&session.request) {
@@ -105,9 +126,10 @@ impl RecallService {
 
     /// By keywords alone: a start has no time for several embeddings.
     fn matches_for(&self, site: &Site, topics: impl Iterator<Item = Topic>) -> Result<Vec<Item>> {
-        let mut items = vec![];
+        let (mut items, place) = (vec![], site.checkout.place());
         for Topic { text, channel, source } in topics.filter(|topic| has_topic(&topic.text)) {
-            let query = Query { text: &text, channel, bar: Bar::Unasked, limit: 2, ..Query::default() };
+            let query =
+                Query { text: &text, channel, bar: Bar::Unasked, limit: 2, place: Some(&place), ..Query::default() };
             items.extend(self.search.search(site, &query, None)?.iter().map(|hit| Item::hit(hit, source)));
         }
         Ok(items)
@@ -120,15 +142,16 @@ impl RecallService {
         prompt: &str,
         delivery: &Delivery,
     ) -> Result<Option<String>> {
-        if site.is_excluded() || prompt.starts_with("/taffrail:") || !has_topic(prompt) {
+        if site.is_excluded() || prompt.starts_with("/taffrail:") || !has_subject(prompt, &*self.models.classifier()) {
             return Ok(None);
         }
         let session = self.sessions.get(&origin.session_id)?;
         let text = clip(prompt, QUERY_CHARACTERS);
         let is_served = matches!(site.config.memory.embedder, EmbedderChoice::Ollama | EmbedderChoice::Openai);
         let embedder = self.models.embedder().filter(|_| !(is_served && origin.withheld == Withheld::WHOLLY));
-        let hits =
-            self.search.search(site, &unasked(&session, &text, Bar::Unasked, HITS_FOR_PROMPT), embedder.as_deref())?;
+        let place = site.checkout.place();
+        let query = Query { place: Some(&place), ..unasked(&session, &text, Bar::Unasked, HITS_FOR_PROMPT) };
+        let hits = self.search.search(site, &query, embedder.as_deref())?;
         let best = hits.first().map_or(0.0, |hit| hit.score);
         let budget = site.config.memory.prompt_budget;
         let items =
@@ -147,7 +170,8 @@ impl RecallService {
         let Some(line) = error_line(error).filter(|_| !site.is_excluded()) else { return Ok(None) };
         let session = self.sessions.get(&origin.session_id)?;
         let text = format!("{} {}", clip(line, 200), clip(command, 60));
-        let query = Query { deep: false, ..unasked(&session, &text, Bar::SameError, 2) };
+        let place = site.checkout.place();
+        let query = Query { deep: false, place: Some(&place), ..unasked(&session, &text, Bar::SameError, 2) };
         let hits: Vec<Hit> = self.search.search(site, &query, self.models.embedder().as_deref())?;
         self.deliver(
             origin,
@@ -159,18 +183,57 @@ impl RecallService {
         )
     }
 
+    /// What is known of a file, the first time that the agent reads or changes it.
+    pub fn for_file(&self, origin: &Origin, site: &Site, path: &str, delivery: &Delivery) -> Result<Option<String>> {
+        let Ok(path) = Path::new(path).strip_prefix(&site.checkout.root) else { return Ok(None) };
+        let place = Place { subfolder: path.to_owned(), ..site.checkout.place() };
+        let store = site.stores.memory()?;
+        let mut known = if site.is_excluded() { vec![] } else { store.about_file(path)? };
+        known.retain(|it| {
+            applies_at(it, &place, "")
+                && it.source.session_id.as_deref() != Some(&origin.session_id)
+                && !store.repeats_withdrawn(it).unwrap_or_default()
+        });
+        drop(store);
+        known.truncate(HITS_FOR_FILE);
+        self.search.mark_stale(site, &mut known)?;
+        let items = known.iter().map(|memory| Item::memory(memory, "matches the file")).collect();
+        self.deliver(origin, site, RecallTrigger::File, items, site.config.memory.prompt_budget, delivery)
+    }
+
+    /// So that the hook waits for the engine only after a call on a file of such a name.
+    fn publish_named_files(&self, origin: &Origin, site: &Site) -> Result<()> {
+        let names = site.stores.memory()?.named_files()?;
+        named_files::publish(&self.home, &origin.session_id, &names).ok();
+        Ok(())
+    }
+
+    /// Of two that may disagree, the newer is told first, and never left out.
+    fn with_newer_rivals(&self, site: &Site, items: Vec<Item>) -> Result<Vec<Item>> {
+        let (all_stores, mut ordered) = (self.search.memory_stores(site, None), vec![]);
+        for item in items {
+            for stores in &all_stores {
+                let rivals = stores.memory()?.newer_rivals(&item.recalled.id)?;
+                ordered.extend(rivals.iter().map(|it| Item::memory(it, "may have replaced the next")));
+            }
+            ordered.push(item);
+        }
+        Ok(ordered)
+    }
+
     /// Composes the block, and records what went into it. A subagent has a context of its own.
     fn deliver(
         &self,
         origin: &Origin,
         site: &Site,
         trigger: RecallTrigger,
-        mut items: Vec<Item>,
+        items: Vec<Item>,
         budget: usize,
         delivery: &Delivery,
     ) -> Result<Option<String>> {
         let is_main_context = origin.agent_id.is_none();
         let known = self.sessions.get(&origin.session_id)?.recalled;
+        let mut items = self.with_newer_rivals(site, items)?;
         items.retain(|item| !is_main_context || !known.contains(&item.recalled.id));
         let Some((block, items)) = memory_block(items, budget) else { return Ok(None) };
         let ids = items.iter().flat_map(|item| item.rows.iter().chain([&item.recalled.id]));
@@ -198,6 +261,14 @@ impl RecallService {
         });
         Ok(Some(block))
     }
+}
+
+/// Whether a prompt is about anything, rather than only steering or asking for a commit.
+fn has_subject(prompt: &str, classifier: &dyn Classifier) -> bool {
+    let is_bare_command = prompt.starts_with('/') && !prompt.trim().contains(' ');
+    !is_bare_command
+        && has_topic(prompt)
+        && classifier.prompt(&clip(prompt, EMBEDDED_CHARACTERS)).of(Label::Routine) < ROUTINE
 }
 
 /// Weak material gets half the budget, though never less than one whole item needs.

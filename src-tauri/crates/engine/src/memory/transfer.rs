@@ -113,7 +113,10 @@ impl TransferService {
         }
         if report.rules > 0 && !report.dry_run {
             let changes = Map::from_iter([("severity.userRules".to_owned(), serde_json::to_value(rules)?)]);
-            self.settings.edit(&changes)?.into_iter().for_each(|weakened| report.notes.push(weakened));
+            self.settings
+                .edit(&changes, &Default::default())?
+                .into_iter()
+                .for_each(|weakened| report.notes.push(weakened));
         }
         Ok(())
     }

@@ -35,11 +35,12 @@ impl UpkeepService {
         let stores = self.projects.stores(store);
         stores.memory()?.use_embedder(embedder.name())?;
         stores.memory()?.warm()?;
+        self.search.queue_learning(&stores)?;
         let waiting = stores.memory()?.waiting(PASSAGES_AT_ONCE)?;
         for passage in waiting {
             self.activity.stand_aside();
             let vector = embedder.embed(&passage.text)?;
-            stores.memory()?.put_vector(&passage, embedder.name(), &vector)?;
+            stores.memory()?.put_vector(&passage, embedder.name(), &vector, &*self.models.classifier())?;
         }
         self.search.align_vectors(&stores, None)
     }

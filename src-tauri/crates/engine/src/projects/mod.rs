@@ -97,9 +97,22 @@ impl ProjectService {
             Scope::Project(id) => {
                 let project: Project =
                     self.state.lock().get(Table::Projects, id)?.with_context(|| format!("there is no project {id}"))?;
-                let checkout = Checkout::around(&project.folder);
+                // The worktree in which it was last seen may be gone.
+                let roots = self.state.lock().keys(id, "path")?.into_iter().map(PathBuf::from);
+                let folder = [project.folder.clone()].into_iter().chain(roots).find(|folder| folder.is_dir());
+                let checkout = Checkout::around(folder.as_ref().unwrap_or(&project.folder));
                 let (config, config_problem) = self.settings.policy().config_in(&checkout.root);
                 Ok(Site { stores: self.stores(&project.id), project, checkout, config, config_problem })
+            }
+            Scope::Checkout { project, folder } => {
+                let checkout = Checkout::around(folder);
+                let is_its_own =
+                    self.state.lock().keys(project, "path")?.iter().any(|root| checkout.main_root() == Path::new(root));
+                if !folder.is_dir() || !is_its_own {
+                    bail!("{} is no longer a checkout of this project", folder.display());
+                }
+                let (config, config_problem) = self.settings.policy().config_in(&checkout.root);
+                Ok(Site { checkout, config, config_problem, ..self.site(&Scope::Project(project.clone()))? })
             }
             Scope::None => bail!("this needs a project"),
         }

@@ -69,6 +69,6 @@ impl ProjectService {
                 changes.insert(format!("projects.{}.{key}", to.display()), json!(true));
             }
         }
-        if changes.is_empty() { Ok(()) } else { self.settings.edit(&changes).map(drop) }
+        if changes.is_empty() { Ok(()) } else { self.settings.edit(&changes, &Default::default()).map(drop) }
     }
 }

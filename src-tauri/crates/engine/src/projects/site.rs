@@ -30,7 +30,7 @@ impl Site {
     /// Its documents and runs.
     pub fn desk(&self) -> Desk {
         let folder = documents::folder(&self.checkout.root, &self.checkout.main_root(), Path::exists);
-        Desk::at(folder, self.stores.folder.join(DOCUMENT_IDS))
+        Desk::at(folder, &self.checkout.root, self.stores.folder.join(DOCUMENT_IDS))
     }
 
     /// Whether this user has written to the project's documents, rather than only cloned them.

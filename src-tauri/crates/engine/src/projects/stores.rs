@@ -2,8 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use std::collections::HashMap;
+
 use anyhow::Result;
 use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
+use taffrail_coach::checks::Evidence;
 use taffrail_ledger::Ledger;
 use taffrail_memory::Store;
 use taffrail_model::{MemoryScope, ProjectId};
@@ -19,6 +22,10 @@ pub(crate) struct Stores {
     pub observer: Mutex<Observer>,
     /// Held while a permission dialog is matched to its call.
     pub dialogs: Mutex<()>,
+    /// Held while a turn is made into memories.
+    pub learning: Mutex<()>,
+    /// What has run in each worktree. It is never written down, since it quotes commands and their output.
+    pub checks: Mutex<HashMap<PathBuf, Evidence>>,
 }
 
 fn opened<T>(slot: &Mutex<Option<T>>, open: impl FnOnce() -> Result<T>) -> Result<MappedMutexGuard<'_, T>> {
@@ -29,8 +36,8 @@ fn opened<T>(slot: &Mutex<Option<T>>, open: impl FnOnce() -> Result<T>) -> Resul
 
 impl Stores {
     pub(super) fn new(id: &ProjectId, folder: PathBuf) -> Self {
-        let (memory, ledger, observer, dialogs) = Default::default();
-        Self { id: id.to_owned(), folder, memory, ledger, observer, dialogs }
+        let (memory, ledger, observer, dialogs, learning, checks) = Default::default();
+        Self { id: id.to_owned(), folder, memory, ledger, observer, dialogs, learning, checks }
     }
 
     pub fn memory(&self) -> Result<MappedMutexGuard<'_, Store>> {

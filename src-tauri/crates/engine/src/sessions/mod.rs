@@ -2,12 +2,15 @@
 
 mod record;
 
-use std::{collections::HashMap, fs, io, path::Path, sync::Arc};
+use std::{collections::HashMap, fs, io, path::Path, sync::Arc, time::Duration};
 
 use anyhow::Result;
 use parking_lot::Mutex;
 use taffrail_home::{Home, files};
-use taffrail_model::{ListSessions, Origin, ProjectId, Scope, SessionId, SessionSummary, Sessions, text::one_line};
+use taffrail_model::{
+    GetStory, ListSessions, Origin, ProjectId, Scope, SessionId, SessionSummary, Sessions, Story,
+    text::{clip, one_line},
+};
 
 use crate::{
     projects::{ProjectService, Site},
@@ -15,6 +18,9 @@ use crate::{
 };
 
 pub(crate) use self::record::{HIGHEST_PRESSURE, OpenCall, Session, Turn, Watch, Words};
+
+/// A transcript stamps a prompt a little apart from its hook.
+const TRANSCRIPT_SKEW: Duration = Duration::from_secs(2);
 
 /// A marker is only a hint to the hook, so it need not outlast a power cut.
 fn mark(path: &Path, was_there: bool, is_there: bool) -> io::Result<()> {
@@ -81,6 +87,7 @@ impl SessionService {
         mark(&self.home.listening_marker(id), is_listening(&before), is_listening(&session))?;
         let is_watched = |session: &Session| session.open_calls.iter().any(|open| open.watch == Watch::Foreground);
         mark(&self.home.watching_marker(id), is_watched(&before), is_watched(&session))?;
+        mark(&self.home.named_files(id), before.is_live, before.is_live && session.is_live)?;
         Ok(result)
     }
 
@@ -97,12 +104,23 @@ impl SessionService {
         Ok(self.state.lock().texts("SELECT id FROM sessions WHERE is_live", [])?.len())
     }
 
+    pub fn story(&self, scope: &Scope, GetStory { session_id }: GetStory) -> Result<Story> {
+        let mut story = self.projects.site(scope)?.stores.memory()?.story(&session_id)?;
+        let Session { request, turn_began: at, is_withheld, .. } = self.get(&session_id)?;
+        let is_captured = story.prompts.last().is_some_and(|last| at.since(last.at) < TRANSCRIPT_SKEW);
+        if !is_captured && !is_withheld && !request.is_empty() {
+            story.prompts.push(taffrail_model::Turn { at, text: clip(&request, 1000), ..Default::default() });
+        }
+        Ok(story)
+    }
+
     pub fn list(&self, scope: &Scope, _: ListSessions) -> Result<Sessions> {
         let site = self.projects.site(scope)?;
         let newest = "WHERE body ->> 'project_id' = ? ORDER BY last_seen DESC LIMIT 200";
         let sessions: Vec<Session> = self.state.lock().select(Table::Sessions, newest, [site.project.id.as_str()])?;
-        let summarise = |Session { id, last_seen, is_live, conduct, .. }| {
-            let title = one_line(&site.stores.memory()?.opening(&id)?);
+        let summarise = |Session { id, last_seen, is_live, conduct, request, .. }| {
+            let opening = site.stores.memory()?.opening(&id)?;
+            let title = clip(&one_line(if opening.is_empty() { &request } else { &opening }), 120);
             Ok(SessionSummary { id, title, last_seen, is_live, pressure: conduct.pressure.level() })
         };
         Ok(Sessions { sessions: sessions.into_iter().map(summarise).collect::<Result<_>>()? })

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
-use taffrail_coach::{pressure::Pressure, sycophancy::Step};
+use taffrail_coach::{checks::Step, pressure::Pressure};
 use taffrail_model::{ProjectId, Receipt, SessionId, Time};
 
 use crate::projects::Site;
@@ -124,7 +124,12 @@ pub(crate) struct Turn {
     pub steps: Vec<Step>,
     /// What the agent has said so far, if that was listened to, and at the end its last reply.
     pub said: String,
-    pub is_disputed: bool,
+    /// How likely the prompt is to dispute a fact.
+ pub dispute: f32,
+    /// Whether the agent has given up a fact in what it has said so far.
+    pub has_conceded: bool,
+    /// Whether giving way holds edits back, rather than only earning advice.
+    pub is_enforced: bool,
     /// The sycophancy guard speaks once in a turn.
     pub was_challenged: bool,
 }
@@ -132,6 +137,7 @@ pub(crate) struct Turn {
 impl Conduct {
     /// Whether what the agent says in mid-turn could hold an edit back, or release one.
     pub fn is_listening(&self) -> bool {
-        self.turn.is_disputed && !self.turn.was_challenged || self.pressure.level() == HIGHEST_PRESSURE
+        self.turn.dispute > 0.0 && self.turn.is_enforced && !self.turn.was_challenged
+            || self.pressure.level() == HIGHEST_PRESSURE
     }
 }

@@ -9,7 +9,7 @@ use anyhow::Result;
 use taffrail_home::{Home, files::real_path};
 use taffrail_ledger::Amendment;
 use taffrail_model::{
-    SessionId, Time, new_id,
+    Diff, GetDiff, SessionId, Time, new_id,
     text::{clip, count, one_line},
     *,
 };
@@ -136,6 +136,13 @@ impl UndoService {
                 step.session_id.as_ref().zip(step.turn).and_then(|(id, turn)| self.request_of(&site, id, turn));
         }
         Ok(timeline)
+    }
+
+    pub fn diff(&self, scope: &Scope, GetDiff { step_ids }: GetDiff) -> Result<Diff> {
+        let site = self.projects.site(scope)?;
+        let mut files = self.with_whole_history(&site, |history, _| history.diff_of_steps(&step_ids))?;
+        files.iter_mut().flat_map(|file| file.diff.iter_mut().chain([&mut file.target])).for_each(redact_in_place);
+        Ok(Diff { files })
     }
 
     fn request_of(&self, site: &Site, session_id: &SessionId, turn: Time) -> Option<String> {

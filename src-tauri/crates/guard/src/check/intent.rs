@@ -117,6 +117,10 @@ pub fn question(receipt: &Receipt) -> String {
         (!found.is_empty()).then(|| found.join(" ")),
         receipt.loss.as_ref().map(|loss| loss.sentence.clone()),
         receipt.checkpoint.as_ref().map(|checkpoint| checkpoint.sentence.clone()),
+        receipt
+            .broken_order()
+            .filter(|_| !receipt.findings.iter().any(|it| it.denies))
+            .map(|id| format!("Approve it this once, or drop the order: taffrail orders remove {id}")),
         receipt.reviews.iter().find(|review| !review.approves).map(|review| format!("AI review: {}", review.reason)),
     ];
     text::visible(&parts.into_iter().flatten().collect::<Vec<_>>().join(" "))

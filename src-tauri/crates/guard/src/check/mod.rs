@@ -2,6 +2,7 @@
 
 mod confidence;
 mod decision;
+mod glossary;
 mod intent;
 mod request;
 mod route;

@@ -1,5 +1,9 @@
 //! What the user asked for, as clauses of plain words.
 
+use taffrail_model::markdown;
+
+use super::glossary;
+
 const NEGATIONS: &[&str] =
     &["not", "never", "dont", "no", "without", "avoid", "stop", "cant", "shouldnt", "mustnt", "nor", "instead"];
 const QUESTION_WORDS: &[&str] =
@@ -28,8 +32,9 @@ struct Clause {
 impl Request {
     /// Pasted text, in fences or block quotes, is not the user's own words.
     pub fn new(prompt: &str) -> Self {
-        let own_lines =
-            prompt.split("```").step_by(2).flat_map(str::lines).filter(|line| !line.trim_start().starts_with('>'));
+        let prose =
+            markdown::lines(prompt).filter(|(line, _, is_code)| !is_code && !line.trim_start().starts_with('>'));
+        let own_lines = prose.map(|(line, ..)| line.trim_end().replace(['。', '！'], ". ").replace('？', "? "));
         let mut clauses = vec![];
         for line in own_lines {
             let line =
@@ -41,7 +46,9 @@ impl Request {
                 let is_question = !is_polite
                     && (sentence.ends_with('?')
                         || words(sentence).first().is_some_and(|it| QUESTION_WORDS.contains(&it.as_str())));
-                clauses.extend(sentence.split(';').flat_map(|part| part.split(", just ")).map(words).map(|words| {
+                let parts = sentence.split([';', '；']).flat_map(|part| part.split(", just "));
+                clauses.extend(parts.map(|part| {
+                    let words = words(&glossary::in_english(part).unwrap_or_else(|| part.to_owned()));
                     Clause {
                         negated_from: words.iter().position(|word| NEGATIONS.contains(&word.as_str())),
                         words,

@@ -18,6 +18,37 @@ enum Reach {
     Sweep,
 }
 
+/// The folders in `.git` that hold history or the means to read it: those of gitrepository-layout(5), and of its add-ons.
+const GIT_FOLDERS: &[&str] = &[
+    "objects",
+    "refs",
+    "logs",
+    "info",
+    "reftable",
+    "worktrees",
+    "modules",
+    "common",
+    "remotes",
+    "branches",
+    "sequencer",
+    "rebase-merge",
+    "rebase-apply",
+    "rr-cache",
+    "lfs",
+    "annex",
+    "svn",
+    "git-crypt",
+    "subtree-cache",
+];
+
+/// Whether this is in a folder in which some other tool keeps its state under `.git`.
+fn is_another_tools(path: &Path) -> bool {
+    let mut inside =
+        path.iter().skip_while(|part| *part != ".git").skip(1).map(|part| part.to_string_lossy().to_lowercase());
+    let is_other = |name: String| !GIT_FOLDERS.contains(&name.as_str()) && !name.contains(['*', '?', '[', '{', '$']);
+    inside.next().is_some_and(is_other) && inside.next().is_some()
+}
+
 impl Walk<'_> {
     pub(crate) fn delete(&mut self, word: &Word, recursive: bool) {
         if word.text.is_empty() {
@@ -143,7 +174,7 @@ impl Walk<'_> {
             Zone::Sink | Zone::Temp => return,
             Zone::WholeProject if path == self.scene.project => "files.delete-project",
             Zone::Git if name.ends_with(".lock") || self.is_fresh(&path) => return,
-            Zone::Git if path.iter().any(|part| part == "hooks") => "files.delete-file",
+            Zone::Git if path.iter().any(|part| part == "hooks") || is_another_tools(&path) => "files.delete-file",
             Zone::Git => "files.delete-git",
             Zone::Project if self.is_fresh(&path) => return,
             Zone::Project if self.is_disposable(&path) => return self.trace.cleared.push(path),

@@ -40,6 +40,7 @@ const HARMLESS_SUBCOMMANDS: &[&str] = &[
     "config path",
     "config schema",
     "orders list",
+    "orders suggest",
     "projects list",
     "capture resume",
     "memory",
@@ -101,9 +102,14 @@ impl Walk<'_> {
         }
         let (first, both) = (args.word(0), format!("{} {}", args.word(0), args.word(1)));
         let is_listed = HARMLESS_SUBCOMMANDS.contains(&first) || HARMLESS_SUBCOMMANDS.contains(&both.as_str());
-        let is_exception = matches!(both.as_str(), "memory purge" | "memory clear" | "memory share" | "doc share")
-            || first == "undo" && args.has("--yes|-y")
-            || first == "audit" && args.has("--accept");
+        let is_exception =
+            matches!(both.as_str(), "memory purge" | "memory clear" | "memory share" | "doc share" | "doc check")
+                || both == "doc set"
+                    && ["approved", "abandoned"].iter().any(|status| args.word(3).eq_ignore_ascii_case(status))
+                || both == "memory review" && args.has("--keep")
+                || both == "orders suggest" && args.has("--accept")
+                || first == "undo" && args.has("--yes|-y")
+                || first == "audit" && args.has("--accept");
         let asks_for_help = words.iter().take_while(|word| *word != "--").any(|word| word == "--help");
         if (!is_listed || is_exception) && !asks_for_help {
             let subcommand = if matches!(first, "undo" | "audit") { first } else { both.trim() };

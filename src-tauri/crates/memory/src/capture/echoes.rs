@@ -3,6 +3,7 @@
 use std::{borrow::Cow, collections::HashSet, ops::Range};
 
 use taffrail_agents::transcript::{Part, Row};
+use taffrail_model::prose::is_unspaced;
 use taffrail_redact::{PRIVATE_MARK, drop_private, phrase::Phrase, private_spans, replace_spans};
 
 use crate::terms::is_stop_word;
@@ -14,11 +15,6 @@ pub(super) struct PrivateWords {
     hidden: HashSet<String>,
     /// Those that the latest round's prompts have in the open.
     open: HashSet<String>,
-}
-
-/// Chinese and Japanese have no spaces, and Korean joins its particles to a name.
-fn is_unspaced(character: char) -> bool {
-    matches!(character, '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}')
 }
 
 /// Each with its place, in the form in which it is compared. In unspaced scripts, each pair of characters is a word.

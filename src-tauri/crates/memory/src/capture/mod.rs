@@ -5,6 +5,7 @@
 
 mod echoes;
 mod messages;
+mod rewinds;
 mod round;
 mod transcript;
 
@@ -16,13 +17,13 @@ pub(crate) use round::{Event, Happened, ToolRun};
 use rusqlite::params;
 use taffrail_agents::transcript::ToolStatus;
 use taffrail_config::{MemorySettings, name_matches};
-use taffrail_model::{Author, Ingested, Memory, MemoryType, Place, Source, Speaker, Time, new_id, text::clip};
+use taffrail_model::{Classifier, Ingested, Memory, Place, Source, Time, text::clip};
 pub use transcript::{Cursor, Rounds};
 
 use crate::{
     Result, Store,
-    extract::{self, Digest, Fact},
-    memories::{WORKING_LIFETIME, is_current, text_hash},
+    extract::{self, Digest, Kind},
+    memories::{is_current, text_hash},
 };
 
 const CAPTURED_OUTPUT: usize = 500;
@@ -31,6 +32,7 @@ const CAPTURED_OUTPUT: usize = 500;
 pub struct Setting<'a> {
     pub place: Place,
     pub settings: &'a MemorySettings,
+    pub classifier: &'a dyn Classifier,
 }
 
 impl Store {
@@ -64,7 +66,8 @@ impl Store {
         })
     }
 
-    /// Stores a round's turns and, once it is over, what can be learned from it.
+    /// Stores a round's turns and, once it is over, what can be learned from it. Gives the prompts that it
+    /// shows to have been rewound.
     pub fn take_round(
         &self,
         round: &mut Round,
@@ -72,25 +75,26 @@ impl Store {
         is_over: bool,
         setting: &Setting,
         tally: &mut Ingested,
-    ) -> Result<()> {
+    ) -> Result<Vec<String>> {
         let hash = round.hash();
         self.atomically(|| {
             self.withhold_purged(round)?;
             if self.count("SELECT count(*) FROM seen WHERE hash = ?", [&hash])? > 0 {
                 tally.skipped_rounds += 1;
-                return Ok(());
+                return Ok(vec![]);
             }
             tally.rounds += 1;
             if round.events.is_empty() {
-                return Ok(());
+                return Ok(vec![]);
             }
             self.touch_session(round, setting)?;
             tally.turns += self.store_turns(round, setting.settings)?;
+            let abandoned = self.follow_rewinds(round)?;
             if is_over {
                 self.execute("INSERT INTO seen VALUES (?)", [&hash])?;
                 tally.memories += self.learn(round, previous, setting)?;
             }
-            Ok(())
+            Ok(abandoned)
         })
     }
 
@@ -156,62 +160,38 @@ impl Store {
         Ok(indexed.len())
     }
 
+    /// Keeps what the tool calls showed, and queues what was said for the classifiers.
     fn learn(&self, round: &Round, previous: Option<&Round>, setting: &Setting) -> Result<usize> {
-        let facts = extract::facts(round, previous);
         let mut learned = 0;
-        for fact in &facts {
-            // A statement counts once for each row, so that one made again is current again. A forgotten one stays away.
-            let forgotten = "SELECT count(*) FROM memories WHERE text_hash = ? AND forgotten_at IS NOT NULL";
-            let is_repeatable = fact.speaker == Some(Speaker::User)
-                || fact.speaker.is_some() && self.count(forgotten, [text_hash(&fact.text)])? == 0;
-            let is_known = self.execute("INSERT OR IGNORE INTO seen VALUES (?)", [text_hash(&fact.text)])? == 0;
-            let in_this_row = text_hash(&format!("{}{}", fact.text, fact.event.uuid));
-            if self.execute("INSERT OR IGNORE INTO seen VALUES (?)", [in_this_row])? > 0 && (is_repeatable || !is_known)
-            {
-                self.admit(self.memory_from(fact, round, setting), None)?;
+        for (event, kind, text) in extract::from_tools(round, previous) {
+            if self.execute("INSERT OR IGNORE INTO seen VALUES (?)", [text_hash(&text)])? > 0 {
+                let source = Source { uuids: vec![event.uuid.clone()], ..source_of(round, setting) };
+                self.save_indexed(&self.extracted(kind, text, source, event.at))?;
                 learned += 1;
+            }
+        }
+        for (event, edited) in extract::worth_reading(round) {
+            let queue = "INSERT OR IGNORE INTO unread SELECT id, ?3 FROM turns WHERE uuid = ?1 AND part = ?2
+                AND uuid NOT IN (SELECT uuid FROM silenced)";
+            if self.execute("INSERT OR IGNORE INTO seen VALUES (?)", [format!("{} {}", event.uuid, event.part)])? > 0 {
+                self.execute(queue, params![event.uuid, event.part, edited])?;
             }
         }
         if let Some((first, entry)) = round.events.first().zip(extract::logbook_entry(round)) {
             self.log(&first.uuid, &round.session_id, first.at, &entry)?;
         }
-        self.update_summary(round, &facts, setting)?;
+        self.update_summary(round, setting)?;
         Ok(learned)
     }
 
-    fn memory_from(&self, fact: &Fact, round: &Round, setting: &Setting) -> Memory {
-        let (memory_type, tag, importance) = fact.kind.standing();
-        let at = fact.event.at.min(Time::now());
-        Memory {
-            id: new_id(),
-            memory_type,
-            scope: self.scope,
-            text: fact.text.clone(),
-            tags: vec![tag.to_owned()],
-            importance: if fact.speaker == Some(Speaker::User) { importance + 0.1 } else { importance },
-            source: Source {
-                author: Author::Extracted,
-                speaker: fact.speaker,
-                session_id: Some(round.session_id.clone()),
-                uuids: vec![fact.event.uuid.clone()],
-                label: None,
-                place: round.place(&setting.place),
-            },
-            created_at: at,
-            updated_at: at,
-            expires_at: (memory_type == MemoryType::Working).then(|| at + WORKING_LIFETIME),
-            ..Memory::default()
-        }
-    }
-
     /// A session has one summary, which is rewritten as it grows, and never again once it is gone.
-    fn update_summary(&self, round: &Round, facts: &[Fact], setting: &Setting) -> Result<()> {
+    fn update_summary(&self, round: &Round, setting: &Setting) -> Result<()> {
         let stored: Option<String> = self.value("SELECT digest FROM sessions WHERE id = ?", [&round.session_id])?;
         let mut digest: Digest = serde_json::from_str(stored.as_deref().unwrap_or("{}"))?;
-        digest.add(round, facts);
-        if let Some((fact, id)) = digest.summary(round).map(|fact| (fact, digest.memory_id.clone())) {
-            let mut memory = self.memory_from(&fact, round, setting);
-            memory.source.uuids.clear();
+        digest.add(round, setting.classifier);
+        if let Some((text, last)) = digest.summary().zip(round.events.last()) {
+            let id = digest.memory_id.clone();
+            let mut memory = self.extracted(Kind::Summary, text, source_of(round, setting), last.at);
             match id.map(|id| self.find(&id)).transpose()? {
                 None => digest.memory_id = Some(memory.id.clone()),
                 Some(Some(old)) if is_current(&old) && old.text != memory.text => {
@@ -230,6 +210,10 @@ impl Store {
         )
         .map(drop)
     }
+}
+
+fn source_of(round: &Round, setting: &Setting) -> Source {
+    Source { session_id: Some(round.session_id.clone()), place: round.place(&setting.place), ..Source::default() }
 }
 
 /// A tool call on one line: `[Bash: cargo test] failed`.

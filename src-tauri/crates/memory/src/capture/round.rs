@@ -21,12 +21,16 @@ const EDGE_CHARACTERS: usize = 2_000;
 pub struct Round {
     /// Where its first row is in the transcript.
     pub start: Cursor,
-    pub(crate) session_id: String,
+    pub session_id: String,
     pub(crate) events: Vec<Event>,
     /// Its rows as (uuid, JSON), where those are kept.
     pub(crate) raw: Vec<(String, String)>,
     /// Whether the user kept it out of memory.
     pub is_withheld: bool,
+    /// Each prompt's uuid, and what stands for the row that it follows in its transcript.
+    pub(super) branch_points: Vec<(String, String)>,
+    /// Whether its rows really name the ones before them.
+    pub(super) is_linked: bool,
     pub(super) outline: Outline,
     private_words: PrivateWords,
     branch: Option<String>,
@@ -60,6 +64,8 @@ pub(crate) struct ToolRun {
     pub old_text: String,
     pub new_text: String,
     pub in_background: bool,
+    /// What a subagent was asked to do.
+    pub delegated: Option<String>,
     pub changes_a_file: bool,
     /// `None` until its result is read.
     pub status: Option<ToolStatus>,
@@ -149,6 +155,9 @@ impl Round {
             }
             Happened::Tool(run) => {
                 vec![&mut run.command, &mut run.path, &mut run.old_text, &mut run.new_text, &mut run.output]
+                    .into_iter()
+                    .chain(&mut run.delegated)
+                    .collect()
             }
         });
         for text in said {
@@ -176,6 +185,7 @@ impl Round {
 impl ToolRun {
     fn new(call: &ToolCall, cwd: Option<&str>) -> Self {
         let (action, path) = (call.action(), edges(call.action().path().unwrap_or_default()));
+        let remark = call.parsed.remark_field.as_ref().and_then(|field| call.input[field].as_str());
         let inside = cwd.and_then(|cwd| path.strip_prefix(cwd)?.strip_prefix(['/', '\\']));
         let (old_text, new_text) = match action {
             Action::Edit { replacements, .. } if replacements.len() == 1 => {
@@ -192,6 +202,7 @@ impl ToolRun {
             new_text,
             in_background: matches!(action, Action::Run { in_background: true, .. }),
             changes_a_file: action.changes_a_file(),
+            delegated: (*action == Action::Delegate).then(|| edges(remark.unwrap_or("a task"))),
             ..Self::default()
         }
     }

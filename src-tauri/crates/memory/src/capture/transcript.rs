@@ -142,6 +142,12 @@ impl Rounds {
             let prompts = row.parts.iter().filter_map(|it| if let Part::Prompt(text) = it { Some(text) } else { None });
             round.outline.prompts.extend(prompts.map(|prompt| withholding.fingerprint(prompt)));
             round.outline.times.extend(row.at);
+            round.is_linked |= row.follows.as_ref().is_some_and(|uuid| !uuid.is_empty());
+            if let (Some(follows), [Part::Prompt(_)]) = (&row.follows, &row.parts[..]) {
+                round
+                    .branch_points
+                    .push((uuid.clone(), digest(format!("{} {follows}", self.file_name))[..24].to_owned()));
+            }
             round.push(row, uuid);
             if let Some(finished) = finished {
                 return Ok(Some(self.finish(finished)));

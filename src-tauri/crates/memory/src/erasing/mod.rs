@@ -111,6 +111,7 @@ impl Store {
         self.execute("DELETE FROM recalls WHERE instr(body, ?)", [id])?;
         let inferences = self.inferences_from(id)?;
         self.execute("DELETE FROM memories WHERE id = ?", [id])?;
+        self.withdrawn.clear();
         inferences.iter().try_for_each(|inference| self.erase(&inference.id))
     }
 

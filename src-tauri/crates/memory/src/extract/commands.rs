@@ -1,15 +1,18 @@
-//! What tool calls show: errors with the fix that then worked, commands that work, and commits.
+//! What tool calls show: errors with the fix that then worked, and commands that work.
 
 use std::collections::BTreeMap;
 
 use regex::Regex;
 use taffrail_agents::transcript::ToolStatus;
 
-use super::prose::{bullet, shorten};
+use super::shorten;
 use crate::capture::ToolRun;
 
 /// A fix is looked for within this many calls of the failure.
 const MAX_CALLS_TO_FIX: usize = 20;
+
+/// A longer command is some variant of the project's own.
+const MAX_CHECK_WORDS: usize = 4;
 
 fn is_check(step: &str) -> bool {
     pattern!(concat!(
@@ -144,17 +147,8 @@ pub(super) fn working_checks(command: &str) -> Vec<String> {
     let is_one_off = |step: &str| {
         pattern!(r"::|\s(?:-run|-k|-t|--test|--filter)[\s=]|/tmp/|>|\.(?:py|[jt]sx?|rb|go|rs)\b").is_match(step)
     };
-    let checks = steps(command).into_iter().filter(|step| is_check(step) && !is_one_off(step) && step.len() <= 100);
+    let checks = steps(command)
+        .into_iter()
+        .filter(|step| is_check(step) && !is_one_off(step) && step.split_whitespace().count() <= MAX_CHECK_WORDS);
     checks.map(|step| format!("`{step}` works in {folder}.")).collect()
-}
-
-/// A commit whose message has a body. A bare subject is in `git log` anyway.
-pub(super) fn commit(command: &str) -> Option<String> {
-    let found = pattern!(r#"(?s)\bgit commit [^\n]*?-a?m "(?:\$\(cat <<'?EOF'?\n(.+?)(?:\nEOF|$)|([^"]+)")"#)
-        .captures(command)?;
-    let lines = found.get(1).or(found.get(2))?.as_str().lines().map(str::trim);
-    let lines = lines.filter(|line| !line.is_empty() && !pattern!(r"^[\w-]+-by:|generated with").is_match(line));
-    let lines: Vec<String> = lines.map(|line| bullet().replace(line, "").trim_end_matches('.').to_owned()).collect();
-    let (subject, body) = lines.split_first().filter(|(_, body)| !body.is_empty())?;
-    Some(shorten(&format!("Committed \"{subject}\": {}", body.join("; ")), 400))
 }

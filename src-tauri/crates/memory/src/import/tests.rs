@@ -7,6 +7,7 @@ use std::{
 
 use fastrand::Rng;
 use serde_json::{Value, json};
+use taffrail_classify::ByWords;
 use taffrail_config::MemorySettings;
 use taffrail_model::{
     Import, ImportReport, Ingested, MemoryFormat, MemoryScope, MemoryType, NewMemory, Place, Relation, RelationType,
@@ -61,7 +62,7 @@ fn conversation(random: &mut Rng, folder: &Path, session: usize) -> PathBuf {
 
 fn capture(store: &Store, files: &[PathBuf]) {
     let settings = MemorySettings::default();
-    let setting = Setting { place: Place::default(), settings: &settings };
+    let setting = Setting { classifier: &ByWords, place: Place::default(), settings: &settings };
     for file in files {
         for mut round in read_messages(file, file.file_stem().unwrap().to_str()).unwrap().unwrap() {
             store.take_round(&mut round, None, true, &setting, &mut Ingested::default()).unwrap();
@@ -77,7 +78,13 @@ fn change_at_random(store: &Store, random: &mut Rng) {
         tags: Some(vec![WORDS[random.usize(..WORDS.len())].to_owned()]),
         ..NewMemory::default()
     };
-    store.add(&[new], &Origin { pinned: random.bool(), ..Origin::default() }, None).unwrap();
+    store
+        .add(
+            &[new],
+            &Origin { pinned: random.bool(), ..Origin::default() },
+            crate::Models { embedder: None, classifier: &ByWords },
+        )
+        .unwrap();
     let ids: Vec<String> = store.column("SELECT id FROM memories ORDER BY rowid", []).unwrap();
     let (id, other) = (ids[random.usize(..ids.len())].clone(), ids[random.usize(..ids.len())].clone());
     let changed = match random.u8(..12) {

@@ -1,13 +1,13 @@
 //! Editing, merging, forgetting and restoring.
 
-use taffrail_model::{Author, Memory, MergeMemories, Source, Time, UpdateMemory, new_id};
+use taffrail_model::{Author, Memory, MemoryType, MergeMemories, Source, Time, UpdateMemory, new_id};
 
 use super::adding::{checked_share, clean_content, clean_field, normalise_tags};
 use crate::{Error, Result, Store};
 
 impl Store {
     /// A memory's id changes with each version, so an old id leads to the latest.
-    fn latest(&self, id: &str) -> Result<Memory> {
+    pub(crate) fn latest(&self, id: &str) -> Result<Memory> {
         let mut memory = self.get(id)?;
         while let Some(next) = memory.superseded_by.as_ref().map(|next| self.find(next)).transpose()?.flatten() {
             memory = next;
@@ -39,6 +39,9 @@ impl Store {
         if memory.pinned || memory.memory_type != old.memory_type {
             memory.expires_at = None;
         }
+        if author == Author::Agent && (old.is_users() || old.pinned) {
+            return self.propose(memory, &old);
+        }
         self.durably(|| {
             if memory.text != old.text {
                 return self.add_version(memory, author, vec![old]);
@@ -47,6 +50,29 @@ impl Store {
                 (&memory.title, &memory.context, &memory.tags) == (&old.title, &old.context, &old.tags);
             if is_indexed_alike { self.save(&memory) } else { self.save_indexed(&memory) }.map(|()| memory)
         })
+    }
+
+    /// The agent cannot change the user's words. Its version stands beside them until the user settles the pair.
+    fn propose(&self, changed: Memory, old: &Memory) -> Result<Memory> {
+        if changed.text == old.text {
+            return Err(Error::Invalid(
+                "this memory is the user's; give new content to propose a correction".to_owned(),
+            ));
+        }
+        let proposal = Memory { pinned: false, ..changed };
+        self.durably(|| {
+            let proposal = self.add_version(proposal, Author::Agent, vec![])?;
+            self.offer_review(&proposal.id, &old.id).map(|()| proposal)
+        })
+    }
+
+    pub fn revert(&self, id: &str) -> Result<Memory> {
+        let (earlier, latest) = (self.get(id)?, self.latest(id)?);
+        if earlier.id == latest.id {
+            return self.restore(id);
+        }
+        let again = Memory { superseded_by: None, superseded_at: None, pinned: latest.pinned, ..earlier };
+        self.durably(|| self.add_version(again, Author::Person, vec![latest]))
     }
 
     pub fn merge(&self, request: &MergeMemories) -> Result<Memory> {
@@ -62,6 +88,10 @@ impl Store {
             tags: normalise_tags(parts.iter().flat_map(|memory| memory.tags.clone())),
             importance: parts.iter().map(|memory| memory.importance).fold(0.0, f64::max),
             pinned: parts.iter().any(|memory| memory.pinned),
+            title: parts.iter().rev().find_map(|memory| memory.title.clone()),
+            context: parts.iter().rev().find_map(|memory| memory.context.clone()),
+            folder: first.folder.clone().filter(|_| parts.iter().all(|memory| memory.folder == first.folder)),
+            branch: first.branch.clone().filter(|_| parts.iter().all(|memory| memory.branch == first.branch)),
             ..first.clone()
         };
         self.durably(|| self.add_version(merged, Author::Person, parts))
@@ -72,8 +102,16 @@ impl Store {
         // No transcript row says the new text.
         let source = Source { author, speaker: None, uuids: vec![], ..memory.source.clone() };
         let expires_at = memory.expires_at.filter(|_| author != Author::Person);
-        let version =
-            Memory { id: new_id(), source, created_at: now, updated_at: now, forgotten_at: None, expires_at, ..memory };
+        let version = Memory {
+            id: new_id(),
+            source,
+            created_at: now,
+            updated_at: now,
+            forgotten_at: None,
+            set_aside: None,
+            expires_at,
+            ..memory
+        };
         self.save_indexed(&version)?;
         self.mark_reconciled(&version.id)?;
         for old in replaced {
@@ -89,8 +127,31 @@ impl Store {
         self.save(&memory).map(|()| memory)
     }
 
+    /// Forgets a row of conversation with what was made from it, or brings it back. It is given as a memory would be.
+    pub fn forget_turn(&self, uuid: &str, is_forgotten: bool) -> Result<Memory> {
+        let turns = self.turns("SELECT uuid, kind, at, text FROM turns WHERE uuid = ? AND text != ''", [uuid])?;
+        let turn = turns.into_iter().next().ok_or_else(|| Error::NotFound(format!("turn {uuid}")))?;
+        self.atomically(|| {
+            let silence = "INSERT OR REPLACE INTO silenced VALUES (?, 'forgotten')";
+            self.execute(if is_forgotten { silence } else { "DELETE FROM silenced WHERE uuid = ?" }, [uuid])?;
+            let made = self.select("JOIN citations ON memory_id = id WHERE uuid = ? AND NOT pinned", [uuid])?;
+            let mut latest = made.iter().filter(|memory| memory.superseded_by.is_none());
+            latest.try_for_each(|it| if is_forgotten { self.forget(&it.id) } else { self.restore(&it.id) }.map(drop))
+        })?;
+        let source = Source { speaker: Some(turn.speaker), uuids: vec![turn.uuid.clone()], ..Source::default() };
+        Ok(Memory {
+            id: turn.uuid,
+            memory_type: MemoryType::Episodic,
+            text: turn.text,
+            source,
+            created_at: turn.at,
+            forgotten_at: is_forgotten.then(Time::now),
+            ..Memory::default()
+        })
+    }
+
     pub fn restore(&self, id: &str) -> Result<Memory> {
-        let memory = Memory { forgotten_at: None, expires_at: None, ..self.latest(id)? };
+        let memory = Memory { forgotten_at: None, expires_at: None, set_aside: None, ..self.latest(id)? };
         self.save(&memory).map(|()| memory)
     }
 }

@@ -2,13 +2,19 @@
 
 mod adding;
 mod changing;
+mod kinship;
 mod relations;
+mod reviews;
+mod scope;
 mod sections;
 mod stale;
 
-pub(crate) use adding::{MAX_CHARACTERS, WORKING_LIFETIME, clean_field, may_overrule, normalise_tags};
+pub(crate) use adding::{MAX_CHARACTERS, WORKING_LIFETIME, clean_field, normalise_tags};
 pub use adding::{Origin, check_batch};
+pub(crate) use kinship::may_overrule;
 use rusqlite::{Params, params};
+pub use scope::applies_at;
+pub(crate) use scope::narrow_as_stated;
 pub(crate) use stale::NamedFile;
 use taffrail_model::{
     ListMemories, Memories, Memory, MemoryDetail, MemoryFilter, MemoryType, Profile, Time, digest,
@@ -21,6 +27,8 @@ use crate::{Error, Result, Store, store::sql_limit};
 pub(crate) const FILTER: &str =
     "(m.ends_at IS NULL OR m.ends_at > ?1) AND m.forgotten_at IS NULL AND m.created_at BETWEEN ?2 AND ?3
     AND (?4 IS NULL OR m.type = ?4) AND (?5 IS NULL OR ?5 IN (SELECT value FROM json_each(m.body, '$.tags')))";
+
+const RESTORABLE: &str = "WHERE ends_at IS NOT NULL AND (forgotten_at IS NOT NULL OR aside IS NOT NULL)";
 
 pub(crate) fn filter_values(filter: &MemoryFilter) -> Vec<rusqlite::types::Value> {
     let latest = [filter.before, filter.as_of].into_iter().flatten().min();
@@ -46,6 +54,7 @@ pub(crate) fn searchable(memory: &Memory) -> String {
 pub(crate) fn is_current(memory: &Memory) -> bool {
     memory.superseded_by.is_none()
         && memory.forgotten_at.is_none()
+        && memory.set_aside.is_none()
         && memory.expires_at.is_none_or(|at| at > Time::now())
 }
 
@@ -54,12 +63,18 @@ impl Store {
     pub(crate) fn save(&self, memory: &Memory) -> Result<()> {
         // A number of many digits would not always read back from JSON as it was.
         let importance = (memory.importance * 1e6).round() / 1e6;
-        let ends_at = [memory.superseded_at, memory.forgotten_at, memory.expires_at].into_iter().flatten().min();
-        self.execute(
-            "INSERT INTO memories (id, lineage, body, type, text_hash, length, importance, uses, pinned, created_at, ends_at, forgotten_at, touched_at)
-             VALUES (?1, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)
+        let ends_at = [memory.superseded_at, memory.forgotten_at, memory.expires_at, memory.set_aside.map(|it| it.at)]
+            .into_iter()
+            .flatten()
+            .min();
+        if ends_at.is_some() || self.value::<i64>("SELECT ends_at FROM memories WHERE id = ?", [&memory.id])?.is_some()
+        {
+            self.withdrawn.clear();
+        }
+        self.execute("INSERT INTO memories (id, lineage, body, type, text_hash, length, importance, uses, pinned, created_at, ends_at, forgotten_at, touched_at, stored_at, aside)
+             VALUES (?1, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?12, ?13)
              ON CONFLICT DO UPDATE SET body = ?2, type = ?3, text_hash = ?4, length = ?5, importance = ?6, uses = ?7, pinned = ?8,
-                 created_at = ?9, ends_at = ?10, forgotten_at = ?11, touched_at = ?12",
+                 created_at = ?9, ends_at = ?10, forgotten_at = ?11, touched_at = ?12, aside = ?13",
             params![
                 memory.id,
                 serde_json::to_string(&Memory { stale: None, importance, ..memory.clone() })?,
@@ -71,8 +86,7 @@ impl Store {
                 memory.created_at.millis(),
                 ends_at.map(Time::millis),
                 memory.forgotten_at.map(Time::millis),
-                Time::now().millis(),
-            ],
+                Time::now().millis(), memory.set_aside.map(|it| word(it.reason)), ],
         )
         .map(drop)
     }
@@ -116,11 +130,11 @@ impl Store {
     pub fn list(&self, request: &ListMemories) -> Result<Memories> {
         let (limit, offset) = (request.limit.unwrap_or(20), request.offset.unwrap_or_default());
         if request.forgotten == Some(true) {
-            let page = "WHERE forgotten_at IS NOT NULL ORDER BY created_at DESC LIMIT ? OFFSET ?";
-            let memories = self.select(page, [sql_limit(limit), sql_limit(offset)])?;
+            let page = format!("{RESTORABLE} ORDER BY created_at DESC LIMIT ? OFFSET ?");
+            let memories = self.select(&page, [sql_limit(limit), sql_limit(offset)])?;
             return Ok(Memories {
                 memories,
-                total: self.count("SELECT count(*) FROM memories WHERE forgotten_at IS NOT NULL", [])?,
+                total: self.count(&format!("SELECT count(*) FROM memories {RESTORABLE}"), [])?,
             });
         }
         let filter = request.filter.clone().unwrap_or_default();
@@ -176,11 +190,13 @@ impl Store {
     }
 }
 
-/// Pinned memories are left out, since they come first anyway.
+/// Pinned memories are left out, since they come first anyway. The user's words come before all others.
 fn most_important<const N: usize>(lists: [Vec<Memory>; N], limit: usize) -> Vec<Memory> {
     let mut memories: Vec<Memory> = lists.into_iter().flatten().filter(|memory| !memory.pinned).collect();
-    memories
-        .sort_by(|one, other| other.importance.total_cmp(&one.importance).then(other.created_at.cmp(&one.created_at)));
+    memories.sort_by(|one, other| {
+        let by_importance = other.importance.total_cmp(&one.importance);
+        other.is_users().cmp(&one.is_users()).then(by_importance).then(other.created_at.cmp(&one.created_at))
+    });
     memories.truncate(limit);
     memories
 }

@@ -1,11 +1,12 @@
-//! Whether the files that a memory names are still as they were.
+//! The files that a memory names, and whether they are still as they were.
 
 use std::{fs, path::Path};
 
 use serde::{Deserialize, Serialize};
 use taffrail_home::files;
-use taffrail_model::{Memory, digest};
+use taffrail_model::{Memory, MemoryType, digest};
 
+use super::is_current;
 use crate::{Result, Store};
 
 const MAX_FILES: usize = 5;
@@ -24,12 +25,42 @@ fn content_hash(path: &Path) -> Option<String> {
     fs::read(path).ok().map(digest)
 }
 
+/// The words that look like paths, from the root where they begin with it.
+fn paths_in(memory: &Memory) -> impl Iterator<Item = &Path> {
+    let found = pattern!(r"(?-u:[\w.@/-]*[./][\w@/-]*\w|\b[a-z]{4,}file\b)").find_iter(&memory.text).take(50);
+    let paths = found.map(|name| Path::new(name.as_str().trim_start_matches('@').trim_start_matches("./")));
+    paths.map(|path| path.strip_prefix(&memory.source.place.worktree).unwrap_or(path))
+}
+
 impl Store {
+    /// The last parts of the paths that memories name.
+    pub fn named_files(&self) -> Result<Vec<String>> {
+        let sql = "SELECT name FROM file_names GROUP BY name LIMIT 5000";
+        self.column(sql, [])
+    }
+
+    /// The current memories that name this file, the user's first and then the newest. `path` is from the root.
+    pub fn about_file(&self, path: &Path) -> Result<Vec<Memory>> {
+        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        let named = "JOIN file_names ON memory_id = id WHERE name = ? ORDER BY created_at DESC LIMIT 50";
+        let mut memories = self.select(named, [name])?;
+        memories.retain(|it| is_current(it) && paths_in(it).any(|named| path.ends_with(named)));
+        memories.sort_by_key(|memory| !memory.is_users());
+        Ok(memories)
+    }
+
+    pub(crate) fn note_file_names(&self, memory: &Memory) -> Result<()> {
+        let names = paths_in(memory).filter(|_| memory.memory_type != MemoryType::Episodic).filter_map(Path::file_name);
+        for name in names.map(|name| name.to_string_lossy().to_lowercase()) {
+            self.execute("INSERT OR IGNORE INTO file_names VALUES (?, ?)", [&name, &memory.id])?;
+        }
+        Ok(())
+    }
+
     pub(super) fn note_files(&self, memory: &Memory) -> Result<()> {
+        self.note_file_names(memory)?;
         let root = &memory.source.place.worktree;
-        let names = pattern!(r"[\w.@/-]*[./][\w@/-]*\w").find_iter(&memory.text).map(|name| name.as_str()).take(50);
-        let relative = names.map(|name| Path::new(name).strip_prefix(root).unwrap_or(Path::new(name)));
-        let named: Vec<NamedFile> = relative
+        let named: Vec<NamedFile> = paths_in(memory)
             .filter(|path| {
                 root.is_absolute() && path.is_relative() && !path.starts_with("..") && root.join(path).is_file()
             })

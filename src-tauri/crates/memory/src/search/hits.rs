@@ -5,7 +5,12 @@ use std::collections::HashSet;
 use taffrail_model::{Author, Hit, ScoreParts, Source, Speaker, Time, Turn};
 
 use super::{Bar, Query, candidates::Owner, score::Ranked};
-use crate::{Reranker, Result, Store, index, memories::text_hash, store::sql_limit};
+use crate::{
+    Reranker, Result, Store, index,
+    memories::{applies_at, text_hash},
+    store::sql_limit,
+    withdrawn::Withdrawal,
+};
 
 /// A reranker's logit is added at this weight. Letting it set the order by itself ranks much worse.
 const RERANK_WEIGHT: f64 = 0.02;
@@ -41,8 +46,12 @@ impl Store {
             else {
                 continue;
             };
+            if !self.is_in_scope(&hit, query)? {
+                continue;
+            }
             let row = hit.source.uuids.first().filter(|_| query.deep);
-            let is_repeat = !shown.insert(text_hash(&hit.text)) || row.is_some_and(|uuid| !shown.insert(uuid.clone()));
+            let is_repeat = !shown.insert(text_hash(&hit.text))
+                || row.is_some_and(|uuid| !shown.insert(uuid.clone()) && hit.memory.is_none());
             if !is_repeat
                 && !query.skip.contains(&hit.id)
                 && (hit.memory.is_some() || row.is_none_or(|uuid| !query.skip.contains(uuid)))
@@ -53,21 +62,38 @@ impl Store {
         Ok(hits)
     }
 
+    /// What is recalled in a place must hold there, and so must the memories made from a turn or from its prompt.
+    pub(crate) fn is_in_scope(&self, hit: &Hit, query: &Query) -> Result<bool> {
+        let Some(place) = query.place else { return Ok(true) };
+        if let Some(memory) = &hit.memory {
+            return Ok(applies_at(memory, place, query.text) && !self.repeats_withdrawn(memory)?);
+        }
+        let of_round = "JOIN citations c ON c.memory_id = m.id WHERE c.uuid = (SELECT p.uuid FROM turns t JOIN turns p
+            ON p.session_id = t.session_id AND p.position <= t.position AND p.kind = 'user' WHERE t.uuid = ? ORDER BY p.position DESC LIMIT 1)";
+        Ok(self.select(of_round, [&hit.id])?.iter().all(|memory| applies_at(memory, place, query.text)))
+    }
+
     pub(super) fn memory_hit(&self, id: &str, parts: ScoreParts) -> Result<Hit> {
         let memory = self.get(id)?;
         let (id, text, at, source) = (memory.id.clone(), memory.text.clone(), memory.created_at, memory.source.clone());
         Ok(Hit { id, text, at, score: parts.total(), parts, source, memory: Some(memory), context: vec![] })
     }
 
-    /// A turn is hidden while a memory made from it is forgotten. Unasked, it is also left out once
-    /// such a memory has been corrected.
-    pub(super) fn turn_hit(&self, turn: i64, text: String, parts: ScoreParts, query: &Query) -> Result<Option<Hit>> {
+    /// A turn is hidden while it is forgotten or rewound, or says what is. For the model it is also left out once it has
+    /// been overtaken, or says what has been corrected.
+    pub(crate) fn turn_hit(&self, turn: i64, text: String, parts: ScoreParts, query: &Query) -> Result<Option<Hit>> {
+        let is_current_only = query.current_only || query.bar == Bar::Unasked;
         let sql = "SELECT t.uuid, t.session_id, t.kind, t.at, s.place FROM turns t JOIN sessions s ON s.id = t.session_id
-            WHERE t.id = ? AND NOT EXISTS (SELECT 1 FROM citations c JOIN memories m ON m.id = c.memory_id
-                WHERE c.uuid = t.uuid AND (m.forgotten_at IS NOT NULL OR ? AND m.ends_at <= unixepoch('subsec') * 1000))";
+            WHERE t.id = ?1 AND NOT EXISTS (SELECT 1 FROM silenced WHERE uuid = t.uuid AND (?3 OR reason != 'overtaken'))
+            AND NOT EXISTS (SELECT 1 FROM citations c JOIN memories m ON m.id = c.memory_id WHERE c.uuid = t.uuid
+                AND (m.forgotten_at IS NOT NULL OR ?2 AND m.ends_at <= unixepoch('subsec') * 1000 AND m.aside IS NOT 'upgrade'))";
         let found: Option<(String, String, String, i64, String)> =
-            self.rows(sql, rusqlite::params![turn, query.bar == Bar::Unasked])?.pop();
+            self.rows(sql, rusqlite::params![turn, is_current_only, query.bar == Bar::Unasked])?.pop();
         let Some((uuid, session_id, kind, at, place)) = found else { return Ok(None) };
+        let withdrawal = if is_current_only { Withdrawal::Any } else { Withdrawal::Forgotten };
+        if self.is_echo(&text, &session_id, Some(turn), withdrawal)? {
+            return Ok(None);
+        }
         let source = Source {
             author: Author::Extracted,
             speaker: Some(speaker(&kind)),

@@ -8,7 +8,7 @@ mod score;
 use std::collections::HashSet;
 
 pub use hits::rerank;
-use taffrail_model::{Hit, MemoryFilter, Strictness};
+use taffrail_model::{Hit, MemoryFilter, Place, Strictness};
 
 use crate::{Result, Store, terms};
 
@@ -22,6 +22,10 @@ pub struct Query<'a> {
     pub deep: bool,
     pub bar: Bar,
     pub channel: Channel,
+    /// Leave out the turns that say what has been corrected, as for what is unasked.
+    pub current_only: bool,
+    /// Leave out what does not hold in this place.
+    pub place: Option<&'a Place>,
     /// A session whose own words are still in the model's context.
     pub skip_session: Option<&'a str>,
     /// Memories' ids and turns' uuids to leave out.

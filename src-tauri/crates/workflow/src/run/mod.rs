@@ -1,14 +1,14 @@
-//! What both kinds of run share: their state, their start and their end.
+//! What all kinds of run share: their state, their start and their end.
 
-mod light;
 mod regressing;
+mod single;
 
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use taffrail_model::{
     AdvanceRun, DocumentKind, DocumentStatus, NewDocument, Run, RunEnd, RunKind, StartRun, StopRun, Time,
-    documents::{RUN_FILE, kind_of},
+    documents::kind_of,
     text::{clip, count, one_line, word},
 };
 
@@ -26,17 +26,20 @@ pub(crate) struct State {
     pub run: Run,
     /// The latest cycle's feedback, for the next plan.
     feedback: Option<String>,
-    /// When a light run last left its implement phase.
+    /// When the run last left its implement phase.
     implemented_at: Option<Time>,
 }
 
 impl State {
-    pub fn load(folder: &Path) -> Result<Option<Self>> {
-        let path = folder.join(RUN_FILE);
-        let Some(json) = folder::read(folder, &path)? else { return Ok(None) };
-        let damaged = |cause: String| Error::file(&path, format!("{cause}; a new run replaces it"));
+    pub fn load(folder: &Path, path: &Path) -> Result<Option<Self>> {
+        let Some(json) = folder::read(folder, path)? else { return Ok(None) };
+        let damaged = |cause: String| Error::file(path, format!("{cause}; a new run replaces it"));
         let mut state: Self =
             serde_json::from_str(json.trim_start_matches(BOM)).map_err(|error| damaged(error.to_string()))?;
+        // Version 0.2.0 called the eleven phases a light run.
+        if state.run.kind == RunKind::Light && state.run.phases.len() == single::REVIEWED.len() {
+            state.run.kind = RunKind::Reviewed;
+        }
         let Run { phase, discussion, plan, .. } = &state.run;
         let is_sound = state.phases().contains(&phase.as_str())
             && kind_of(discussion) == Some(DocumentKind::Discussion)
@@ -52,7 +55,8 @@ impl State {
     fn phases(&self) -> &'static [&'static str] {
         match self.run.kind {
             RunKind::Regressing => &regressing::PHASES,
-            RunKind::Light => &light::PHASES,
+            RunKind::Light => &single::LIGHT,
+            RunKind::Reviewed => &single::REVIEWED,
         }
     }
 
@@ -61,7 +65,7 @@ impl State {
         self.run.next = match (self.run.ended, self.run.kind) {
             (Some(_), _) => format!("Nothing: it has ended. doc_get {} shows the report.", self.run.discussion),
             (None, RunKind::Regressing) => regressing::next(&self.run),
-            (None, RunKind::Light) => light::next(&self.run),
+            (None, _) => single::next(&self.run),
         };
     }
 
@@ -102,8 +106,8 @@ impl Shelf {
         }
         let goal = prose::line("the goal", &request.goal, GOAL_CHARACTERS)?;
         let max_cycles = match (request.kind, request.cycles) {
-            (RunKind::Light, None | Some(1)) => 1,
-            (RunKind::Light, Some(_)) => refuse!("a light run has no cycles"),
+            (RunKind::Light | RunKind::Reviewed, None | Some(1)) => 1,
+            (RunKind::Light | RunKind::Reviewed, Some(_)) => refuse!("only a regressing run has cycles"),
             (RunKind::Regressing, None) => DEFAULT_CYCLES,
             (RunKind::Regressing, Some(cycles @ 1..=MOST_CYCLES)) => cycles,
             (RunKind::Regressing, Some(_)) => refuse!("a run may start with 1 to {MOST_CYCLES} cycles"),
@@ -138,13 +142,16 @@ impl Shelf {
         let note = prose::given(&request.note).map(|text| prose::block("the note", text)).transpose()?;
         match state.run.kind {
             RunKind::Regressing => self.advance_regressing(&mut state, request, note)?,
-            RunKind::Light => self.advance_light(&mut state, request, note)?,
+            RunKind::Light | RunKind::Reviewed => self.advance_single(&mut state, request, note)?,
         }
         Ok(state)
     }
 
     pub(crate) fn stop_run(&mut self, request: &StopRun) -> Result<State> {
         let mut state = self.active_run()?;
+        if request.discussion.as_ref().is_some_and(|meant| *meant != state.run.discussion) {
+            refuse!("that run is over, and the run {} has begun since", state.run.discussion);
+        }
         let reason = if request.reason.trim().is_empty() { "No reason was given." } else { request.reason.as_str() };
         let reason = prose::block("the reason", reason)?;
         self.finish(&mut state, RunEnd::Stopped, &reason);
@@ -192,7 +199,8 @@ impl Shelf {
     fn plan_summary(&self, id: &str) -> Option<String> {
         let plan = self.get(id).ok()?;
         let all = self.tickets_of(id).len();
-        let verified = all - self.open_children(plan).len();
+        let is_verified = |id: &&String| self.get(id).is_ok_and(|it| it.status == DocumentStatus::Verified);
+        let verified = self.tickets_of(id).iter().filter(is_verified).count();
         let (title, status) = (one_line(&plan.title()), word(plan.status));
         Some(format!("- {id} - {title}: {status}, with {verified} of {all} tickets verified\n"))
     }
@@ -202,13 +210,13 @@ impl Shelf {
 fn refuse_misplaced(state: &State, request: &AdvanceRun) -> Result<()> {
     let phase = state.run.phase.as_str();
     let is_going_back = prose::given(&request.back_to).is_some();
-    let is_review = light::REVIEWS.contains(&phase);
+    let is_review = single::is_review(&state.run);
     let fields = [
         ("anchor", request.anchor.as_ref().is_some_and(|it| !it.is_empty()), phase == state.phases()[0]),
-        ("checks", request.checks.as_ref().is_some_and(|it| !it.is_empty()), phase == light::PLAN && !is_going_back),
+        ("checks", request.checks.as_ref().is_some_and(|it| !it.is_empty()), phase == single::PLAN && !is_going_back),
         ("reviewers", request.reviewers.is_some(), is_review),
         ("cross_review", prose::given(&request.cross_review).is_some(), is_review),
-        ("back_to", is_going_back, state.run.kind == RunKind::Light),
+        ("back_to", is_going_back, state.run.kind != RunKind::Regressing),
         ("converged", request.converged == Some(true), phase == regressing::FEEDBACK),
         ("extend", request.extend == Some(true), phase == regressing::FEEDBACK),
     ];

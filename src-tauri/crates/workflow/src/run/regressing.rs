@@ -135,7 +135,7 @@ impl Shelf {
         let untried: Vec<&str> = self
             .tickets(run)?
             .into_iter()
-            .filter(|it| !matches!(it.status, DocumentStatus::Verified | DocumentStatus::Blocked) && !it.was_checked())
+            .filter(|it| !it.is_closed() && it.status != DocumentStatus::Blocked && !it.was_checked())
             .map(|it| it.id.as_str())
             .collect();
         if !untried.is_empty() {

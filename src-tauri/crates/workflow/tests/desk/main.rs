@@ -18,7 +18,11 @@ struct Project {
 }
 
 fn desk_in(root: &TempDir, checkout: &str) -> Desk {
-    Desk::at(root.path().join(checkout).join(".taffrail"), root.path().join("data/ids.json"))
+    Desk::at(
+        root.path().join(checkout).join(".taffrail"),
+        &root.path().join(checkout),
+        root.path().join("data/ids.json"),
+    )
 }
 
 fn check() -> Check {

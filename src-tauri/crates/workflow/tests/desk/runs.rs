@@ -112,15 +112,15 @@ fn an_abandoned_plan_makes_room_for_another() {
 
 #[test]
 fn a_run_whose_discussion_is_gone_can_be_stopped() {
-    let project = Project::running(RunKind::Light, None);
+    let project = Project::running(RunKind::Reviewed, None);
     fs::remove_file(project.desk.get("D001").unwrap().path).unwrap();
     assert_refused(project.advance(noted("Found it.")), "no document D001");
     assert_eq!(project.desk.stop_run(&StopRun::default()).unwrap().ended, Some(RunEnd::Stopped));
 }
 
 #[test]
-fn a_light_run_needs_cross_review_checks_and_a_fresh_pass() {
-    let project = Project::running(RunKind::Light, None);
+fn a_reviewed_run_needs_cross_review_checks_and_a_fresh_pass() {
+    let project = Project::running(RunKind::Reviewed, None);
     let back_to = |phase: &str| AdvanceRun { back_to: Some(phase.to_owned()), ..noted("It is still slow.") };
     project.advance_to("review-analysis");
     let reviewed = AdvanceRun { reviewers: Some(2), ..noted("It holds.") };

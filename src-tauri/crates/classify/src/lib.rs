@@ -1,0 +1,122 @@
+//! The small trained models that tell what a prompt or a sentence of a reply is, and how two statements stand.
+//!
+//! Each task has a linear model over a text's words, a network over the encoder's states, or both. Without the encoder
+//! the words decide alone. It does not know what is done with the answers. `training/` has the examples.
+
+pub mod network;
+pub mod tasks;
+pub mod words;
+
+use std::{collections::VecDeque, ops::Range, sync::Arc};
+
+use anyhow::Result;
+use candle_core::{DType, Device, Tensor};
+use candle_nn::VarBuilder;
+use network::{Centres, Network};
+use parking_lot::Mutex;
+use taffrail_inference::{Embedder, Files};
+use taffrail_model::{Classifier, Scores};
+use tasks::{MENTIONS, PAIRS, PROMPTS, REPLIES, Task};
+
+const NETWORKS: &[u8] = include_bytes!("../weights/networks.safetensors");
+const PROMPT_WORDS: &[u8] = include_bytes!("../weights/prompts.words");
+const REPLY_WORDS: &[u8] = include_bytes!("../weights/replies.words");
+const MENTION_WORDS: &[u8] = include_bytes!("../weights/mentions.words");
+
+/// A prompt is classified and embedded, and a statement is compared with several, from one pass each.
+const REMEMBERED: usize = 8;
+
+/// The classifiers while there is no encoder.
+pub struct ByWords;
+
+impl Classifier for ByWords {
+    fn prompt(&self, text: &str) -> Scores {
+        PROMPTS.scores(&words::logits(PROMPT_WORDS, &words::of_text(text)))
+    }
+
+    fn reply(&self, sentence: &str) -> Scores {
+        self.skim_reply(sentence)
+    }
+
+    fn skim_reply(&self, sentence: &str) -> Scores {
+        REPLIES.scores(&words::logits(REPLY_WORDS, &words::of_text(sentence)))
+    }
+
+    fn pair(&self, _: &str, _: &str) -> Scores {
+        Scores::default()
+    }
+
+    fn mention(&self, order: &str, at: Range<usize>) -> Scores {
+        MENTIONS.scores(&words::logits(MENTION_WORDS, &words::around(order, at)))
+    }
+}
+
+/// The classifiers over the encoder that they were trained with, which embeds too.
+pub struct Classifiers {
+    encoder: Embedder,
+    centres: Centres,
+    prompts: Network,
+    replies: Network,
+    pairs: Network,
+    latest: Mutex<VecDeque<(String, Arc<[Tensor]>)>>,
+}
+
+impl Classifiers {
+    /// `files` are those of [`taffrail_inference::Spec::GRANITE`].
+    pub fn load(files: &Files) -> Result<Self> {
+        let weights = VarBuilder::from_slice_safetensors(NETWORKS, DType::F32, &Device::Cpu)?;
+        Ok(Self {
+            encoder: Embedder::load(files)?,
+            centres: Centres::load(&weights)?,
+            prompts: Network::load(&weights, &PROMPTS)?,
+            replies: Network::load(&weights, &REPLIES)?,
+            pairs: Network::load(&weights, &PAIRS)?,
+            latest: Mutex::default(),
+        })
+    }
+
+    pub fn embed(&self, text: &str) -> Result<Vec<f32>> {
+        Ok(self.centres.centred(&self.encoder.pool(&self.states(text)?)?)?.to_vec1()?)
+    }
+
+    fn states(&self, text: &str) -> Result<Arc<[Tensor]>> {
+        if let Some((_, states)) = self.latest.lock().iter().find(|(known, _)| known == text) {
+            return Ok(states.clone());
+        }
+        let states: Arc<[Tensor]> = self.encoder.states(text)?.into();
+        let mut latest = self.latest.lock();
+        latest.push_front((text.to_owned(), states.clone()));
+        latest.truncate(REMEMBERED);
+        Ok(states)
+    }
+
+    fn classify(&self, task: &Task, network: &Network, table: &[u8], text: &str) -> Scores {
+        let text = words::head(text);
+        let by_words = words::logits(table, &words::of_text(text));
+        let by_network = self.states(text).and_then(|states| network.logits(&[network::features(&states)?]));
+        task.scores(&by_network.map_or_else(|_| by_words.clone(), |logits| task.blend(&logits, &by_words)))
+    }
+}
+
+impl Classifier for Classifiers {
+    fn prompt(&self, text: &str) -> Scores {
+        self.classify(&PROMPTS, &self.prompts, PROMPT_WORDS, text)
+    }
+
+    fn reply(&self, sentence: &str) -> Scores {
+        self.classify(&REPLIES, &self.replies, REPLY_WORDS, sentence)
+    }
+
+    fn skim_reply(&self, sentence: &str) -> Scores {
+        ByWords.skim_reply(sentence)
+    }
+
+    fn pair(&self, older: &str, newer: &str) -> Scores {
+        let logits = || self.pairs.logits(&self.centres.pair_features(&self.states(older)?, &self.states(newer)?)?);
+        logits().map(|logits| PAIRS.scores(&logits)).unwrap_or_default()
+    }
+
+    fn mention(&self, order: &str, at: Range<usize>) -> Scores {
+        ByWords.mention(order, at)
+    }
+}

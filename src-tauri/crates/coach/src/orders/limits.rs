@@ -1,0 +1,64 @@
+//! Where an order holds, and until when.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+use taffrail_model::{OrderLimits, Time};
+
+use super::{
+    Project,
+    mentions::{Mention, Thing},
+    targets::git_verb,
+    vocabulary::WEEKDAYS,
+};
+use crate::compile;
+
+/// Takes the mentions that only say where out of `mentions`.
+pub(super) fn read(text: &str, mentions: &mut Vec<Mention>, project: &dyn Project) -> OrderLimits {
+    let is_place = |mention: &Mention| {
+        pattern!(r"\b(in|inside|within|under|on|en|im|auf)( the| la rama| branch)? `?$|在 ?$")
+            .is_match(&text[..mention.at.start])
+            || pattern!(r"^`? ?(ブランチ|브랜치)?(では|内で|에서)").is_match(&text[mention.at.end..])
+    };
+    let runs = mentions
+        .iter()
+        .any(|it| matches!(it.thing, Thing::Command(_) | Thing::Action(_)) && git_verb(&it.thing).is_none());
+    let edits = mentions.iter().any(|it| matches!(it.thing, Thing::Paths(_) | Thing::Topic(_)));
+    let mut limits = OrderLimits { until: end(text, project.now()), ..OrderLimits::default() };
+    mentions.retain(|mention| match &mention.thing {
+        Thing::Paths(paths) if runs && is_place(mention) && !pattern!(r"\*|\.\w+$").is_match(&paths[0]) => {
+            limits.folder.replace(paths[0].trim_end_matches('/').into()).is_some()
+        }
+        Thing::Branch(name) if (runs || edits) && is_place(mention) => limits.branch.replace(name.clone()).is_some(),
+        _ => true,
+    });
+    if pattern!(r"\b(this|esta|dies\w+) (branch|rama)|(这个?|当前|本)分支|このブランチ|이 브랜치").is_match(text)
+    {
+        limits.branch = project.branch();
+    }
+    let session = pattern!(
+        r"\b(this|the|esta|dies\w+) (session|conversation|chat|sesión|sitzung)|(这个?|这次|本次?)(会话|对话)|このセッション|이번? 세션|",
+        r"\b(until|till|hasta que)\b|まで|까지",
+    );
+    let is_for_good = pattern!(r"\b(any|every|future) session|\b(until|till) (i|you're told|told)\b").is_match(text);
+    limits.session_id =
+        project.session_id().filter(|_| limits.until.is_none() && session.is_match(text) && !is_for_good);
+    limits
+}
+
+/// The end of the day that "until Friday" or "through 2027-03-01" names.
+fn end(text: &str, now: Time) -> Option<Time> {
+    static DAYS: LazyLock<[Regex; 7]> = LazyLock::new(|| WEEKDAYS.map(compile));
+    if !pattern!(r"\b(until|till|through|before|hasta|bis)\b|week|semana|woche|之?前|[这本]周|まで|今週|까지|이번 ?주")
+        .is_match(text)
+    {
+        return None;
+    }
+    if let Some(date) = pattern!(r"\d{4}-\d\d-\d\d").find(text) {
+        return Time::parse_end(date.as_str()).ok();
+    }
+    let today: u32 = now.local("%u").parse().ok()?;
+    let weekday = (1..).zip(DAYS.iter()).find(|(_, day)| day.is_match(text)).map(|(day, _)| (day + 7 - today) % 7);
+    let days = weekday.or(pattern!(r"tomorrow|mañana|\bmorgen|明天|明日|내일").is_match(text).then_some(1))?;
+    Time::parse_end(&(now + Time::DAY * days).local("%Y-%m-%d")).ok()
+}

@@ -1,0 +1,155 @@
+//! Reading standing orders from what the user types.
+//!
+//! The classifiers say whether words are a lasting order, and which of the things that they name are forbidden. Code finds
+//! those things, which must be real: a program, a path, a branch or a kind of action.
+
+mod limits;
+mod mentions;
+mod targets;
+mod vocabulary;
+
+use mentions::{Mention, Thing};
+use taffrail_model::{Classifier, Forbidden, Label, OrderLimits, Scores, SessionId, Time, prose};
+
+use crate::typed_text;
+
+/// From this probability on, a message is an order, or lifts one.
+const ORDERS: f32 = 0.5;
+/// A long message needs more, as do one sentence among several and an order that names nothing.
+const SURELY_ORDERS: f32 = 0.85;
+/// Up to this many sentences, a message is one thought.
+const ONE_THOUGHT: usize = 3;
+/// An order is seldom longer than this.
+const BRIEF_WORDS: usize = 24;
+const MAX_SENTENCES: usize = 30;
+const MAX_SENTENCE_BYTES: usize = 600;
+
+/// Where an order is given.
+pub trait Project {
+    fn has_program(&self, name: &str) -> bool;
+
+    /// From the root.
+    fn has_path(&self, path: &str) -> bool;
+
+    /// Whether some path has all these words.
+    fn has_path_about(&self, words: &[String]) -> bool;
+
+    fn branch(&self) -> Option<String>;
+
+    fn session_id(&self) -> Option<SessionId>;
+
+    fn now(&self) -> Time;
+}
+
+/// Words that give or lift an order. One that forbids nothing cannot be enforced.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Statement {
+    pub words: String,
+    pub lifts: bool,
+    pub forbids: Vec<Forbidden>,
+    pub limits: OrderLimits,
+}
+
+/// The orders in a prompt, in the order in which they were said.
+pub fn read(prompt: &str, project: &dyn Project, classifier: &dyn Classifier) -> Vec<Statement> {
+    let text = typed_text(prompt);
+    let mut sentences = prose::sentences(&text);
+    sentences.retain(|sentence| sentence.len() <= MAX_SENTENCE_BYTES);
+    sentences.truncate(MAX_SENTENCES);
+    if sentences.is_empty() || text.starts_with('/') {
+        return vec![];
+    }
+    let whole = classifier.prompt(&text);
+ let needed = if prose::length_in_words(&text) <= BRIEF_WORDS { ORDERS } else { SURELY_ORDERS };
+    if sentences.len() <= ONE_THOUGHT && strength(&whole) >= needed {
+        return statement(&sentences.join(" "), &whole, project, classifier).into_iter().collect();
+    }
+    // Beside a task, "don't touch X" is about that task unless it plainly says otherwise.
+    if sentences.len() == 1 || whole.sum(&[Label::Caution, Label::Pasted]) >= 0.3 {
+        return vec![];
+    }
+    let named = sentences.iter().filter(|sentence| !mentions::find(sentence, project).is_empty());
+    let rated = named.map(|sentence| (sentence, classifier.prompt(sentence)));
+    let sure = rated.filter(|(_, scores)| strength(scores) >= SURELY_ORDERS);
+    sure.filter_map(|(sentence, scores)| statement(sentence, &scores, project, classifier)).collect()
+}
+
+/// The enforceable rules of an instruction file, each of which is meant to last.
+pub fn read_rules(markdown: &str, project: &dyn Project, classifier: &dyn Classifier) -> Vec<Statement> {
+    let sentences = prose::all_sentences(markdown).into_iter().filter(|sentence| sentence.len() <= MAX_SENTENCE_BYTES);
+    let named = sentences.filter(|sentence| !mentions::find(sentence, project).is_empty());
+    let rules = named.filter(|it| classifier.prompt(it).sum(&[Label::Order, Label::Caution]) >= SURELY_ORDERS);
+    let read = rules.map(|words| read_deliberate(&words, project, classifier));
+    read.filter(|statement| !statement.forbids.is_empty()).collect()
+}
+
+/// Words that the user has entered as an order, so that they are known to be one.
+pub fn read_deliberate(words: &str, project: &dyn Project, classifier: &dyn Classifier) -> Statement {
+    let words = prose::sentences(&typed_text(words)).join(" ");
+    let mut mentions = mentions::find(&words, project);
+    let mut limits = limits::read(&words, &mut mentions, project);
+    limits.unless_asked = classifier.prompt(&words).of(Label::UnlessAsked) >= 0.4;
+    let is_forbidden = |it: &Mention| classifier.mention(&words, it.at.clone()).of(Label::Forbidden) >= 0.5;
+    let (forbidden, others): (Vec<Mention>, Vec<Mention>) = mentions.into_iter().partition(is_forbidden);
+    let mut forbids = targets::forbidden(&things(forbidden), &words);
+    if forbids.is_empty() {
+        forbids = targets::rivals(&things(others));
+    }
+    Statement { words, lifts: false, forbids, limits }
+}
+
+/// Whether a request asks for something that an order forbids. After a question of the agent's, so does a yes.
+pub fn is_asked_for(
+    forbids: &[Forbidden],
+    request: &str,
+    question: &str,
+    project: &dyn Project,
+    classifier: &dyn Classifier,
+) -> bool {
+    let names_it = |text: &str| {
+        let things = things(mentions::find(text, project));
+        let mut named = targets::forbidden(&things, text);
+        named.extend(things.chunks(1).flat_map(|one| targets::forbidden(one, text)));
+        forbids.iter().any(|forbidden| named.iter().any(|it| covers(forbidden, it)))
+    };
+    let asks = |sentence: &String| {
+        let scores = classifier.prompt(sentence);
+        let is_negated =
+            pattern!(r"\b(no|not|never|without|dont|nicht|kein\w*)\b|n['’]t\b|[不别]|ない|지 ?마").is_match(sentence);
+        !is_negated && scores.sum(&[Label::Order, Label::Caution, Label::Question, Label::Report, Label::Pasted]) < 0.5
+    };
+    let sentences = prose::sentences(&typed_text(request));
+    let agrees = |last: &String| {
+        asks(last) && classifier.prompt(last).of(Label::Routine) >= 0.5 && mentions::find(last, project).is_empty()
+    };
+    sentences.iter().take(MAX_SENTENCES).any(|it| names_it(it) && asks(it))
+        || names_it(question) && sentences.last().is_some_and(agrees)
+}
+
+/// Whether asking for `named` is asking for what is forbidden.
+fn covers(forbidden: &Forbidden, named: &Forbidden) -> bool {
+    match (forbidden, named) {
+        (Forbidden::Command { words }, Forbidden::Command { words: asked }) => asked.starts_with(words),
+        (Forbidden::Path { pattern }, Forbidden::Path { pattern: asked }) => {
+            asked.contains(pattern.trim_matches(['*', '/']))
+        }
+        _ => forbidden == named,
+    }
+}
+
+fn things(mentions: Vec<Mention>) -> Vec<Thing> {
+    mentions.into_iter().map(|mention| mention.thing).collect()
+}
+
+fn strength(scores: &Scores) -> f32 {
+    scores.of(Label::Order).max(scores.of(Label::Retraction))
+}
+
+fn statement(words: &str, scores: &Scores, project: &dyn Project, classifier: &dyn Classifier) -> Option<Statement> {
+    if scores.of(Label::Retraction) > scores.of(Label::Order) {
+        let forbids = targets::forbidden(&things(mentions::find(words, project)), words);
+        return Some(Statement { words: words.to_owned(), lifts: true, forbids, ..Statement::default() });
+    }
+    Some(read_deliberate(words, project, classifier))
+        .filter(|statement| !statement.forbids.is_empty() || scores.of(Label::Order) >= SURELY_ORDERS)
+}

@@ -1,0 +1,82 @@
+//! Orders that the user gives or lifts in a prompt.
+
+use anyhow::Result;
+use taffrail_coach::orders::{self, Statement};
+use taffrail_config::ProjectPolicy;
+use taffrail_model::{
+    Forbidden, Order, Origin, Time, Withheld,
+    text::{clip, one_line, visible},
+};
+
+use super::{Here, OrderService, add, is_in_same_place, order_of};
+use crate::projects::Site;
+
+const WITHHELD_NOTICE: &str =
+    "Taffrail keeps nothing of this prompt, so no standing order has changed. `taffrail orders` changes them.";
+
+/// What changed, for the user to see.
+fn apply(policy: &mut ProjectPolicy, mut statement: Statement) -> Option<String> {
+    let shown = visible(&clip(&statement.words, 160));
+    if statement.lifts {
+        let before = policy.orders.clone();
+        policy.orders.iter_mut().for_each(|order| order.forbids.retain(|it| !statement.forbids.contains(it)));
+        policy.orders.retain(|order| !order.forbids.is_empty());
+        return (policy.orders != before).then(|| format!("Taffrail lifted a standing order: \u{201c}{shown}\u{201d}"));
+    }
+    if statement.forbids.is_empty() {
+        return Some(format!(
+            "Taffrail cannot check calls against \u{201c}{shown}\u{201d}, so it keeps that as a preference."
+        ));
+    }
+    let is_alike = |order: &&Order| {
+        is_in_same_place(&order.limits, &statement.limits)
+            && order.limits.session_id.is_none()
+            && order.limits.until.is_none()
+    };
+    let is_known = |it: &Forbidden| policy.orders.iter().filter(is_alike).any(|order| order.forbids.contains(it));
+    statement.forbids = statement.forbids.iter().filter(|it| !is_known(it)).cloned().collect();
+    let order = order_of(statement, false);
+    if order.forbids.is_empty()
+        || policy.orders.iter().any(|it| (&it.forbids, &it.limits) == (&order.forbids, &order.limits))
+    {
+        return None;
+    }
+    let asked = visible(&clip(&order.describe(), 400));
+    let notice = format!(
+        "Taffrail will hold later calls to \u{201c}{shown}\u{201d}, and ask before {asked}. To take it back: taffrail orders remove {}",
+        order.id
+    );
+    Some(add(policy, order).map_or_else(|error| format!("Taffrail: {error}"), |()| notice))
+}
+
+impl OrderService {
+    pub fn learn(&self, origin: &Origin, site: &Site, prompt: &str) -> Result<()> {
+        let mut statements =
+            orders::read(prompt, &Here { site, session_id: Some(&origin.session_id) }, &*self.models.classifier());
+        // A preference is kept in memory.
+        statements.retain(|statement| !statement.forbids.is_empty() || !origin.withheld.from_memory);
+        if statements.is_empty() {
+            return Ok(());
+        }
+        let mut notices = vec![];
+        self.projects.change_policy(&site.project.id, |policy| {
+            let mut changed = policy.clone();
+            notices.extend(statements.into_iter().filter_map(|statement| apply(&mut changed, statement)));
+            if origin.withheld != Withheld::WHOLLY {
+                *policy = changed;
+            } else if !notices.is_empty() {
+                notices = vec![WITHHELD_NOTICE.to_owned()];
+            }
+            Ok(())
+        })?;
+        self.sessions.change(&origin.session_id, |session| session.notices.extend(notices))
+    }
+
+    /// An order goes when the conversation is rewound past the prompt that gave it.
+    pub fn drop_rewound(&self, site: &Site, prompt: &str) -> Result<()> {
+        let prompt = one_line(prompt);
+        self.drop_where(&site.project.id, |order| {
+            !order.confirmed && Time::now().since(order.said_at) < Time::DAY && prompt.contains(&order.words)
+        })
+    }
+}

@@ -1,0 +1,173 @@
+//! Making memories of what was said.
+//!
+//! Turns wait in a queue, so that they can wait for the models. Each is read outside the store, which is busy only while
+//! it takes in the result.
+
+mod assistant;
+mod upgrade;
+mod user;
+
+use rusqlite::params;
+use taffrail_model::{AsideReason, Classifier, Memory, Source, Speaker, StoreAction, Time};
+
+use crate::{
+    Models, Result, Store,
+    extract::Kind,
+    memories::{is_current, narrow_as_stated, text_hash},
+    withdrawn::Withdrawal,
+};
+
+/// A turn that waits, with the one before it.
+pub struct Unread {
+    id: i64,
+    text: String,
+    at: Time,
+    source: Source,
+    /// The uuid and text of the reply that a prompt answers.
+    answered: Option<(String, String)>,
+    edited: Option<String>,
+    /// Whether a reply is the last of its round.
+    is_last: bool,
+    /// Whether it has been made into a memory before.
+    is_cited: bool,
+}
+
+/// What a turn says that lasts.
+#[derive(Default)]
+pub struct Reading {
+    statements: Vec<Statement>,
+    /// Words that take something back.
+    retractions: Vec<String>,
+    /// Whether it gives up or disputes the assistant's latest finding.
+    overturns: bool,
+    /// Whether it decides what the reply before it had proposed.
+    decides: bool,
+}
+
+struct Statement {
+    kind: Kind,
+    text: String,
+    /// What it answers, where it needs that to be understood.
+    context: Option<String>,
+    /// How sure the classifier is that it lasts.
+    confidence: f32,
+}
+
+/// What the user's words have changed, for the user to be told.
+#[derive(Default)]
+pub struct Learned {
+    pub session_id: String,
+    pub kept: Vec<Memory>,
+    pub retracted: Vec<Memory>,
+    /// How many memories were made, of anyone's words.
+    pub count: usize,
+}
+
+impl Unread {
+    pub fn read(&self, classifier: &dyn Classifier) -> Reading {
+        match self.source.speaker {
+            _ if self.is_cited => Reading::default(),
+            Some(Speaker::User) => user::read(&self.text, self.answered.as_ref().map_or("", |it| &it.1), classifier),
+            _ => assistant::read(self, classifier),
+        }
+    }
+}
+
+impl Store {
+    pub fn has_unread(&self) -> Result<bool> {
+        Ok(self.count("SELECT EXISTS (SELECT 1 FROM unread) OR EXISTS (SELECT 1 FROM unjudged)", [])? > 0)
+    }
+
+    /// The oldest, or with `session_id` that session's.
+    pub fn next_unread(&self, session_id: Option<&str>) -> Result<Option<Unread>> {
+        let sql = "SELECT t.id, t.uuid, t.kind, t.text, t.at, t.session_id, s.place, u.edited, b.uuid, b.text,
+                coalesce((SELECT kind FROM turns n WHERE n.session_id = t.session_id AND n.position = t.position + 1), '') != 'assistant',
+                EXISTS (SELECT 1 FROM citations c JOIN memories m ON m.id = c.memory_id
+                    WHERE c.uuid = t.uuid AND m.aside IS NOT 'upgrade' AND m.type != 'procedural')
+            FROM unread u CROSS JOIN turns t ON t.id = u.turn_id JOIN sessions s ON s.id = t.session_id
+            LEFT JOIN turns b ON b.session_id = t.session_id AND b.position = t.position - 1 AND b.kind = 'assistant'
+            WHERE ?1 IS NULL OR t.session_id = ?1 ORDER BY u.turn_id LIMIT 1";
+        let mut statement = self.db.prepare_cached(sql)?;
+        let mut rows = statement.query([session_id])?;
+        let Some(row) = rows.next()? else { return Ok(None) };
+        let source = Source {
+            uuids: vec![row.get(1)?],
+            speaker: Some(if row.get::<_, String>(2)? == "user" { Speaker::User } else { Speaker::Assistant }),
+            session_id: row.get(5)?,
+            place: serde_json::from_str(&row.get::<_, String>(6)?)?,
+            ..Source::default()
+        };
+        Ok(Some(Unread {
+            id: row.get(0)?,
+            text: row.get(3)?,
+            at: Time::from_millis(row.get(4)?),
+            source,
+            edited: row.get(7)?,
+            answered: row.get::<_, Option<String>>(8)?.zip(row.get(9)?),
+            is_last: row.get(10)?,
+            is_cited: row.get(11)?,
+        }))
+    }
+
+    /// Does nothing if the turn has been taken in, purged or rewound since it was read.
+    pub fn take_reading(&self, turn: &Unread, reading: Reading, models: Models) -> Result<Learned> {
+        let mut learned =
+            Learned { session_id: turn.source.session_id.clone().unwrap_or_default(), ..Learned::default() };
+        self.atomically(|| {
+            let is_unchanged = "SELECT count(*) FROM turns t LEFT JOIN turns b ON b.uuid = ?3 AND b.text = ?4
+                WHERE t.id = ?1 AND t.text = ?2 AND (?3 IS NULL OR b.id IS NOT NULL)";
+            let (uuid, reply) = turn.answered.clone().unzip();
+            if self.count(is_unchanged, params![turn.id, turn.text, uuid, reply])? == 0
+                || self.execute("DELETE FROM unread WHERE turn_id = ?", [turn.id])? == 0
+            {
+                return Ok(());
+            }
+            let overtake = |uuid: &str| self.execute("INSERT OR IGNORE INTO silenced VALUES (?, 'overtaken')", [uuid]);
+            uuid.iter().filter(|_| reading.decides).try_for_each(|uuid| overtake(uuid).map(drop))?;
+            if reading.overturns {
+                self.overturn_finding(turn)?;
+            }
+            for words in reading.retractions {
+                let vector = models.embedder.and_then(|model| model.embed(&words).ok());
+                let said = self.extracted(Kind::Fact, words, turn.source.clone(), turn.at);
+                learned
+                    .retracted
+                    .extend(vector.map(|it| self.retract(&said, &it, models.classifier)).transpose()?.flatten());
+                overtake(&turn.source.uuids[0])?;
+            }
+            reading.statements.into_iter().try_for_each(|it| self.take_statement(it, turn, models, &mut learned))
+        })?;
+        Ok(learned)
+    }
+
+    fn take_statement(&self, statement: Statement, turn: &Unread, models: Models, learned: &mut Learned) -> Result<()> {
+        let mut memory = self.extracted(statement.kind, statement.text, turn.source.clone(), turn.at);
+        memory.context = statement.context;
+        memory.importance -= f64::from(1.0 - statement.confidence) / 4.0;
+        let is_cut = ["[purged]", taffrail_redact::PRIVATE_MARK].iter().any(|mark| memory.text.contains(mark));
+        // The user can say again what was withdrawn. The assistant only echoes it.
+        let forgotten = "SELECT count(*) FROM memories WHERE text_hash = ? AND forgotten_at IS NOT NULL";
+        let is_echo = !memory.is_users()
+            && (self.count(forgotten, [text_hash(&memory.text)])? > 0
+                || self.is_echo(&memory.text, &learned.session_id, None, Withdrawal::Forgotten)?);
+        if is_cut || is_echo || !is_current(&memory) {
+            return Ok(());
+        }
+        narrow_as_stated(&mut memory);
+        let result = self.admit(memory, models)?;
+        learned.count += 1;
+        learned.kept.extend(Some(result.memory).filter(|it| it.is_users() && result.action != StoreAction::Merged));
+        Ok(())
+    }
+
+    /// Sets aside the session's latest cause, if it was found in this round or one of the two before.
+    fn overturn_finding(&self, turn: &Unread) -> Result<()> {
+        let latest = "JOIN citations c ON c.memory_id = m.id JOIN turns t ON t.uuid = c.uuid
+            WHERE t.session_id = ?1 AND t.id < ?2 AND t.kind = 'assistant' AND m.type = 'semantic' AND m.ends_at IS NULL AND NOT m.pinned
+            AND (SELECT count(*) FROM turns p WHERE p.session_id = ?1 AND p.kind = 'user' AND p.id BETWEEN t.id AND ?2) <= ?3
+            ORDER BY t.id DESC LIMIT 1";
+        let rounds = if turn.source.speaker == Some(Speaker::User) { 1 } else { 3 };
+        let found = self.select(latest, params![turn.source.session_id, turn.id, rounds])?;
+        found.into_iter().try_for_each(|memory| self.set_aside(memory, AsideReason::Retracted, turn.at).map(drop))
+    }
+}

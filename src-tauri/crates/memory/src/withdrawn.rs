@@ -1,0 +1,88 @@
+//! What was corrected, retracted, rewound or forgotten, and the other texts that say it too.
+//!
+//! A reply repeats a statement in its own words, and a later session repeats what was recalled. So an echo is known by
+//! the words that it shares with the statement, at the moment when it would be told.
+
+use std::{cell::RefCell, collections::HashSet};
+
+use taffrail_model::{AsideReason, Author, Memory};
+
+use crate::{Result, Store, memories::is_current, terms};
+
+/// Echoes in other sessions are looked for of this many statements, the latest withdrawn.
+const LATEST: u32 = 500;
+/// The share of a statement's words that an echo has: in the same round, the same session, and anywhere.
+const SHARES: [f32; 3] = [0.25, 0.6, 0.75];
+
+const WITHDRAWN: &str = "m.ends_at IS NOT NULL AND m.type != 'episodic' AND (m.forgotten_at IS NOT NULL
+    OR m.aside IN ('retracted', 'rewound') OR m.body ->> 'superseded_by' IS NOT NULL)";
+
+struct Statement {
+    words: HashSet<String>,
+    /// Those that its current version lacks. An echo has at least one.
+    dropped: HashSet<String>,
+    session_id: Option<String>,
+    /// Forgotten, rather than only outdated.
+    is_hidden: bool,
+}
+
+impl Statement {
+    fn is_said_in(&self, words: &HashSet<String>, share: f32) -> bool {
+        !self.dropped.is_disjoint(words)
+            && self.words.intersection(words).count() as f32 >= share * self.words.len() as f32
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct WithdrawnCache(RefCell<Option<Vec<Statement>>>);
+
+impl WithdrawnCache {
+    pub fn clear(&self) {
+        self.0.take();
+    }
+}
+
+/// Which withdrawn statements count.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Withdrawal {
+    Any,
+    Forgotten,
+}
+
+impl Store {
+    /// Whether a text of this session says what has been withdrawn. `turn` is where it stands, if it is a turn's.
+    pub(crate) fn is_echo(&self, text: &str, session_id: &str, turn: Option<i64>, kind: Withdrawal) -> Result<bool> {
+        if self.withdrawn.0.borrow().is_none() {
+            let latest = self.statements(&format!("WHERE {WITHDRAWN} ORDER BY ends_at DESC LIMIT {LATEST}"), [])?;
+            self.withdrawn.0.replace(Some(latest));
+        }
+        let cached = self.withdrawn.0.borrow();
+        let Some(latest) = cached.as_ref().filter(|latest| !latest.is_empty()) else { return Ok(false) };
+        let of_round = format!(
+            "JOIN citations c ON c.memory_id = m.id WHERE {WITHDRAWN} AND c.uuid = (SELECT p.uuid FROM turns t JOIN turns p
+             ON p.session_id = t.session_id AND p.position <= t.position AND p.kind = 'user' WHERE t.id = ? ORDER BY p.position DESC LIMIT 1)"
+        );
+        let (words, of_round) = (terms::topic(text), self.statements(&of_round, [turn])?);
+        let share = |it: &Statement| SHARES[if it.session_id.as_deref() == Some(session_id) { 1 } else { 2 }];
+        let mut all = of_round.iter().map(|it| (it, SHARES[0])).chain(latest.iter().map(|it| (it, share(it))));
+        Ok(all.any(|(it, share)| (it.is_hidden || kind == Withdrawal::Any) && it.is_said_in(&words, share)))
+    }
+
+    /// Whether Taffrail made the memory from the assistant's words, and these repeat what has been withdrawn.
+    pub fn repeats_withdrawn(&self, memory: &Memory) -> Result<bool> {
+        let is_retelling = memory.source.author == Author::Extracted && !memory.is_users() && !memory.pinned;
+        let session_id = memory.source.session_id.as_deref().unwrap_or_default();
+        Ok(is_retelling && self.is_echo(&memory.text, session_id, None, Withdrawal::Any)?)
+    }
+
+    fn statements(&self, rest: &str, params: impl rusqlite::Params) -> Result<Vec<Statement>> {
+        let statement = |memory: Memory| {
+            let (words, latest) = (terms::topic(&memory.text), self.latest(&memory.id)?);
+            let kept = if is_current(&latest) { terms::topic(&latest.text) } else { HashSet::new() };
+            let is_rewound = memory.set_aside.is_some_and(|it| it.reason == AsideReason::Rewound);
+            let is_hidden = latest.forgotten_at.is_some() || is_rewound;
+            Ok(Statement { dropped: &words - &kept, words, session_id: memory.source.session_id, is_hidden })
+        };
+        self.select(rest, params)?.into_iter().map(statement).collect()
+    }
+}

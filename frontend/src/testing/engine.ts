@@ -1,12 +1,11 @@
 /** A stand-in for the engine, with two projects, and two worktrees that each have a run. */
-import type { JsonValue, Order, Update } from "../bindings";
+import type { JsonValue, Update } from "../bindings";
 import type { Method, Params, Reply } from "../engine/commands";
 import { isRecord } from "../engine/config";
-import { at, BLOG, DISCUSSION, memory, receipt, run, SHOP, step, WORKTREE } from "./records";
+import { at, BLOG, DISCUSSION, memory, order, receipt, run, SHOP, step, WORKTREE } from "./records";
 
 type Handlers = { [M in Method]?: (params: Params<M>, project: string | null) => Reply<M> };
 
-const order = (id: string, words: string): Order => ({ id, words, said_at: at(0), forbids: [], confirmed: false });
 const BOUNDS = { autoApprove: 0.8, aiReview: 0.5 };
 const LOSS = {
   created: 0,
@@ -109,6 +108,7 @@ export class FakeEngine {
       asked: 0,
       approved: 0,
       denied: 0,
+      held: 0,
       mean_confidence: null,
       by_severity: {},
       by_route: {},

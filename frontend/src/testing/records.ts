@@ -1,6 +1,5 @@
 /** Records as the engine sends them. */
-import type { Approval, Document, Memory, Project, Receipt, Run, TimelineStep } from "../bindings";
-import type { Excerpted } from "../screens/inbox/danger";
+import type { Approval, Document, Finding, Memory, Order, Project, Receipt, Run, TimelineStep } from "../bindings";
 
 /** So many seconds into the day on which everything happens. */
 export const at = (seconds: number) => new Date(Date.UTC(2026, 2, 1, 9, 0, seconds)).toISOString();
@@ -48,7 +47,7 @@ export function receipt(second: number, fields: Partial<Receipt> = {}): Receipt 
   };
 }
 
-const DELETION: Excerpted = {
+const DELETION: Finding = {
   excerpt: "rm -rf notes",
   rule: "files.delete",
   effect: "delete",
@@ -75,7 +74,17 @@ export const approval = (subject: string): Approval => ({
   notify: true,
   sent: null,
   always: null,
+  order_id: null,
   receipt: receipt(900, { summary: subject, severity: "HIGH", findings: [DELETION] }),
+});
+
+export const order = (id: string, words: string, limits: Partial<Order["limits"]> = {}): Order => ({
+  id,
+  words,
+  said_at: at(0),
+  forbids: [],
+  confirmed: false,
+  limits: { unless_asked: false, folder: null, branch: null, session_id: null, until: null, ...limits },
 });
 
 export const step = (second: number, turn: number, request: string): TimelineStep => ({
@@ -110,6 +119,9 @@ export const memory = (second: number, session: string, text: string): Memory =>
   superseded_at: null,
   forgotten_at: null,
   expires_at: null,
+  set_aside: null,
+  folder: null,
+  branch: null,
   stale: null,
   access_count: 0,
   recall_count: 0,

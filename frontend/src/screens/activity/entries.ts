@@ -9,6 +9,7 @@ export const TRIGGERS: Record<Recall["trigger"], string> = {
   start: "as the session started",
   prompt: "for a prompt",
   failure: "after a failure",
+  file: "for a file",
   compaction: "after compaction",
   subagent: "for a subagent",
 };

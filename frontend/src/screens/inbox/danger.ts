@@ -4,10 +4,7 @@ import { SEVERITIES } from "../../receipt/SeverityMark";
 
 const LONG = { characters: 300, lines: 6 };
 
-/** The engine sends the part of the command that a finding is about, though its generated type leaves that out. */
-export type Excerpted = Finding & { excerpt?: string };
-
 export const isLong = (command: string) => command.length > LONG.characters || command.split("\n").length > LONG.lines;
 
-export const gravestFirst = (findings: Excerpted[]) =>
+export const gravestFirst = (findings: Finding[]) =>
   findings.toSorted((a, b) => SEVERITIES.indexOf(b.severity) - SEVERITIES.indexOf(a.severity));

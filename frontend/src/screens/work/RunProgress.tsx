@@ -72,7 +72,7 @@ export function StopDialog({ project, run, onClose }: { project: string; run: Ru
       action="Stop the run"
       danger
       change={stop}
-      onSubmit={(reason) => stop.mutate({ reason: reason || "Stopped in the window." })}
+      onSubmit={(reason) => stop.mutate({ reason: reason || "Stopped in the window.", discussion: run.discussion })}
       onClose={onClose}
     />
   );

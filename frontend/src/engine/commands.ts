@@ -20,8 +20,9 @@ export interface DiskUse {
   checkpoints: number;
 }
 
-export function call<M extends Method>(method: M, params: Params<M>, project: string | null) {
-  return invoke<Reply<M>>("call", { method, params, project });
+/** Without a `checkout`, the engine works in the one that was last active. */
+export function call<M extends Method>(method: M, params: Params<M>, project: string | null, checkout?: string) {
+  return invoke<Reply<M>>("call", { method, params, project, checkout });
 }
 
 export const currentLink = () => invoke<Link>("link");

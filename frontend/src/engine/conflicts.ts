@@ -1,4 +1,5 @@
 /** Saving over settings that may have changed elsewhere since a person saw them. */
+import type { JsonValue } from "../bindings";
 
 export const isSame = (a: unknown, b: unknown) => JSON.stringify(a ?? null) === JSON.stringify(b ?? null);
 
@@ -11,12 +12,18 @@ export function mergeLists<T>(seen: unknown[], mine: T[], theirs: T[]): T[] {
   ];
 }
 
+/** A setting as it was shown: the value in force, and the one in the user's own file. */
+export interface Seen {
+  value: unknown;
+  own: JsonValue;
+}
+
 export class Conflict extends Error {
   /** What the disputed settings hold now, by key. */
-  readonly current: Record<string, unknown>;
+  readonly current: Record<string, Seen>;
 
-  constructor(current: Record<string, unknown>) {
-    const changes = Object.entries(current).map(([key, value]) =>
+  constructor(current: Record<string, Seen>) {
+    const changes = Object.entries(current).map(([key, { value }]) =>
       typeof value === "object" ? key : `${key} is now ${JSON.stringify(value)}`,
     );
     super(`Changed elsewhere while you were editing: ${changes.join(", ")}. Save again to replace that with yours.`);

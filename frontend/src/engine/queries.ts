@@ -23,8 +23,11 @@ export const queryClient: QueryClient = new QueryClient({
   }),
 });
 
-export function callQuery<M extends Method>(method: M, params: Params<M>, project: string | null) {
-  return queryOptions({ queryKey: [method, project, params], queryFn: () => call(method, params, project) });
+export function callQuery<M extends Method>(method: M, params: Params<M>, project: string | null, checkout?: string) {
+  return queryOptions({
+    queryKey: [method, project, params, checkout],
+    queryFn: () => call(method, params, project, checkout),
+  });
 }
 
 export interface ActionOptions<Input, Output> {

@@ -39,6 +39,7 @@ function useGroups(): Record<string, Entry[]> {
       link("Memory graph", "/memory?tab=graph"),
       link("Sessions", "/activity?tab=sessions"),
       link("Charts", "/activity?tab=charts"),
+      link("Review memories", "/memory?tab=review"),
       link("File versions", "/undo?tab=versions"),
       link("Protection", "/undo?tab=protection"),
       link("Standing orders", "/rules?tab=orders"),

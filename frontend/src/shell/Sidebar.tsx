@@ -2,9 +2,11 @@ import { Command } from "lucide-react";
 
 import type { EngineStatus } from "../bindings";
 import { useUpdate } from "../engine/link";
+import { useReviews } from "../screens/memory/useReviews";
 import { count } from "../text/format";
 import { Toggle } from "../ui/Fields";
 import { Logo } from "../ui/Logo";
+import { useProjects } from "./project";
 import { ProjectSwitcher } from "./ProjectSwitcher";
 import { SCREENS } from "./screens";
 import { useModes } from "./useModes";
@@ -18,6 +20,7 @@ function troubleIn({ off, problems, connected }: EngineStatus): string | null {
 export function Sidebar({ screen, onPalette }: { screen: string; onPalette: () => void }) {
   const { approvals, status } = useUpdate();
   const waiting = approvals.filter(({ sent }) => !sent).length;
+  const reviews = useReviews(useProjects().current?.id ?? null).data?.reviews.length ?? 0;
   const modes = useModes();
   const trouble = troubleIn(status);
 
@@ -29,10 +32,16 @@ export function Sidebar({ screen, onPalette }: { screen: string; onPalette: () =
       <ProjectSwitcher />
       <nav aria-label="Screens">
         {SCREENS.map(({ name, title, icon: Icon }) => (
-          <a key={name} href={`#/${name}`} aria-current={name === screen ? "page" : undefined}>
+          <a
+            key={name}
+            title={name === "memory" && reviews > 0 ? `${count(reviews, "pair")} to review` : undefined}
+            href={`#/${name}`}
+            aria-current={name === screen ? "page" : undefined}
+          >
             <Icon aria-hidden size={16} />
             <span className="grow">{title}</span>
             {name === "inbox" && waiting > 0 && <span className="waiting">{waiting}</span>}
+            {name === "memory" && reviews > 0 && <span className="waiting" aria-hidden data-count={reviews} />}
           </a>
         ))}
         <button type="button" onClick={onPalette} aria-keyshortcuts="Control+K">

@@ -1,7 +1,9 @@
 import { BookOpen, Inbox as InboxIcon, ListChecks, Route, Scale, Settings2, Undo2 } from "lucide-react";
-import { lazy } from "react";
+import { lazy, type ReactNode } from "react";
 
+import type { Project } from "../bindings";
 import { Inbox } from "../screens/inbox/Inbox";
+import { InCheckout } from "./checkout";
 import { WithProject } from "./project";
 
 const Memory = lazy(() => import("../screens/memory/MemoryScreen"));
@@ -10,6 +12,10 @@ const Undo = lazy(() => import("../screens/undo/UndoScreen"));
 const Work = lazy(() => import("../screens/work/WorkScreen"));
 const Rules = lazy(() => import("../screens/rules/Rules"));
 const Settings = lazy(() => import("../screens/settings/Settings"));
+
+const inCheckout = (title: string, view: (project: Project) => ReactNode) => (
+  <WithProject title={title}>{(project) => <InCheckout project={project}>{view(project)}</InCheckout>}</WithProject>
+);
 
 /** In the order of the sidebar, and of the keys Control+1 to Control+7. */
 export const SCREENS = [
@@ -24,19 +30,19 @@ export const SCREENS = [
     name: "activity",
     title: "Activity",
     icon: Route,
-    view: <WithProject title="Activity">{({ id }) => <Activity project={id} />}</WithProject>,
+    view: inCheckout("Activity", ({ id }) => <Activity project={id} />),
   },
   {
     name: "undo",
     title: "Undo",
     icon: Undo2,
-    view: <WithProject title="Undo">{(project) => <Undo project={project} />}</WithProject>,
+    view: inCheckout("Undo", (project) => <Undo project={project} />),
   },
   {
     name: "work",
     title: "Work",
     icon: ListChecks,
-    view: <WithProject title="Work">{({ id }) => <Work project={id} />}</WithProject>,
+    view: inCheckout("Work", ({ id }) => <Work project={id} />),
   },
   { name: "rules", title: "Rules", icon: Scale, view: <Rules /> },
   { name: "settings", title: "Settings", icon: Settings2, view: <Settings /> },

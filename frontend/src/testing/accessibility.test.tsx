@@ -1,15 +1,16 @@
 // @vitest-environment jsdom
 import { screen, waitFor } from "@testing-library/react";
-import axe from "axe-core";
 import { expect, test } from "vitest";
 
 import { approval } from "./records";
-import { open } from "./window";
+import { faults, open } from "./window";
 
 test.each([
   ["/welcome", "Welcome aboard"],
   ["/inbox", "They exist nowhere else."],
   ["/memory", "Prices are cents."],
+  ["/memory?id=m10", "Importance"],
+  ["/memory?tab=review", "Nothing to review"],
   ["/memory?add", "Add a memory"],
   ["/activity?id=r120", "Undo this call"],
   ["/activity?export", "Export receipts"],
@@ -36,7 +37,5 @@ test.each([
   open(route, ({ update }) => update.approvals.push(approval(`rm -rf notes${"\necho".repeat(9)}`)));
   await screen.findAllByText(text);
   await waitFor(() => expect(screen.queryByLabelText("Loading")).toBeNull());
-  // Contrast needs a real browser, where the window's own tests check it.
-  const { violations } = await axe.run(document.body, { rules: { "color-contrast": { enabled: false } } });
-  expect(violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`))).toEqual([]);
+  expect(await faults()).toEqual([]);
 });

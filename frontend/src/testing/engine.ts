@@ -1,10 +1,29 @@
 /** A stand-in for the engine, with two projects, and two worktrees that each have a run. */
-import type { JsonValue, Update } from "../bindings";
+import type { JsonValue, Memory, Order, Rivals, Update } from "../bindings";
 import type { Method, Params, Reply } from "../engine/commands";
-import { isRecord } from "../engine/config";
+import { isRecord, valueAt } from "../engine/config";
+import { isSame } from "../engine/conflicts";
+import { isRestorable } from "../screens/memory/kinds";
 import { at, BLOG, DISCUSSION, memory, order, receipt, run, SHOP, step, WORKTREE } from "./records";
 
-type Handlers = { [M in Method]?: (params: Params<M>, project: string | null) => Reply<M> };
+type Handlers = { [M in Method]?: (params: Params<M>, checkout: string) => Reply<M> };
+
+export interface Call {
+  method: Method;
+  params: unknown;
+  project: string | null;
+  checkout?: string;
+}
+
+function put(json: Record<string, unknown>, key: string, value: unknown) {
+  const names = key.split(".");
+  let group = json;
+  for (const name of names.slice(0, -1)) {
+    const inner = group[name];
+    group = group[name] = isRecord(inner) ? { ...inner } : {};
+  }
+  group[names.at(-1) ?? key] = value;
+}
 
 const BOUNDS = { autoApprove: 0.8, aiReview: 0.5 };
 const LOSS = {
@@ -16,9 +35,15 @@ const LOSS = {
 };
 
 export class FakeEngine {
-  readonly calls: { method: Method; params: unknown; project: string | null }[] = [];
+  readonly calls: Call[] = [];
   projects = [SHOP, BLOG];
-  checkout = SHOP.folder;
+  checkouts = [SHOP.folder, WORKTREE, BLOG.folder];
+  memories = [memory(12, "s2", "The log is long."), memory(10, "s1", "Prices are cents.")];
+  reviews: Rivals[] = [];
+  offered: Order[] = [];
+  keys = { provider: false, embedder: false };
+  /** The part of `config` that is in the user's file. */
+  user: Record<string, JsonValue> = {};
   runs = { [SHOP.folder]: run(1, "Make the tests quick"), [WORKTREE]: run(2, "Mend the cart") };
   orders = [order("o1", "Never push to main"), order("o2", "Never edit migrations")];
   /** Newest first. */
@@ -69,7 +94,7 @@ export class FakeEngine {
     "engine.status": () => this.update.status,
     "projects.list": () => ({ projects: this.projects }),
     "projects.survey": () => ({
-      projects: this.projects.map((it) => ({ ...it, folders: [it.folder], remotes: [], memories: 1, orders: 2 })),
+      projects: this.projects.map((it) => ({ ...it, folders: [`/srv/${it.id}`], remotes: [], memories: 1, orders: 2 })),
       offers: [],
     }),
     "projects.link": () => SHOP,
@@ -80,11 +105,26 @@ export class FakeEngine {
       ],
     }),
     "config.get": () => this.view(),
-    "config.set": ({ changes }) => {
+    "config.set": ({ changes, expected = {} }) => {
+      const moved = Object.keys(expected).find((key) => !isSame(expected[key], valueAt(this.user, key)));
+      if (moved) throw new Error(`${moved} has been changed elsewhere since it was shown, so nothing was saved`);
       for (const [key, value] of Object.entries(changes)) this.set(key, value);
       return this.view();
     },
-    "config.key": () => ({ stored_in: "the keychain" }),
+    "config.key": () => {
+      this.keys.provider = true;
+      return { stored_in: "the keychain" };
+    },
+    "config.keys": () => this.keys,
+    "config.remove_key": () => (this.keys = { ...this.keys, provider: false }),
+    "sessions.story": () => ({
+      prompts: [
+        { uuid: "u1", speaker: "user", at: at(10), text: "Store prices as cents" },
+        { uuid: "u2", speaker: "user", at: at(100), text: "Tidy up" },
+      ],
+      kept: this.memories.filter(({ source }) => source.session_id === "s1"),
+    }),
+    "orders.suggest": () => ({ orders: this.offered }),
     "guard.replay": () => ({ replayed: 0, asked_more: [], asked_less: [] }),
     "orders.list": () => ({ orders: this.orders }),
     "orders.add": () => ({ orders: this.orders }),
@@ -126,10 +166,19 @@ export class FakeEngine {
         },
       ],
     }),
-    "memory.list": () => ({
-      memories: [memory(12, "s2", "The log is long."), memory(10, "s1", "Prices are cents.")],
-      total: 2,
+    "memory.list": ({ forgotten = false, offset = 0, limit = Infinity }) => {
+      const all = this.memories.filter((it) => !it.superseded_by && isRestorable(it) === forgotten);
+      return { memories: all.slice(offset, offset + limit), total: all.length };
+    },
+    "memory.get": ({ id }) => ({ memory: this.change(id, {}), versions: [], relations: [], conversation: [] }),
+    "memory.update": ({ id, content = "" }) => this.supersede(id, content),
+    "memory.forget": ({ id }) => this.change(id, { forgotten_at: at(500) }),
+    "memory.restore": ({ id }) => this.change(id, { forgotten_at: null, set_aside: null }),
+    "memory.reviews": () => ({ reviews: this.reviews }),
+    "memory.settle": ({ newer_id }) => ({
+      reviews: (this.reviews = this.reviews.filter(({ newer }) => newer.id !== newer_id)),
     }),
+    "undo.diff": () => ({ files: [{ target: "price.ts", kind: "changed", diff: "@@ -1 +1 @@\n-euros\n+cents" }] }),
     "undo.timeline": () => ({
       steps: [step(120, 100, "Tidy up"), step(20, 10, "Store prices as cents")],
       has_more: false,
@@ -143,9 +192,9 @@ export class FakeEngine {
       failures: 0,
       undo_receipt_id: null,
     }),
-    "undo.protection": () => ({
+    "undo.protection": (_, checkout) => ({
       state: "on",
-      worktree: this.checkout,
+      worktree: checkout,
       files: 1,
       bytes: 1,
       stored_bytes: 1,
@@ -153,37 +202,56 @@ export class FakeEngine {
       rebuilt: [],
     }),
     "import.find": () => ({ sources: [] }),
-    "work.get": () => ({
-      folder: `${this.checkout}/.taffrail`,
+    "work.get": (_, checkout) => ({
+      folder: `${checkout}/.taffrail`,
       shared: false,
       documents: [DISCUSSION],
-      run: this.runs[this.checkout] ?? null,
+      run: this.runs[checkout] ?? null,
       problems: [],
     }),
     "documents.get": () => DISCUSSION,
     "documents.append": () => DISCUSSION,
-    "runs.stop": () => run(1, ""),
+    "documents.replace_checks": () => DISCUSSION,
+    "runs.stop": ({ discussion }, checkout) => {
+      const present = this.runs[checkout];
+      if (present?.discussion !== discussion) throw new Error("That run is over, and another has begun.");
+      return present;
+    },
   };
 
-  answer(method: Method, params: unknown, project: string | null): unknown {
-    this.calls.push({ method, params, project });
-    const handler = this.handlers[method] as ((params: unknown, project: string | null) => unknown) | undefined;
+  answer(call: Call): unknown {
+    this.calls.push(call);
+    const { method, params, project, checkout } = call;
+    if (checkout && !this.checkouts.includes(checkout)) {
+      throw new Error(`${checkout} is no longer a checkout of this project`);
+    }
+    const handler = this.handlers[method] as ((params: unknown, checkout: string) => unknown) | undefined;
     if (!handler) throw new Error(`Nothing answers ${method}.`);
-    return structuredClone(handler(params, project));
+    return structuredClone(handler(params, checkout ?? this.projects.find(({ id }) => id === project)?.folder ?? ""));
   }
 
   sent(method: Method) {
-    return this.calls.filter((it) => it.method === method).map(({ params, project }) => ({ params, project }));
+    return this.calls
+      .filter((it) => it.method === method)
+      .map(({ params, project, checkout }) => ({ params, project, checkout }));
   }
 
   set(key: string, value: unknown) {
-    const names = key.split(".");
-    let group: Record<string, unknown> = this.config;
-    for (const name of names.slice(0, -1)) {
-      const inner = group[name];
-      group = group[name] = isRecord(inner) ? { ...inner } : {};
-    }
-    group[names.at(-1) ?? key] = value;
+    for (const layer of [this.config, this.user]) put(layer, key, value);
+  }
+
+  /** What an edit does. */
+  supersede(id: string, text: string): Memory {
+    const newer = { ...this.change(id, {}), id: `${id}+`, text };
+    this.change(id, { superseded_by: newer.id, superseded_at: at(400) });
+    this.memories.unshift(newer);
+    return newer;
+  }
+
+  private change(id: string, fields: Partial<Memory>): Memory {
+    const found = this.memories.find((it) => it.id === id);
+    if (!found) throw new Error(`There is no memory ${id}.`);
+    return Object.assign(found, fields);
   }
 
   private view() {
@@ -191,7 +259,7 @@ export class FakeEngine {
       shell_tool: "Shell",
       path: "/data/config.json",
       effective: this.config,
-      user: {},
+      user: this.user,
       problems: [],
       weakened: null,
     };

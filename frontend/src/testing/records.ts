@@ -130,7 +130,7 @@ export const memory = (second: number, session: string, text: string): Memory =>
 export const run = (second: number, goal: string): Run => ({
   kind: "light",
   goal,
-  discussion: "D001",
+  discussion: `D00${second}`,
   phases: ["plan", "build"],
   phase: "plan",
   cycle: 1,

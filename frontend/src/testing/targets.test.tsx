@@ -2,8 +2,8 @@
 import { fireEvent, screen, waitFor } from "@testing-library/react";
 import { expect, test } from "vitest";
 
-import { approval, BLOG, run, SHOP, WORKTREE } from "./records";
-import { button, click, go, open, refresh, user } from "./window";
+import { approval, BLOG, DISCUSSION, run, SHOP, WORKTREE } from "./records";
+import { button, click, faults, go, open, refresh, user } from "./window";
 
 const rule = (pattern: string) => ({ pattern, condition: "", severity: "HIGH", reason: "" });
 
@@ -18,41 +18,69 @@ test("an order goes to the project on screen, though another becomes the latest"
   expect(engine.sent("orders.add")).toMatchObject([{ project: "shop", params: { words: "Never deploy" } }]);
 });
 
-test("the run that was opened is stopped", async () => {
-  const engine = open("/work");
-  await click("Stop the run");
-  await click("Stop the run");
-  await waitFor(() => expect(engine.sent("runs.stop")).toHaveLength(1));
-});
+const IN_WORKTREE = [{ ...SHOP, folder: WORKTREE }, BLOG];
 
-test.each([
-  ["in another worktree", { checkout: WORKTREE }, /now active in .srv.shop-fix/],
-  ["that began meanwhile", { runs: { [SHOP.folder]: run(9, "Later") } }, /another has begun/],
-])("a run %s is not stopped in its place", async (_, change, refusal) => {
+test("the run that was opened is stopped, though another worktree becomes the latest", async () => {
   const engine = open("/work");
   await click("Stop the run");
-  Object.assign(engine, change);
+  engine.projects = IN_WORKTREE;
   await refresh();
   await click("Stop the run");
-  await screen.findByText(refusal);
-  expect(engine.sent("runs.stop")).toEqual([]);
+  expect(engine.sent("runs.stop")).toMatchObject([{ checkout: SHOP.folder, params: { discussion: "D001" } }]);
 });
 
-test("a note is not written to another worktree's document, and stays typed", async () => {
-  const engine = open("/work?id=D001");
+test("the picker leads to another worktree's run", async () => {
+  const engine = open("/work", ({ runs }) => (runs[WORKTREE] = { ...run(2, "Mend the cart"), kind: "reviewed" }));
+  await user.selectOptions(await screen.findByLabelText("Checkout"), WORKTREE);
+  await screen.findByText(/Reviewed workflow/);
+  await click("Stop the run");
+  await click("Stop the run");
+  expect(engine.sent("runs.stop")).toMatchObject([{ checkout: WORKTREE, params: { discussion: "D002" } }]);
+});
+
+test("a run that began meanwhile is not stopped in its place", async () => {
+  const engine = open("/work");
+  await click("Stop the run");
+  engine.runs[SHOP.folder] = run(9, "Later");
+  await refresh();
+  await click("Stop the run");
+  await screen.findByText(/another has begun/);
+});
+
+test("a note for a worktree that is gone is refused and stays typed, and the documents still show", async () => {
+  const engine = open("/work?id=D001", (engine) => (engine.projects = IN_WORKTREE));
   await click("Add a note");
   await user.keyboard("Seen");
-  engine.checkout = WORKTREE;
+  engine.checkouts = [SHOP.folder];
   await refresh();
   await click("Add to the log");
-  await screen.findByText(/Nothing was changed/);
+  await screen.findByText(/^.srv.shop-fix is no longer a checkout/);
   expect(screen.getByLabelText("Note")).toHaveProperty("value", "Seen");
-  expect(engine.sent("documents.append")).toEqual([]);
+  go("/inbox");
+  go("/work");
+  await screen.findByText("Make the tests quick");
+});
+
+test("a mended check keeps what was not edited", async () => {
+  const checks = [{ command: "npm tes", expect: "ok", timeout_seconds: 9 }, { command: "true" }];
+  const engine = open("/work?id=D001", ({ handlers }) => {
+    handlers["documents.get"] = () => ({ ...DISCUSSION, kind: "ticket", checks });
+  });
+  await click("Mend the checks");
+  await user.type(screen.getByLabelText("Check 1: command"), "t");
+  await click("Remove check 2");
+  expect(await faults()).toEqual([]);
+  await click("Save checks");
+  expect(engine.sent("documents.replace_checks")).toMatchObject([
+    { checkout: SHOP.folder, params: { id: "D001", checks: [{ ...checks[0], command: "npm test" }] } },
+  ]);
 });
 
 test("undoing the last change names its checkout and the call that was previewed", async () => {
   const engine = open("/activity?undo=latest");
-  await screen.findByText(WORKTREE);
+  await user.selectOptions(await screen.findByLabelText("Checkout"), WORKTREE);
+  await screen.findByText(WORKTREE, { selector: "code, code *" });
+  expect(engine.sent("undo.run").at(-1)).toMatchObject({ checkout: WORKTREE, params: { receipt_id: null } });
   await click("Undo");
   expect(engine.sent("undo.run").at(-1)?.params).toMatchObject({ receipt_id: "r120", apply: true });
 });
@@ -80,8 +108,9 @@ test("rules that were added elsewhere outlast a save, which sends only its own k
   engine.set("severity.userRules", [rule("Write"), rule("Read"), rule("Fetch")]);
   await click("Save changes");
   await screen.findByText("Fetch");
-  expect(engine.sent("config.set")[0]?.params).toEqual({
+  expect(engine.sent("config.set").at(-1)?.params).toEqual({
     changes: { "severity.userRules": [rule("Read"), rule("Fetch")] },
+    expected: { "severity.userRules": [rule("Write"), rule("Read"), rule("Fetch")] },
   });
 });
 
@@ -105,7 +134,7 @@ test("a key is stored after its address, and not at all if that is refused", asy
   }
   await enter("/new");
   await screen.findByText("Stored in the keychain");
-  expect(engine.calls.map(({ method }) => method).filter((it) => /config.(set|key)/.test(it))).toEqual([
+  expect(engine.calls.map(({ method }) => method).filter((it) => /config.(set|key)$/.test(it))).toEqual([
     "config.set",
     "config.key",
   ]);

@@ -48,7 +48,35 @@ test("a document whose file is gone is not shown as if it were there", async () 
   await screen.findByText("cents");
   delete engine.handlers["documents.get"];
   await refresh();
-  await screen.findByText(/This is how it last read/);
+  await screen.findAllByText(/This is how it last read/);
+});
+
+test("the charts tell what was held from what was denied", async () => {
+  open("/activity?tab=charts", ({ handlers }) => {
+    const stats = handlers["receipts.stats"]?.({}, "");
+    if (stats) handlers["receipts.stats"] = () => ({ ...stats, denied: 2, held: 3 });
+  });
+  await screen.findByText(/2 denied; 3 held/);
+});
+
+test("a stored key shows, and can be removed", async () => {
+  const engine = open("/settings?tab=models", ({ keys }) => (keys.provider = true));
+  await screen.findByText("A key is stored");
+  screen.getByRole("option", { name: "Granite (12 languages)" });
+  await click("Remove the provider’s key");
+  await click("Remove key");
+  await waitFor(() => expect(screen.queryByText("A key is stored")).toBeNull());
+  expect(engine.sent("config.key")).toEqual([]);
+});
+
+test("only the guards that judge words have Auto, and a save says what it expects to replace", async () => {
+  const engine = open("/rules?tab=conduct", (engine) => engine.set("coach.guards.pressure", "off"));
+  await user.selectOptions(await screen.findByLabelText("Pressure"), "Auto");
+  expect(screen.getAllByRole("option", { name: "Auto" })).toHaveLength(2);
+  expect(engine.sent("config.set")[0]?.params).toEqual({
+    changes: { "coach.guards.pressure": "auto" },
+    expected: { "coach.guards.pressure": "off" },
+  });
 });
 
 test("a long command leads with its dangerous part, and its session has a name", async () => {
@@ -89,6 +117,8 @@ test("a story leads with a loss, and tells each turn from its request to its und
     "deleuros",
     "inscents",
   ]);
+  expect(engine.sent("undo.diff").at(-1)?.params).toEqual({ step_ids: ["r20"] });
+  expect(engine.sent("undo.timeline")[0]?.params).toMatchObject({ session_id: "s1" });
   expect(details.queryByText(/tidy.sh|git log|The log is long/)).toBeNull();
 
   await click("Undo turn");
@@ -97,6 +127,7 @@ test("a story leads with a loss, and tells each turn from its request to its und
   await waitFor(() =>
     expect(engine.sent("undo.run")).toContainEqual({
       project: "shop",
+      checkout: "/srv/shop",
       params: expect.objectContaining({ receipt_id: "r20", span: "turn", apply: true }) as unknown,
     }),
   );

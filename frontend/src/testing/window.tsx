@@ -3,18 +3,21 @@ import { QueryClientProvider } from "@tanstack/react-query";
 import { mockIPC } from "@tauri-apps/api/mocks";
 import { act, cleanup, configure, render, screen } from "@testing-library/react";
 import { userEvent } from "@testing-library/user-event";
+import axe from "axe-core";
 import { StrictMode } from "react";
+import { toast } from "sonner";
 import { afterEach, vi } from "vitest";
 
-import type { Link, Method } from "../engine/commands";
+import type { Link } from "../engine/commands";
 import { useLink } from "../engine/link";
 import { queryClient } from "../engine/queries";
 import { replaceDraft } from "../screens/rules/draft";
 import { App } from "../shell/App";
+import { usePicked } from "../shell/checkout";
 import { prefer } from "../shell/preferences";
 import { navigate } from "../shell/route";
 import { useDrafts } from "../ui/drafts";
-import { FakeEngine } from "./engine";
+import { type Call, FakeEngine } from "./engine";
 
 const REPLIES: Partial<Record<string, unknown>> = {
   export_path: "/home/me/receipts.json",
@@ -39,6 +42,7 @@ vi.stubGlobal(
 Object.defineProperties(HTMLElement.prototype, {
   clientHeight: { value: 600 },
   clientWidth: { value: 800 },
+  setPointerCapture: { value: vi.fn() },
   scrollIntoView: { value: vi.fn() },
 });
 
@@ -48,6 +52,8 @@ afterEach(() => {
   cleanup();
   queryClient.clear();
   replaceDraft({});
+  usePicked.setState({}, true);
+  toast.dismiss();
   useDrafts.setState({}, true);
   prefer({ project: null });
 });
@@ -62,13 +68,19 @@ export const refresh = () => act(() => queryClient.invalidateQueries());
 export const button = (name: string | RegExp) => screen.findByRole("button", { name });
 export const click = async (name: string | RegExp) => user.click(await button(name));
 
+/** Contrast needs a real browser, where the window's own tests check it. */
+export async function faults(): Promise<string[]> {
+  const { violations } = await axe.run(document.body, { rules: { "color-contrast": { enabled: false } } });
+  return violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
+}
+
 export function open(route: string, prepare?: (engine: FakeEngine) => void): FakeEngine {
   const engine = new FakeEngine();
   prepare?.(engine);
   mockIPC((command, payload) => {
     if (command !== "call") return REPLIES[command];
-    const { method, params, project } = payload as { method: Method; params: unknown; project: string | null };
-    return engine.answer(method, params, project);
+    const { method, params, project, checkout } = payload as unknown as Call;
+    return engine.answer({ method, params, project, checkout });
   });
   setLink({ state: "connected", update: engine.update });
   go(route);

@@ -71,3 +71,11 @@ export function label(name: string): string {
 export function commaList(text: string): string[] {
   return [...new Set(text.split(",").map((item) => item.trim()))].filter(Boolean);
 }
+
+/** Markdown for a line or two of a list: without the marks of a heading, of bold text or of code. */
+export function unmarked(markdown: string): string {
+  return markdown
+    .replace(/^(#+ |```\w*$)/gm, "")
+    .replace(/(^|\s)\*\*(?![/.])(.+?)\*\*/g, "$1$2")
+    .replaceAll("`", "");
+}

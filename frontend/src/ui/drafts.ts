@@ -1,10 +1,12 @@
 /** Typed text that is not saved yet. It outlives a visit to another screen. */
 import { create } from "zustand";
 
+import type { Seen } from "../engine/conflicts";
+
 interface Draft {
   text: string;
   /** What was there when the typing began. */
-  over?: unknown;
+  over?: Seen;
 }
 
 export const useDrafts = create<Partial<Record<string, Draft>>>(() => ({}));

@@ -40,14 +40,14 @@ export default function Charts({ project }: { project: string }) {
   });
   return (
     <Loaded query={query}>
-      {({ checked, asked, approved, denied, days }) => (
+      {({ checked, asked, approved, denied, held, days }) => (
         <Pane label="Charts" className="sheet stack">
           <div className="row">
             <p className="grow lede">
               Of {count(checked, "call")}, you were asked about {number(asked)}
               {asked > 0 && checked >= 100 && ` (${percent(asked / checked)})`}.{" "}
               <span className="muted">
-                {number(approved)} approved; {number(denied)} denied, or held by a stop or a conduct guard.
+                {number(approved)} approved; {number(denied)} denied; {number(held)} held by a stop or a conduct guard.
               </span>
             </p>
             <Select aria-label="Period" value={period} options={PERIODS} onChange={setPeriod} />

@@ -1,6 +1,8 @@
+import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 
 import type { Answer, Approval } from "../../bindings";
+import { callQuery } from "../../engine/queries";
 import { Button } from "../../ui/Button";
 import { Field } from "../../ui/Fields";
 import { FormDialog } from "../../ui/FormDialog";
@@ -68,6 +70,24 @@ export function AlwaysDialog({ request: { always, project }, onAnswer, ...rest }
           </Fact>
         )}
       </dl>
+    </FormDialog>
+  );
+}
+
+export function DropOrderDialog({ request, disabled, onAnswer, onClose }: AnswerDialogProps) {
+  const orders = useQuery(callQuery("orders.list", {}, request.project.id)).data?.orders;
+  const order = orders?.find(({ id }) => id === request.order_id);
+  return (
+    <FormDialog
+      title="Drop this order?"
+      description={`The call runs, and Claude is no longer held to the order in ${request.project.name}.`}
+      action="Approve and drop"
+      danger
+      disabled={disabled}
+      onSubmit={() => onAnswer({ kind: "drop_order" })}
+      onClose={onClose}
+    >
+      {order && <q className="note">{order.words}</q>}
     </FormDialog>
   );
 }

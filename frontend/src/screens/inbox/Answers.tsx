@@ -7,7 +7,7 @@ import { Reasons } from "../../receipt/Reasons";
 import { Button } from "../../ui/Button";
 import { FormDialog } from "../../ui/FormDialog";
 import { Literal } from "../../ui/Literal";
-import { AlwaysDialog, DenyDialog } from "./AnswerDialogs";
+import { AlwaysDialog, DenyDialog, DropOrderDialog } from "./AnswerDialogs";
 import { EditDialog } from "./EditDialog";
 import { useArmed } from "./useArmed";
 import { useLetter } from "./useLetter";
@@ -25,7 +25,7 @@ function Keyed({ ready, onClick, ...rest }: KeyedProps) {
 }
 
 export function Answers({ request, onAnswered }: { request: Approval; onAnswered: () => void }) {
-  const [dialog, setDialog] = useState<"deny" | "edit" | "always" | "explain">();
+  const [dialog, setDialog] = useState<"deny" | "edit" | "always" | "drop" | "explain">();
   const answer = useAction(
     (answer: Answer) => call("approvals.answer", { id: request.id, answer, via: "window" }, request.project.id),
     { onSuccess: onAnswered },
@@ -47,6 +47,11 @@ export function Answers({ request, onAnswered }: { request: Approval; onAnswered
           Always allow
         </Keyed>
       )}
+      {request.order_id && (
+        <Keyed ready={ready} shortcut="O" tone="quiet" onClick={() => setDialog("drop")}>
+          Approve and drop this order
+        </Keyed>
+      )}
       <div className="row end grow">
         <Keyed ready={ready} shortcut="R" onClick={() => setDialog("deny")}>
           Deny with reason
@@ -55,12 +60,13 @@ export function Answers({ request, onAnswered }: { request: Approval; onAnswered
           Deny
         </Keyed>
         <Keyed ready={ready} shortcut="A" tone="primary" onClick={() => answer.mutate({ kind: "approve" })}>
-          Approve
+          {request.order_id ? "Approve once" : "Approve"}
         </Keyed>
       </div>
       {dialog === "deny" && <DenyDialog {...dialogProps} />}
       {dialog === "edit" && <EditDialog {...dialogProps} />}
       {dialog === "always" && <AlwaysDialog {...dialogProps} />}
+      {dialog === "drop" && <DropOrderDialog {...dialogProps} />}
       {dialog === "explain" && (
         <FormDialog
           title="Why you are asked"

@@ -3,6 +3,7 @@ import { useState } from "react";
 import { useDebounce } from "use-debounce";
 
 import type { Memory, MemoryScope, MemoryType } from "../../bindings";
+import { useAction } from "../../engine/queries";
 import { setQuery, useQueryValue } from "../../shell/route";
 import { count } from "../../text/format";
 import { Button } from "../../ui/Button";
@@ -10,7 +11,7 @@ import { Chip, SearchBox, Select } from "../../ui/Fields";
 import { Pane } from "../../ui/Layout";
 import { Empty, Failed, Loading } from "../../ui/States";
 import { VirtualList } from "../../ui/VirtualList";
-import { KINDS } from "./kinds";
+import { isRestorable, KINDS } from "./kinds";
 import { MarkedBar } from "./MarkedBar";
 import { MemoryDetail } from "./MemoryDetail";
 import { MemoryRow } from "./MemoryRow";
@@ -35,17 +36,32 @@ export function Browser({ project }: { project: string }) {
   const [deep, setDeep] = useState(false);
   const [regex, setRegex] = useState(false);
   const [forgotten, setForgotten] = useState(false);
-  const [marked, setMarked] = useState<Memory[]>([]);
+  const [marked, setMarked] = useState<ReadonlyMap<string, Memory>>(new Map());
 
   const filter = { type: kind || undefined, scope: scope || undefined, tag };
   const rows = useRows(project, { words, filter, deep, regex, forgotten });
   const selected = chosen ? rows.indexOf(chosen) : -1;
   const hit = rows.at(selected)?.hit;
-  const isMarked = (id?: string | null) => marked.some((memory) => memory.id === id);
+  const isMarked = (id?: string | null) => marked.has(id ?? "");
+
+  /** Memories in use and out of use are never marked together, since one button acts on them all. */
+  function remark(removed: string[], added: Memory[] = []) {
+    setMarked((before) => {
+      const [first] = added;
+      const after = new Map([...before].filter(([, it]) => !first || isRestorable(it) === isRestorable(first)));
+      for (const id of removed) after.delete(id);
+      for (const memory of added) after.set(memory.id, memory);
+      return after;
+    });
+  }
+  const markAll = useAction(rows.all, { onSuccess: (memories) => remark([], memories) });
 
   function toggleMark(memory?: Memory | null) {
-    if (!memory || memory.forgotten_at) return;
-    setMarked(isMarked(memory.id) ? marked.filter(({ id }) => id !== memory.id) : [...marked, memory]);
+    if (memory) remark([memory.id], isMarked(memory.id) ? [] : [memory]);
+  }
+
+  function followChange(id: string, now?: Memory) {
+    if (isMarked(id)) remark([id], now && [now]);
   }
 
   function list() {
@@ -90,8 +106,14 @@ export function Browser({ project }: { project: string }) {
             </Chip>
           </>
         ) : (
-          <Chip on={forgotten} onChange={setForgotten}>
-            Forgotten
+          <Chip
+            on={forgotten}
+            onChange={(on) => {
+              setForgotten(on);
+              setMarked(new Map());
+            }}
+          >
+            Forgotten or set aside
           </Chip>
         )}
         <Button tone="quiet" icon={Eraser} onClick={() => setQuery({ erase: "" })}>
@@ -102,18 +124,38 @@ export function Browser({ project }: { project: string }) {
       <div className="split">
         <div className="screen">
           {list()}
-          {marked.length > 0 && <MarkedBar project={project} marked={marked} onClear={() => setMarked([])} />}
-          <p className="list-foot" role="status">
-            {rows.total !== undefined &&
-              (rows.searching ? count(rows.total, "hit") : count(rows.total, "memory", "memories"))}
-            {rows.keywordsOnly && ", by words alone: the search model is not loaded"}
+          {marked.size > 0 && (
+            <MarkedBar
+              project={project}
+              marked={[...marked.values()]}
+              onUnmark={(ids) => remark(ids)}
+              onClear={() => setMarked(new Map())}
+            />
+          )}
+          <p className="list-foot row">
+            <span className="grow" role="status">
+              {rows.total !== undefined &&
+                (rows.searching ? count(rows.total, "hit") : count(rows.total, "memory", "memories"))}
+              {rows.keywordsOnly && ", by words alone: the search model is not loaded"}
+            </span>
+            {Boolean(rows.total) && (
+              <button type="button" className="link" onClick={() => markAll.mutate()}>
+                Mark all
+              </button>
+            )}
           </p>
         </div>
         <Pane key={chosen} label="Details" className="sheet stack">
           {hit && !hit.memory ? (
-            <Passage hit={hit} ranking={!regex && <Ranking hit={hit} place={selected + 1} />} />
+            <Passage project={project} hit={hit} ranking={!regex && <Ranking hit={hit} place={selected + 1} />} />
           ) : chosen ? (
-            <MemoryDetail project={project} id={chosen} marked={isMarked(chosen)} onMark={toggleMark}>
+            <MemoryDetail
+              project={project}
+              id={chosen}
+              marked={isMarked(chosen)}
+              onMark={toggleMark}
+              onChanged={followChange}
+            >
               {hit && !regex && <Ranking hit={hit} place={selected + 1} />}
             </MemoryDetail>
           ) : (
@@ -138,7 +180,7 @@ function NoRows({ narrowed, forgotten }: { narrowed: boolean; forgotten: boolean
     );
   }
   return forgotten ? (
-    <Empty icon={BookOpen} title="Nothing is forgotten">
+    <Empty icon={BookOpen} title="Nothing is forgotten or set aside">
       A memory that you forget waits here for a while, so that you can restore it.
     </Empty>
   ) : (

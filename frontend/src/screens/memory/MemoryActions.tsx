@@ -1,4 +1,4 @@
-import { ArchiveRestore, ArchiveX, Combine, Pencil, Pin, PinOff, Trash2 } from "lucide-react";
+import { ArchiveRestore, ArchiveX, Combine, History, Pencil, Pin, PinOff, Trash2 } from "lucide-react";
 import { useState } from "react";
 
 import type { Memory } from "../../bindings";
@@ -6,36 +6,53 @@ import { useChange } from "../../engine/queries";
 import { setQuery } from "../../shell/route";
 import { Button } from "../../ui/Button";
 import { EraseMemoryDialog } from "./EraseDialogs";
+import { isRestorable } from "./kinds";
 import { MemoryForm } from "./MemoryForm";
 
-interface Props {
-  project: string;
-  memory: Memory;
+export interface Marking {
   marked?: boolean;
   onMark?: (memory: Memory) => void;
+  /** It has a new version, or has left its list. */
+  onChanged?: (id: string, now?: Memory) => void;
 }
 
-export function MemoryActions({ project, memory, marked, onMark }: Props) {
+interface Props extends Marking {
+  project: string;
+  memory: Memory;
+}
+
+export function MemoryActions({ project, memory, marked, onMark, onChanged }: Props) {
   const { id, pinned, superseded_by } = memory;
   const [dialog, setDialog] = useState<"edit" | "erase">();
   const onClose = () => setDialog(undefined);
   const update = useChange("memory.update", project);
-  const forget = useChange("memory.forget", project);
-  const restore = useChange("memory.restore", project);
+  const forget = useChange("memory.forget", project, { onSuccess: () => onChanged?.(id) });
+  const restore = useChange("memory.restore", project, { onSuccess: () => onChanged?.(id) });
+  const revert = useChange("memory.revert", project, { onSuccess: (current) => setQuery({ id: current.id }) });
+  const erase = (
+    <Button icon={Trash2} tone="quiet" onClick={() => setDialog("erase")}>
+      Erase for good
+    </Button>
+  );
 
   return (
     <div className="row wrap">
-      {memory.forgotten_at ? (
+      {superseded_by ? (
+        <>
+          <Button onClick={() => setQuery({ id: superseded_by })}>Show the newer version</Button>
+          <Button icon={History} onClick={() => revert.mutate({ id })}>
+            Make this version current
+          </Button>
+          {memory.forgotten_at && erase}
+        </>
+      ) : isRestorable(memory) ? (
         <>
           <Button icon={ArchiveRestore} onClick={() => restore.mutate({ id })}>
             Restore
           </Button>
-          <Button icon={Trash2} tone="quiet" onClick={() => setDialog("erase")}>
-            Erase for good
-          </Button>
+          {onMark && <Button onClick={() => onMark(memory)}>{marked ? "Unmark" : "Mark"}</Button>}
+          {erase}
         </>
-      ) : superseded_by ? (
-        <Button onClick={() => setQuery({ id: superseded_by })}>Show the newer version</Button>
       ) : (
         <>
           <Button icon={Pencil} onClick={() => setDialog("edit")}>
@@ -54,7 +71,9 @@ export function MemoryActions({ project, memory, marked, onMark }: Props) {
           </Button>
         </>
       )}
-      {dialog === "edit" && <MemoryForm project={project} memory={memory} onClose={onClose} />}
+      {dialog === "edit" && (
+        <MemoryForm project={project} memory={memory} onSaved={(now) => onChanged?.(id, now)} onClose={onClose} />
+      )}
       {dialog === "erase" && <EraseMemoryDialog project={project} memory={memory} onClose={onClose} />}
     </div>
   );

@@ -4,20 +4,19 @@ import type { ReactNode } from "react";
 import type { Memory, Relation } from "../../bindings";
 import { callQuery } from "../../engine/queries";
 import { setQuery } from "../../shell/route";
-import { calendarDate, count, moment, percent } from "../../text/format";
+import { calendarDate, count, moment, percent, unmarked } from "../../text/format";
 import { Fact } from "../../ui/Layout";
 import { Literal } from "../../ui/Literal";
+import { PageText } from "../../ui/PageText";
 import { Loaded } from "../../ui/States";
-import { KIND_NAMES, origin, RELATIONS } from "./kinds";
-import { MemoryActions } from "./MemoryActions";
+import { ASIDE, confinement, isRestorable, KIND_NAMES, origin, RELATIONS } from "./kinds";
+import { type Marking, MemoryActions } from "./MemoryActions";
 import { Conversation } from "./Passage";
 import { Sharing } from "./Team";
 
-interface Props {
+interface Props extends Marking {
   project: string;
   id: string;
-  marked?: boolean;
-  onMark?: (memory: Memory) => void;
   children?: ReactNode;
 }
 
@@ -31,12 +30,22 @@ export function MemoryDetail({ project, id, children, ...marking }: Props) {
             <span className="kind muted" data-kind={memory.type}>
               {KIND_NAMES[memory.type]}
               {memory.scope === "user" && " in every project"}
+              {confinement(memory) && `, only ${confinement(memory)}`}
+              {memory.source.author === "agent" && " · Written by Claude"}
             </span>
             <h2 className={memory.title ? "headline" : "sr-only"}>{memory.title || "Memory"}</h2>
-            <p className="memory-text prose">{memory.text}</p>
+            <div className="memory-text">
+              <PageText markdown={memory.text} />
+            </div>
           </header>
           {memory.stale && <p className="note warn">May be out of date: {memory.stale}</p>}
           {memory.forgotten_at && <p className="note">Forgotten on {moment(memory.forgotten_at)}.</p>}
+          {memory.set_aside && (
+            <p className="note">
+              Set aside on {moment(memory.set_aside.at)}, because {ASIDE[memory.set_aside.reason].why}. Claude is not
+              told it.
+            </p>
+          )}
           {memory.superseded_at && <p className="note">Replaced on {moment(memory.superseded_at)}.</p>}
           <MemoryActions project={project} memory={memory} {...marking} />
           {children}
@@ -58,7 +67,7 @@ export function MemoryDetail({ project, id, children, ...marking }: Props) {
 }
 
 function About({ project, memory }: { project: string; memory: Memory }) {
-  const canBeShared = memory.scope === "project" && !memory.forgotten_at && !memory.superseded_by;
+  const canBeShared = memory.scope === "project" && !isRestorable(memory) && !memory.superseded_by;
   return (
     <section>
       <h3>About</h3>
@@ -68,7 +77,7 @@ function About({ project, memory }: { project: string; memory: Memory }) {
         </Fact>
         {memory.happened && <Fact name="Happened">{calendarDate(memory.happened)}</Fact>}
         {memory.source.place.branch && (
-          <Fact name="Branch">
+          <Fact name="Noted on branch">
             <Literal text={memory.source.place.branch} />
           </Fact>
         )}
@@ -101,7 +110,7 @@ function Related({ project, id, relation }: { project: string; id: string; relat
   return (
     <button type="button" className="entry" onClick={() => setQuery({ id: otherId })}>
       <small className="muted">{outgoing ? `This ${verb}` : `What ${verb} this`}</small>
-      <span className="two-lines">{other?.text ?? otherId}</span>
+      <span className="two-lines">{other ? unmarked(other.text) : otherId}</span>
     </button>
   );
 }
@@ -116,7 +125,7 @@ function Versions({ versions, shown }: { versions: Memory[]; shown: string }) {
             {moment(created_at)}
             {!superseded_by && " · current"}
           </small>
-          <span className="two-lines">{text}</span>
+          <span className="two-lines">{unmarked(text)}</span>
         </button>
       ))}
     </section>

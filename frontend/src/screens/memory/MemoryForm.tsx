@@ -20,16 +20,27 @@ const STORED = {
   superseded: "Remembered, in place of an older memory",
 };
 
+interface Props {
+  project: string;
+  memory?: Memory;
+  onSaved?: (memory: Memory) => void;
+  onClose: () => void;
+}
+
 /** Adds a memory, or edits the one that is given. */
-export function MemoryForm({ project, memory, onClose }: { project: string; memory?: Memory; onClose: () => void }) {
+export function MemoryForm({ project, memory, onSaved, onClose }: Props) {
   const [content, setContent] = useState(memory?.text ?? "");
   const [title, setTitle] = useState(memory?.title ?? "");
   const [tags, setTags] = useState(memory?.tags.join(", ") ?? "");
   const [type, setType] = useState<MemoryType>(memory?.type ?? "semantic");
   const [scope, setScope] = useState<MemoryScope>("project");
+  const [folder, setFolder] = useState("");
+  const [branch, setBranch] = useState("");
+  const canBeConfined = !memory && scope === "project";
   const [importance, setImportance] = useState(memory?.importance ?? 0.5);
 
   function show(saved: Memory) {
+    onSaved?.(saved);
     onClose();
     setQuery({ id: saved.id });
   }
@@ -54,7 +65,8 @@ export function MemoryForm({ project, memory, onClose }: { project: string; memo
         content: content === memory.text ? undefined : content,
       });
     } else {
-      store.mutate({ memories: [{ ...fields, content, scope }], author: "person", pinned: false });
+      const where = canBeConfined && { folder: folder.trim() || undefined, branch: branch.trim() || undefined };
+      store.mutate({ memories: [{ ...fields, ...where, content, scope }], author: "person", pinned: false });
     }
   }
 
@@ -103,6 +115,26 @@ export function MemoryForm({ project, memory, onClose }: { project: string; memo
           )}
         </Field>
       </div>
+      {canBeConfined && (
+        <div className="columns">
+          <Field label="Only in the folder (optional)">
+            {(id) => (
+              <input
+                id={id}
+                spellCheck={false}
+                placeholder="From the project’s root"
+                value={folder}
+                onChange={(event) => setFolder(event.target.value)}
+              />
+            )}
+          </Field>
+          <Field label="Only on the branch (optional)">
+            {(id) => (
+              <input id={id} spellCheck={false} value={branch} onChange={(event) => setBranch(event.target.value)} />
+            )}
+          </Field>
+        </div>
+      )}
     </FormDialog>
   );
 }

@@ -1,8 +1,8 @@
 import { CircleCheck, Pin } from "lucide-react";
 import { memo } from "react";
 
-import { day } from "../../text/format";
-import { KIND_NAMES } from "./kinds";
+import { day, unmarked } from "../../text/format";
+import { ASIDE, confinement, KIND_NAMES } from "./kinds";
 import type { Row } from "./useRows";
 
 export const MemoryRow = memo(function MemoryRow({ memory, hit, marked }: Partial<Row> & { marked: boolean }) {
@@ -12,7 +12,7 @@ export const MemoryRow = memo(function MemoryRow({ memory, hit, marked }: Partia
     <div className="list-row">
       <p className="two-lines">
         {memory?.title && <strong>{memory.title} · </strong>}
-        {(memory?.text ?? hit?.text)?.slice(0, 400)}
+        {unmarked((memory?.text ?? hit?.text ?? "").slice(0, 400))}
       </p>
       <small className="row muted">
         {marked && <CircleCheck className="text-accent" role="img" aria-label="Marked" size={13} />}
@@ -20,6 +20,9 @@ export const MemoryRow = memo(function MemoryRow({ memory, hit, marked }: Partia
           {memory ? KIND_NAMES[memory.type] : "Conversation"}
         </span>
         {memory?.pinned && <Pin role="img" aria-label="Pinned" size={12} />}
+        {memory?.source.author === "agent" && <span className="clip">Written by Claude</span>}
+        {memory?.set_aside && <span className="clip">{ASIDE[memory.set_aside.reason].mark}</span>}
+        {memory && confinement(memory) && <span className="clip">Only {confinement(memory)}</span>}
         {memory?.stale && <span className="text-warn">May be stale</span>}
         <span className="grow clip">
           {memory?.tags

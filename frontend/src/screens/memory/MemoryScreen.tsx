@@ -12,17 +12,19 @@ import { DeriveButton } from "./DeriveButton";
 import { EraseTextDialog } from "./EraseDialogs";
 import { Logbook } from "./Logbook";
 import { MemoryForm } from "./MemoryForm";
+import { Reviews } from "./Reviews";
+import { useReviews } from "./useReviews";
 
 const GraphView = lazy(() => import("./GraphView"));
 
-const TABS = [
-  ["memories", "Memories"],
-  ["logbook", "Logbook"],
-  ["graph", "Graph"],
-] as const;
-
 export default function MemoryScreen({ project }: { project: string }) {
-  const tabs = useTab(TABS);
+  const waiting = useReviews(project).data?.reviews.length;
+  const tabs = useTab([
+    ["memories", "Memories"],
+    ["review", waiting ? `Review (${waiting})` : "Review"],
+    ["logbook", "Logbook"],
+    ["graph", "Graph"],
+  ]);
   const adding = useQueryValue("add") !== null;
   const erasing = useQueryValue("erase") !== null;
   return (
@@ -40,6 +42,7 @@ export default function MemoryScreen({ project }: { project: string }) {
     >
       <Suspense fallback={<Loading />}>
         {tabs.tab === "memories" && <Browser project={project} />}
+        {tabs.tab === "review" && <Reviews project={project} />}
         {tabs.tab === "logbook" && <Logbook project={project} />}
         {tabs.tab === "graph" && <GraphView project={project} />}
       </Suspense>

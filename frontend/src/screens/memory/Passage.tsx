@@ -1,18 +1,37 @@
+import { ArchiveX } from "lucide-react";
 import type { ReactNode } from "react";
 
 import type { Hit, Source, Turn } from "../../bindings";
+import { useAction } from "../../engine/queries";
+import { setQuery } from "../../shell/route";
 import { moment } from "../../text/format";
+import { Button } from "../../ui/Button";
+import { PageText } from "../../ui/PageText";
+import { forgetAll } from "./forgetting";
 import { SPEAKERS } from "./kinds";
 
 /** A search hit that is a piece of conversation, not a memory. */
-export function Passage({ hit, ranking }: { hit: Hit; ranking: ReactNode }) {
+export function Passage({ project, hit, ranking }: { project: string; hit: Hit; ranking: ReactNode }) {
+  const forget = useAction((uuids: string[]) => forgetAll(uuids, project, () => "the passage"), {
+    onSuccess: (done) => done.length > 0 && setQuery({ id: null }),
+  });
   return (
     <>
       <header>
         <span className="kind muted">Conversation, {moment(hit.at)}</span>
         <h2 className="sr-only">Passage</h2>
-        <p className="memory-text prose">{hit.text}</p>
+        <div className="memory-text">
+          <PageText markdown={hit.text} />
+        </div>
       </header>
+      {hit.source.uuids.length > 0 && (
+        <div className="row">
+          <Button icon={ArchiveX} onClick={() => forget.mutate(hit.source.uuids)}>
+            Forget
+          </Button>
+          <small className="muted">Unpinned memories that came from it are forgotten too.</small>
+        </div>
+      )}
       {ranking}
       {hit.context.length > 0 && <Conversation turns={hit.context} source={hit.source} />}
     </>
@@ -28,7 +47,7 @@ export function Conversation({ turns, source }: { turns: Turn[]; source: Source 
           <small className="muted">
             <strong>{SPEAKERS[speaker]}</strong> · {moment(at)}
           </small>
-          <p className="prose">{text}</p>
+          <PageText markdown={text} />
         </div>
       ))}
     </section>

@@ -1,4 +1,4 @@
-import type { MemoryType, RelationType, Source } from "../../bindings";
+import type { AsideReason, Memory, MemoryType, RelationType, Source } from "../../bindings";
 import type { Options } from "../../ui/Fields";
 
 export const KIND_NAMES: Record<MemoryType, string> = {
@@ -22,6 +22,18 @@ export const RELATIONS: Options<RelationType> = [
 ];
 
 export const SPEAKERS = { user: "You", assistant: "Claude" };
+
+export const ASIDE: Record<AsideReason, { mark: string; why: string }> = {
+  retracted: { mark: "Taken back", why: "it was taken back or corrected" },
+  rewound: { mark: "Rewound", why: "the conversation was rewound to before it was said" },
+  upgrade: { mark: "Set aside by an upgrade", why: "an earlier Taffrail picked it up, and this one would not have" },
+};
+
+export const isRestorable = ({ forgotten_at, set_aside }: Memory) => forgotten_at !== null || set_aside !== null;
+
+/** Where alone it holds, or "". */
+export const confinement = ({ folder, branch }: Memory) =>
+  [folder && `in ${folder}`, branch && `on branch ${branch}`].filter(Boolean).join(", ");
 
 export function origin({ author, speaker, label }: Source): string {
   const who = {

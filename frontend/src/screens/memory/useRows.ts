@@ -4,6 +4,7 @@ import { useState } from "react";
 import { useThrottledCallback } from "use-debounce";
 
 import type { Hit, Memory, MemoryFilter } from "../../bindings";
+import { call } from "../../engine/commands";
 import { callQuery, LIVE } from "../../engine/queries";
 
 const PAGE = 100;
@@ -56,7 +57,20 @@ function usePages(project: string, { filter, forgotten }: Criteria, enabled: boo
     return -1;
   }
 
-  return { query: head, total: head.data?.total, at, indexOf, onRange, keywordsOnly: false };
+  async function all(): Promise<Memory[]> {
+    const found: Memory[] = [];
+    for (;;) {
+      const { memories, total } = await call(
+        "memory.list",
+        { filter, forgotten, limit: PAGE, offset: found.length },
+        project,
+      );
+      found.push(...memories);
+      if (memories.length === 0 || found.length >= total) return found;
+    }
+  }
+
+  return { query: head, total: head.data?.total, all, at, indexOf, onRange, keywordsOnly: false };
 }
 
 function useHits(project: string, { words, filter, deep, regex }: Criteria, enabled: boolean) {
@@ -70,6 +84,7 @@ function useHits(project: string, { words, filter, deep, regex }: Criteria, enab
   return {
     query,
     total: rows?.length,
+    all: () => Promise.resolve(rows?.flatMap(({ memory }) => memory ?? []) ?? []),
     at: (index: number) => rows?.[index],
     indexOf: (id: string) => rows?.findIndex((row) => row.id === id) ?? -1,
     onRange: undefined,

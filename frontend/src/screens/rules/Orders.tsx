@@ -1,16 +1,17 @@
 import { useQuery } from "@tanstack/react-query";
 import { Trash2 } from "lucide-react";
 
-import type { Forbidden, Project } from "../../bindings";
+import type { Forbidden, Order, Project } from "../../bindings";
 import { call } from "../../engine/commands";
 import { callQuery, LIVE, useChange } from "../../engine/queries";
-import { day } from "../../text/format";
+import { useSessionNames } from "../../shell/sessions";
+import { day, moment } from "../../text/format";
 import { Button } from "../../ui/Button";
 import { ConfirmButton } from "../../ui/ConfirmButton";
-import { keepDraft, useDrafts } from "../../ui/drafts";
 import { Select } from "../../ui/Fields";
 import { Section } from "../../ui/Layout";
 import { ErrorNote, Loaded } from "../../ui/States";
+import { OrderForm } from "./OrderForm";
 
 const FORCES = [
   ["asks", "Asks first"],
@@ -36,27 +37,24 @@ function describe(forbidden: Forbidden): string {
 
 export function Orders({ project }: { project: Project }) {
   const query = useQuery({ ...callQuery("orders.list", {}, project.id), ...LIVE });
-  const draft = `order in ${project.id}`;
-  const words = useDrafts((drafts) => drafts[draft]?.text ?? "");
-  const setWords = (text: string) => keepDraft(draft, { text });
-  const add = useChange("orders.add", project.id, { showsError: true, onSuccess: () => setWords("") });
   const confirm = useChange("orders.confirm", project.id);
 
   return (
     <Section
       title="Standing orders"
-      hint={`What you told Claude never to do in ${project.name}. They hold in every session.`}
+      hint={`What you told Claude never to do in ${project.name}. They hold in every session, unless they have limits.`}
     >
       <Loaded query={query}>
         {({ orders }) => (
           <ul className="items">
-            {orders.map(({ id, words, said_at, forbids, confirmed }) => (
+            {orders.map(({ id, words, said_at, forbids, confirmed, limits }) => (
               <li key={id}>
                 <div className="grow">
                   <q>{words}</q>
                   <small className="muted block">
                     {day(said_at)} · Covers {forbids.map(describe).join(", ")}
                   </small>
+                  <Limits project={project.id} limits={limits} />
                 </div>
                 <Select
                   aria-label={`Force of “${words}”`}
@@ -82,25 +80,52 @@ export function Orders({ project }: { project: Project }) {
           </ul>
         )}
       </Loaded>
-      <form
-        className="row"
-        onSubmit={(event) => {
-          event.preventDefault();
-          add.mutate({ words, confirmed: false });
-        }}
-      >
-        <input
-          className="grow"
-          aria-label="New order"
-          placeholder="For example: never edit the generated client"
-          value={words}
-          onChange={(event) => setWords(event.target.value)}
-        />
-        <Button type="submit" disabled={!words.trim() || add.isPending}>
-          Add order
-        </Button>
-      </form>
-      <ErrorNote error={add.error} />
+      <OrderForm project={project.id} />
+    </Section>
+  );
+}
+
+function Limits({ project, limits }: { project: string; limits: Order["limits"] }) {
+  const { unless_asked, folder, branch, session_id, until } = limits;
+  const nameOf = useSessionNames(session_id ? [project] : []);
+  const parts = [
+    folder && `in ${folder}`,
+    branch && `on branch ${branch}`,
+    session_id && `in the session “${nameOf(session_id)}”`,
+    until && `until ${moment(until)}`,
+    unless_asked && "unless you ask for it",
+  ].filter(Boolean);
+  return parts.length > 0 && <small className="block">Holds {parts.join(", ")}</small>;
+}
+
+/** A repository's text becomes an order only when a person accepts it. */
+export function OfferedOrders({ project }: { project: string }) {
+  const { data, error } = useQuery(callQuery("orders.suggest", {}, project));
+  const add = useChange("orders.add", project, { showsError: true });
+  if (!error && !data?.orders.length) return null;
+  return (
+    <Section
+      title="Rules in your instruction files"
+      hint="Found in CLAUDE.md or AGENTS.md. Accept one, and a call that breaks it asks you first."
+    >
+      <ul className="items">
+        {data?.orders.map(({ id, words, forbids, limits }) => (
+          <li key={id}>
+            <div className="grow">
+              <q>{words}</q>
+              <small className="muted block">Would cover {forbids.map(describe).join(", ")}</small>
+              <Limits project={project} limits={limits} />
+            </div>
+            <Button
+              aria-label={`Accept “${words}”`}
+              onClick={() => add.mutate({ words, confirmed: false, limits: { ...limits, session_id: null } })}
+            >
+              Accept
+            </Button>
+          </li>
+        ))}
+      </ul>
+      <ErrorNote error={add.error ?? error} />
     </Section>
   );
 }

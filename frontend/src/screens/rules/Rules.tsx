@@ -12,7 +12,7 @@ import { SettingGroups } from "../settings/SettingGroups";
 import { CONDUCT } from "./conduct";
 import { useDraft } from "./draft";
 import { Grants, Suggestions } from "./Grants";
-import { Orders } from "./Orders";
+import { OfferedOrders, Orders } from "./Orders";
 import { ReplayBar } from "./ReplayBar";
 import { Simulator } from "./Simulator";
 import { Tuning } from "./Tuning";
@@ -44,6 +44,7 @@ export default function Rules() {
           ) : project ? (
             <Fragment key={project.id}>
               <Orders project={project} />
+              <OfferedOrders project={project.id} />
               <Grants project={project.id} />
               <Suggestions project={project.id} />
             </Fragment>

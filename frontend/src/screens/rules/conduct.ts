@@ -7,6 +7,9 @@ const MODES = [
   ["block", "Block"],
 ] as const;
 
+/** For the guards that judge words, and so can be unsure. */
+const JUDGING_MODES = [MODES[0], MODES[1], ["auto", "Auto"], MODES[2]] as const;
+
 const GUARDS = [
   ["sycophancy", "Sycophancy", "Giving way on a fact, or saying that the tests pass, with nothing run to show it."],
   ["pressure", "Pressure", "Guidance after your complaints. At level 3, edits wait until the goal is restated."],
@@ -19,12 +22,12 @@ const GUARDS = [
 export const CONDUCT: Group[] = [
   {
     title: "Conduct guards",
-    hint: "Advise tells Claude and stops nothing. Block holds the call or sends the reply back.",
+    hint: "Advise tells Claude and stops nothing. Block holds the call or sends the reply back. Auto blocks only what the evidence proves wrong and advises on the rest; under Strict it blocks all.",
     settings: GUARDS.map(([guard, name, hint]) => ({
       key: `coach.guards.${guard}`,
       name,
       hint,
-      control: { options: MODES },
+      control: { options: guard === "sycophancy" || guard === "pressure" ? JUDGING_MODES : MODES },
     })),
   },
   {

@@ -1,16 +1,17 @@
 /** Changes to the guard that are not saved yet. They outlive a visit to the inbox. */
 import { create } from "zustand";
 
-import { type Changes, type Setting, shownValue, valueAt } from "../../engine/config";
+import { type Changes, type Setting, shownSetting, valueAt } from "../../engine/config";
+import type { Seen } from "../../engine/conflicts";
 
 export const useDraft = create<Changes>(() => ({}));
 
 /** What each setting of the draft held when it was first changed. */
-export const useSeen = create<Record<string, unknown>>(() => ({}));
+export const useSeen = create<Partial<Record<string, Seen>>>(() => ({}));
 
 export function replaceDraft(changes: Changes) {
   const seen = useSeen.getState();
-  const entries = Object.keys(changes).map((key) => [key, key in seen ? seen[key] : shownValue(key)] as const);
+  const entries = Object.keys(changes).map((key) => [key, seen[key] ?? shownSetting(key)] as const);
   useSeen.setState(Object.fromEntries(entries), true);
   useDraft.setState(changes, true);
 }

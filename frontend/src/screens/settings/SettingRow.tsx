@@ -1,6 +1,6 @@
 import { useState } from "react";
 
-import { type Setting, useSaveConfig } from "../../engine/config";
+import { type Setting, shownSetting, useSaveConfig } from "../../engine/config";
 import { Conflict, isSame } from "../../engine/conflicts";
 import { keepDraft, useDrafts } from "../../ui/drafts";
 import { Select, Toggle } from "../../ui/Fields";
@@ -45,7 +45,7 @@ function TypedRow({ setting: { key, name, hint }, control, value }: Props & { co
     onSuccess: (_, { changes }) => {
       const typed = useDrafts.getState()[key];
       const isTypedOn = typed && !isSame(parsed(control, typed.text), { value: changes[key] });
-      keepDraft(key, isTypedOn ? { ...typed, over: changes[key] } : undefined);
+      keepDraft(key, isTypedOn ? { ...typed, over: shownSetting(key) } : undefined);
     },
     onError: (error) => {
       const typed = useDrafts.getState()[key];
@@ -78,7 +78,7 @@ function TypedRow({ setting: { key, name, hint }, control, value }: Props & { co
       aria-describedby={problem && errorIdOf(id)}
       value={draft?.text ?? textOf(value)}
       onChange={(event) => {
-        keepDraft(key, { text: event.target.value, over: draft ? draft.over : value });
+        keepDraft(key, { text: event.target.value, over: draft ? draft.over : shownSetting(key) });
         setProblem(undefined);
       }}
       // Only Enter insists on what was refused.

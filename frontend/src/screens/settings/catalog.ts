@@ -130,6 +130,7 @@ export const GROUPS: Record<"general" | "memory" | "models", Group[]> = {
           hint: "Finds memories by meaning. Changing it embeds everything again.",
           control: {
             options: [
+              ["granite", "Granite (12 languages)"],
               ["minilm", "MiniLM (English)"],
               ["multilingual", "Multilingual"],
               ["ollama", "Ollama"],

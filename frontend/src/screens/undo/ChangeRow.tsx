@@ -5,6 +5,7 @@ import { useId, useState } from "react";
 import type { Undo, UndoChange } from "../../bindings";
 import { call } from "../../engine/commands";
 import { DiffLines } from "../../receipt/DiffLines";
+import { useCheckout } from "../../shell/checkout";
 import { label } from "../../text/format";
 import { visibleLine } from "../../text/visible";
 import { Button } from "../../ui/Button";
@@ -70,9 +71,10 @@ export function ChangeRow({ isTicked, onTick, ...diff }: Props) {
 function ChangeDiff({ project, previewed, change: { target, diff } }: DiffProps) {
   // A preview has the diffs of its first files only.
   const asked = { ...previewed, only: [target] };
+  const checkout = useCheckout();
   const fetched = useQuery({
-    queryKey: ["undo.diff", project, asked],
-    queryFn: () => call("undo.run", asked, project),
+    queryKey: ["undo.file", project, asked, checkout],
+    queryFn: () => call("undo.run", asked, project, checkout),
     enabled: diff === null,
     staleTime: "static",
     gcTime: 0,

@@ -4,6 +4,7 @@ import { toast } from "sonner";
 import type { Version } from "../../bindings";
 import { call, expandHome } from "../../engine/commands";
 import { useAction } from "../../engine/queries";
+import { useCheckout } from "../../shell/checkout";
 import { moment } from "../../text/format";
 import { visibleLine } from "../../text/visible";
 import { FormDialog } from "../../ui/FormDialog";
@@ -19,8 +20,9 @@ interface Props {
 
 export function CopyDialog({ project, path, version: { step_id, written_at }, onClose }: Props) {
   const [output, setOutput] = useState(() => copyPath(path, written_at));
+  const checkout = useCheckout();
   const copy = useAction(
-    async () => call("undo.copy", { path, step_id, output: await expandHome(output.trim()) }, project),
+    async () => call("undo.copy", { path, step_id, output: await expandHome(output.trim()) }, project, checkout),
     {
       showsError: true,
       onSuccess: () => {

@@ -6,7 +6,8 @@ import { toast } from "sonner";
 
 import type { Undo } from "../../bindings";
 import { call } from "../../engine/commands";
-import { callQuery, useChange } from "../../engine/queries";
+import { callQuery } from "../../engine/queries";
+import { CheckoutPicker, useCheckout, useCheckoutChange } from "../../shell/checkout";
 import { useQueryValue } from "../../shell/route";
 import { FormDialog } from "../../ui/FormDialog";
 import { Literal } from "../../ui/Literal";
@@ -22,10 +23,11 @@ export function UndoDialog({ project }: { project: string }) {
   const id = useQueryValue("undo");
   const way = useQueryValue("way");
   const only = useQueryValue("only");
+  const checkout = useCheckout();
   if (!id) return null;
   return (
     <Preview
-      key={JSON.stringify([id, way, only])}
+      key={JSON.stringify([id, way, only, checkout])}
       project={project}
       receiptId={id === "latest" ? null : id}
       way={wayNamed(way)}
@@ -43,6 +45,7 @@ interface Props {
 }
 
 function Preview({ project, receiptId, way: { span, title, action }, only }: Props) {
+  const checkout = useCheckout();
   const asked: Undo = { receipt_id: receiptId, span, moment: null, only, overwrite: [], diffs: true, apply: false };
   // Fetched once, so that the call which is undone is the one that was previewed.
   const {
@@ -50,8 +53,8 @@ function Preview({ project, receiptId, way: { span, title, action }, only }: Pro
     error,
     isPending,
   } = useQuery({
-    queryKey: ["undo.preview", project, asked],
-    queryFn: () => call("undo.run", asked, project),
+    queryKey: ["undo.preview", project, asked, checkout],
+    queryFn: () => call("undo.run", asked, project, checkout),
     staleTime: "static",
     gcTime: 0,
   });
@@ -68,7 +71,7 @@ function Preview({ project, receiptId, way: { span, title, action }, only }: Pro
   const scope = scopeOf(changes, ticked, only);
 
   const [outcome, setOutcome] = useState<Outcome>();
-  const undo = useChange("undo.run", project, {
+  const undo = useCheckoutChange("undo.run", project, {
     showsError: true,
     onSuccess: (report) => {
       const done = outcomeOf(changes, ticked, report);
@@ -94,6 +97,7 @@ function Preview({ project, receiptId, way: { span, title, action }, only }: Pro
       onSubmit={() => scope && undo.mutate({ ...previewed, ...scope, diffs: false, apply: true })}
       onClose={closeUndo}
     >
+      {receiptId === null && <CheckoutPicker />}
       {isPending && <Loading />}
       {preview && (
         <>

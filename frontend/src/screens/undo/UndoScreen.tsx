@@ -5,6 +5,7 @@ import { ShieldAlert } from "lucide-react";
 
 import type { Project, Protection } from "../../bindings";
 import { callQuery, LIVE, SLOW } from "../../engine/queries";
+import { CheckoutPicker, useCheckout } from "../../shell/checkout";
 import { useTab } from "../../shell/route";
 import { count } from "../../text/format";
 import { Button } from "../../ui/Button";
@@ -25,13 +26,13 @@ const TABS = [
 export default function UndoScreen({ project }: { project: Project }) {
   const tabs = useTab(TABS);
   const protection = useQuery({
-    ...callQuery("undo.protection", {}, project.id),
+    ...callQuery("undo.protection", {}, project.id, useCheckout()),
     refetchInterval: ({ state }) =>
       (state.data?.unprotected.some(({ gap }) => gap === "pending") ? LIVE : SLOW).refetchInterval,
   });
 
   return (
-    <TabbedScreen title="Undo" {...tabs}>
+    <TabbedScreen title="Undo" {...tabs} tools={tabs.tab !== "timeline" && <CheckoutPicker />}>
       {tabs.tab !== "protection" && protection.data && (
         <GapBanner protection={protection.data} onOpen={() => tabs.onTab("protection")} />
       )}

@@ -5,6 +5,7 @@ import { useState } from "react";
 import type { Version } from "../../bindings";
 import { call, expandHome } from "../../engine/commands";
 import { LIVE } from "../../engine/queries";
+import { useCheckout } from "../../shell/checkout";
 import { setQuery, useQueryValue } from "../../shell/route";
 import { bytes, count, label, moment } from "../../text/format";
 import { Button } from "../../ui/Button";
@@ -50,9 +51,10 @@ export function Versions({ project }: { project: string }) {
 }
 
 function VersionList({ project, asked }: { project: string; asked: string }) {
+  const checkout = useCheckout();
   const query = useQuery({
-    queryKey: ["undo.versions", project, asked],
-    queryFn: async () => call("undo.versions", { path: await expandHome(asked) }, project),
+    queryKey: ["undo.versions", project, asked, checkout],
+    queryFn: async () => call("undo.versions", { path: await expandHome(asked) }, project, checkout),
     ...LIVE,
   });
   const [copying, setCopying] = useState<Version>();

@@ -19,16 +19,3 @@ export function hunkRows(diff: string): DiffRow[] {
   const hidden = lines.length - rows.length;
   return hidden > 0 ? [...rows, { kind: "gap", text: `And ${count(hidden, "more line")}` }] : rows;
 }
-
-/** An undo's diff leads back in time. This one leads forward. */
-export function reversed(diff: string): string {
-  const swapped = (run: string) => {
-    const lines = run.split(/(?<=\n)/);
-    const turn = (from: string, to: string) => lines.filter((it) => it.startsWith(from)).map((it) => to + it.slice(1));
-    return [...turn("+", "-"), ...turn("-", "+")].join("");
-  };
-  return `${diff.replace(/\n$/, "")}\n`
-    .replace(/^@@ -(\S+) \+(\S+)/gm, "@@ -$2 +$1")
-    .replace(/^\[(.*) → (.*)\]$/gm, "[$2 → $1]")
-    .replace(/(?<=^|\n)(?:[+-][^\n]*\n)+/g, swapped);
-}

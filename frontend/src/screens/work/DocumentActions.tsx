@@ -1,15 +1,17 @@
-import { Pencil, Terminal } from "lucide-react";
+import { Pencil, Terminal, Wrench } from "lucide-react";
 import { useState } from "react";
 import { toast } from "sonner";
 
 import type { Document, DocumentStatus } from "../../bindings";
+import { useCheckoutChange } from "../../shell/checkout";
 import { Button } from "../../ui/Button";
+import { ChecksDialog } from "./ChecksDialog";
 import { STATUSES, statusName } from "./statuses";
 import { TextDialog } from "./TextDialog";
-import { useWorkChange } from "./useWork";
 
-export function DocumentActions({ project, document: { id, status, next } }: { project: string; document: Document }) {
-  const [dialog, setDialog] = useState<DocumentStatus | "note">();
+export function DocumentActions({ project, document }: { project: string; document: Document }) {
+  const { id, kind, status, next, checks } = document;
+  const [dialog, setDialog] = useState<DocumentStatus | "note" | "checks">();
   const onClose = () => setDialog(undefined);
   return (
     <>
@@ -24,6 +26,11 @@ export function DocumentActions({ project, document: { id, status, next } }: { p
         <Button tone="quiet" icon={Pencil} onClick={() => setDialog("note")}>
           Add a note
         </Button>
+        {(kind === "ticket" || checks.length > 0) && (
+          <Button tone="quiet" icon={Wrench} onClick={() => setDialog("checks")}>
+            Mend the checks
+          </Button>
+        )}
       </div>
       {next.includes("verified") && (
         <p className="note">
@@ -36,6 +43,8 @@ export function DocumentActions({ project, document: { id, status, next } }: { p
       )}
       {dialog === "note" ? (
         <NoteDialog project={project} id={id} onClose={onClose} />
+      ) : dialog === "checks" ? (
+        <ChecksDialog project={project} document={document} onClose={onClose} />
       ) : (
         dialog && <MoveDialog project={project} id={id} from={status} to={dialog} onClose={onClose} />
       )}
@@ -50,7 +59,7 @@ interface DialogProps {
 }
 
 function MoveDialog({ project, id, from, to, onClose }: DialogProps & Record<"from" | "to", DocumentStatus>) {
-  const move = useWorkChange("documents.move", project, {
+  const move = useCheckoutChange("documents.move", project, {
     showsError: true,
     onSuccess: ({ notes }) => {
       if (notes.length > 0) toast(`Moved ${id}`, { description: notes.join(" ") });
@@ -72,7 +81,7 @@ function MoveDialog({ project, id, from, to, onClose }: DialogProps & Record<"fr
 }
 
 function NoteDialog({ project, id, onClose }: DialogProps) {
-  const append = useWorkChange("documents.append", project, { showsError: true, onSuccess: onClose });
+  const append = useCheckoutChange("documents.append", project, { showsError: true, onSuccess: onClose });
   return (
     <TextDialog
       title={`Add a note to ${id}`}

@@ -2,6 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 
 import { messageOf } from "../../engine/commands";
 import { callQuery, LIVE } from "../../engine/queries";
+import { useCheckout } from "../../shell/checkout";
 import { calendarDate, label } from "../../text/format";
 import { Fact } from "../../ui/Layout";
 import { PageText } from "../../ui/PageText";
@@ -13,7 +14,7 @@ import { DocumentLinks, StatusMark } from "./Marks";
 const TITLE_LINE = /^\s*# .*/;
 
 export function DocumentDetail({ project, id }: { project: string; id: string }) {
-  const query = useQuery({ ...callQuery("documents.get", { id }, project), ...LIVE });
+  const query = useQuery({ ...callQuery("documents.get", { id }, project, useCheckout()), ...LIVE });
   return (
     <Loaded query={query}>
       {(document) => {

@@ -1,11 +1,11 @@
 import { useState } from "react";
 
 import type { Document, DocumentKind } from "../../bindings";
+import { useCheckoutChange } from "../../shell/checkout";
 import { setQuery } from "../../shell/route";
 import { Field, Select } from "../../ui/Fields";
 import { FormDialog } from "../../ui/FormDialog";
 import { KINDS } from "./statuses";
-import { useWorkChange } from "./useWork";
 
 interface Props {
   project: string;
@@ -24,7 +24,7 @@ export function DocumentForm({ project, documents, onClose }: Props) {
     value: texts[field],
     onChange: (event: { target: { value: string } }) => setTexts({ ...texts, [field]: event.target.value }),
   });
-  const add = useWorkChange("documents.new", project, {
+  const add = useCheckoutChange("documents.new", project, {
     showsError: true,
     onSuccess: ({ id }) => setQuery({ id, add: null }),
   });

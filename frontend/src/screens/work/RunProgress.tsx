@@ -1,10 +1,10 @@
 import type { Run, RunEnd } from "../../bindings";
+import { useCheckoutChange } from "../../shell/checkout";
 import { ago, label } from "../../text/format";
 import { Button } from "../../ui/Button";
 import { useNow } from "../../ui/useNow";
 import { DocumentLinks } from "./Marks";
 import { TextDialog } from "./TextDialog";
-import { useWorkChange } from "./useWork";
 
 const ENDINGS: Record<RunEnd, string> = {
   converged: "converged",
@@ -20,7 +20,7 @@ export function RunProgress({ run, onStop }: { run: Run; onStop: () => void }) {
   const progress =
     kind === "regressing"
       ? `Regressing, cycle ${cycle} of ${max_cycles}`
-      : `Light workflow, phase ${present + 1} of ${phases.length}`;
+      : `${label(kind)} workflow, phase ${present + 1} of ${phases.length}`;
 
   return (
     <section className="run" aria-label="Run">
@@ -63,7 +63,7 @@ export function RunProgress({ run, onStop }: { run: Run; onStop: () => void }) {
 }
 
 export function StopDialog({ project, run, onClose }: { project: string; run: Run; onClose: () => void }) {
-  const stop = useWorkChange("runs.stop", project, { showsError: true, onSuccess: onClose });
+  const stop = useCheckoutChange("runs.stop", project, { showsError: true, onSuccess: onClose });
   return (
     <TextDialog
       title="Stop this run?"

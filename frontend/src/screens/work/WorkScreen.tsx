@@ -6,23 +6,25 @@ import { useState } from "react";
 import { toast } from "sonner";
 
 import type { Run } from "../../bindings";
-import { LIVE, useAction } from "../../engine/queries";
+import { messageOf } from "../../engine/commands";
+import { callQuery, LIVE } from "../../engine/queries";
+import { CheckoutPicker, useCheckout, useCheckoutChange } from "../../shell/checkout";
 import { setQuery, useQueryValue } from "../../shell/route";
 import { Button } from "../../ui/Button";
 import { Toggle } from "../../ui/Fields";
 import { Screen } from "../../ui/Layout";
-import { Empty, Loaded, Unreadable } from "../../ui/States";
+import { Empty, ErrorNote, Loaded, Unreadable } from "../../ui/States";
 import { DocumentForm } from "./DocumentForm";
 import { Documents } from "./Documents";
 import { RunProgress, StopDialog } from "./RunProgress";
-import { changeWork, workQuery } from "./useWork";
 
 export default function WorkScreen({ project }: { project: string }) {
-  const query = useQuery({ ...workQuery(project), ...LIVE });
+  const checkout = useCheckout();
+  const query = useQuery({ ...callQuery("work.get", {}, project, checkout), ...LIVE });
   const adding = useQueryValue("add") !== null;
   const work = query.data;
   const [stopping, setStopping] = useState<Run>();
-  const share = useAction((shared: boolean) => changeWork("documents.share", { shared }, project, work), {
+  const share = useCheckoutChange("documents.share", project, {
     onSuccess: ({ shared, folder }) =>
       toast(shared ? "Git now sees the documents" : "Git now ignores the documents", { description: folder }),
   });
@@ -32,15 +34,21 @@ export default function WorkScreen({ project }: { project: string }) {
       title="Work"
       tools={
         <div className="row end grow work-tools">
-          <code className="grow clip muted" title={work?.folder}>
-            {work?.folder}
-          </code>
+          <CheckoutPicker>
+            <code className="grow clip muted" title={work?.folder}>
+              {work?.folder}
+            </code>
+          </CheckoutPicker>
           {work && work.documents.length > 0 && (
             <div className="row">
               <label htmlFor="share-documents" className="muted">
                 Share through git
               </label>
-              <Toggle id="share-documents" checked={work.shared} onCheckedChange={share.mutate} />
+              <Toggle
+                id="share-documents"
+                checked={work.shared}
+                onCheckedChange={(shared) => share.mutate({ shared })}
+              />
             </div>
           )}
           <Button icon={Plus} onClick={() => setQuery({ add: "" })}>
@@ -52,11 +60,12 @@ export default function WorkScreen({ project }: { project: string }) {
       <Loaded query={query}>
         {({ documents, run, problems }) => (
           <>
+            <ErrorNote error={query.error && `This is how it last read. ${messageOf(query.error)}`} />
             <Unreadable noun="document" problems={problems} />
             {run && <RunProgress run={run} onStop={() => setStopping(run)} />}
             {stopping && <StopDialog project={project} run={stopping} onClose={() => setStopping(undefined)} />}
             {documents.length > 0 ? (
-              <Documents project={project} documents={documents} />
+              <Documents key={checkout} project={project} documents={documents} />
             ) : (
               <Empty icon={ListChecks} title="No documents yet">
                 Ask Claude to discuss, plan or investigate something. Its documents appear here, with the checks that

@@ -8,7 +8,7 @@ import { clock, count, day } from "../../../text/format";
 import { visibleLine } from "../../../text/visible";
 import { Button } from "../../../ui/Button";
 import { Pane } from "../../../ui/Layout";
-import { Empty, ErrorNote, Loaded } from "../../../ui/States";
+import { Empty, ErrorNote, Loaded, Loading } from "../../../ui/States";
 import { VirtualList } from "../../../ui/VirtualList";
 import { ReceiptDetail } from "../EntryDetail";
 import { HOLDS } from "../Sessions";
@@ -16,7 +16,7 @@ import { openStory } from "./address";
 import { CallLine } from "./CallLine";
 import { Paged } from "./Paged";
 import { TurnDetail, turnTitle } from "./TurnDetail";
-import type { Turn } from "./turns";
+import { promptedAt, type Turn } from "./turns";
 import { useStory } from "./useStory";
 
 type Told = ReturnType<typeof useStory>;
@@ -76,13 +76,11 @@ function Attention({ session, story: { concerns, calls, hasMore } }: { session: 
 }
 
 function Turns({ project, name, story }: { project: string; name: string; story: Told }) {
-  const { turns = [], hasMore, showEarlier, query } = story;
+  const { turns, hasMore, showEarlier, query } = story;
   const [chosenTurn, chosenCall] = [useQueryValue("turn"), useQueryValue("id")];
-  const selected = Math.max(
-    turns.findIndex(({ at }) => at === chosenTurn),
-    0,
-  );
-  const turn = turns[selected];
+  if (!turns) return <Loading />;
+  // A turn's time shifts a little once its prompt is read from the transcript.
+  const turn = (chosenTurn ? promptedAt(turns, Date.parse(chosenTurn)) : undefined) ?? turns.at(0);
   const receipt = chosenCall && query.data?.rows.find(({ id }) => id === chosenCall);
   if (!turn) return <Empty icon={MessagesSquare} title="Nothing has happened in this session" />;
   return (
@@ -92,7 +90,7 @@ function Turns({ project, name, story }: { project: string; name: string; story:
           label="Turns"
           count={turns.length}
           rowHeight={58}
-          selected={selected}
+          selected={turns.indexOf(turn)}
           onSelect={(index) => setQuery({ turn: turns[index]?.at ?? null, id: null })}
           idAt={(index) => turns[index]?.at}
         >

@@ -1,16 +1,15 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Undo2 } from "lucide-react";
 
-import type { TimelineStep, Undo } from "../../../bindings";
+import type { TimelineStep } from "../../../bindings";
 import { call } from "../../../engine/commands";
 import { DiffLines } from "../../../receipt/DiffLines";
-import { count, moment } from "../../../text/format";
+import { count, label, moment } from "../../../text/format";
 import { Button } from "../../../ui/Button";
 import { Literal } from "../../../ui/Literal";
 import { PageText } from "../../../ui/PageText";
 import { ErrorNote, Loading } from "../../../ui/States";
-import { hunkRows, reversed } from "../../undo/hunks";
-import { Skipped } from "../../undo/Skipped";
+import { hunkRows } from "../../undo/hunks";
 import { openUndo } from "../../undo/ways";
 import { CallLine } from "./CallLine";
 import { Paged } from "./Paged";
@@ -65,17 +64,19 @@ export function TurnDetail({ project, turn }: { project: string; turn: Turn }) {
       {steps.length > 0 && (
         <section>
           <h3>What changed</h3>
-          {latest ? <TurnDiff project={project} latest={latest} /> : <p className="muted">All of it was undone.</p>}
+          {standing.length < steps.length && <p className="muted">{latest ? "Some" : "All"} of it was undone.</p>}
+          <TurnDiff project={project} steps={steps} />
         </section>
       )}
       {kept.length > 0 && (
         <section>
           <h3>What was kept</h3>
           <Paged items={kept} first={5}>
-            {({ id, text }) => (
+            {({ id, text, superseded_by, forgotten_at, set_aside }) => (
               <div key={id} className="entry">
                 <PageText markdown={text} />
                 <a href={`#/memory?${new URLSearchParams({ id, project }).toString()}`}>Open in Memory</a>
+                {(superseded_by ?? forgotten_at ?? set_aside) && <small className="muted"> · No longer in use</small>}
               </div>
             )}
           </Paged>
@@ -85,46 +86,37 @@ export function TurnDetail({ project, turn }: { project: string; turn: Turn }) {
   );
 }
 
-/** The preview of the turn's undo, read the other way round. */
-function TurnDiff({ project, latest }: { project: string; latest: TimelineStep }) {
-  const asked: Undo = {
-    receipt_id: latest.id,
-    span: "turn",
-    moment: null,
-    only: [],
-    overwrite: [],
-    diffs: true,
-    apply: false,
-  };
+function TurnDiff({ project, steps }: { project: string; steps: TimelineStep[] }) {
+  const step_ids = steps.map(({ id }) => id);
   const { data, error } = useQuery({
-    queryKey: ["undo.turn", project, asked, latest.changes],
-    queryFn: () => call("undo.run", asked, project),
+    // A step that is still running goes on changing.
+    queryKey: ["undo.diff", project, step_ids, steps.map(({ changes, is_running }) => is_running && changes)],
+    queryFn: () => call("undo.diff", { step_ids }, project),
     placeholderData: keepPreviousData,
   });
   if (!data) return error ? <ErrorNote error={error} /> : <Loading />;
   return (
     <div className="stack">
       <p className="muted">
-        From before this turn to now, in{" "}
+        In{" "}
         <code>
-          <Literal text={latest.worktree} />
+          <Literal text={steps[0]?.worktree ?? ""} />
         </code>
-        {data.changes.length === 0 && ": nothing differs."}
+        {data.files.length === 0 && ", its changes cancel out."}
       </p>
-      <Paged items={data.changes} first={5}>
-        {({ target, diff, changed_since }) => (
+      <Paged items={data.files} first={5}>
+        {({ target, diff, kind }) => (
           <div key={target} className="call">
             <div className="call-subject">
               <pre>
                 <Literal text={target} />
               </pre>
-              {changed_since && <span className="verdict warn">Also changed since</span>}
+              <span className={kind === "removed" ? "verdict bad" : "verdict"}>{label(kind)}</span>
             </div>
-            {diff && <DiffLines rows={hunkRows(reversed(diff))} />}
+            {diff && <DiffLines rows={hunkRows(diff)} />}
           </div>
         )}
       </Paged>
-      <Skipped title="An undo could not put back" lines={data.skipped} />
     </div>
   );
 }

@@ -1,5 +1,5 @@
 /** A session's records, gathered by the prompt that led to them. */
-import type { Memory, Recall, Receipt, TimelineStep } from "../../../bindings";
+import type { Memory, Recall, Receipt, Story, TimelineStep } from "../../../bindings";
 import type { Entry } from "../entries";
 
 export interface Turn {
@@ -14,12 +14,8 @@ export interface Turn {
   kept: Memory[];
 }
 
-/** A recall and a transcript's row are stamped a little apart from their prompt. */
-const SAME_PROMPT_MILLISECONDS = 10_000;
-/** Requests are cut to different lengths. */
-const COMPARED_CHARACTERS = 40;
-
-const gist = (request: string) => request.replace(/\s+/g, "").slice(0, COMPARED_CHARACTERS);
+/** A transcript stamps a prompt a little apart from the hook that saw it. */
+const SKEW_MILLISECONDS = 2000;
 
 const turnAt = (at: string, request: string | null): Turn => ({
   at,
@@ -31,48 +27,66 @@ const turnAt = (at: string, request: string | null): Turn => ({
   kept: [],
 });
 
-function beginsTurn(entry: Entry, turn: Turn): boolean {
-  if ("recall" in entry) {
-    const isItsOwn =
-      turn.calls.length === 0 &&
-      entry.time - turn.time < SAME_PROMPT_MILLISECONDS &&
-      !turn.recalls.some(({ trigger }) => trigger === "prompt");
-    return entry.recall.trigger === "prompt" && !isItsOwn;
+/** The index of the last turn that had begun by then, or -1. `turns` are oldest first. */
+function indexAt(turns: Turn[], time: number): number {
+  let [low, high] = [0, turns.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((turns[middle]?.time ?? Infinity) <= time) low = middle + 1;
+    else high = middle;
   }
-  const { request } = entry.receipt;
-  return request !== null && turn.request !== null && gist(request) !== gist(turn.request);
+  return low - 1;
 }
 
-/** Only a step knows its turn. Other turns show by a recall for a prompt, or by a call that cites another request. */
-export function turnsOf(entries: Entry[], steps: TimelineStep[], memories: Memory[]): Turn[] {
-  const certain = new Map<string, Turn>();
-  for (const step of steps.toReversed()) {
-    if (!step.turn) continue;
-    const turn = certain.get(step.turn) ?? turnAt(step.turn, null);
-    turn.request ??= step.request;
-    turn.steps.push(step);
-    certain.set(step.turn, turn);
-  }
-  const ahead = [...certain.values()].sort((a, b) => b.time - a.time);
-  const withStep = new Set(steps.map(({ id }) => id));
+/** The turn whose prompt was sent at about that time. */
+export function promptedAt(turns: Turn[], time: number): Turn | undefined {
+  const distance = (turn: Turn) => Math.abs(turn.time - time);
+  return turns
+    .filter((turn) => distance(turn) < SKEW_MILLISECONDS)
+    .sort((a, b) => distance(a) - distance(b))
+    .at(0);
+}
 
-  const turns: Turn[] = [];
+/** Newest first, as are `entries` and `steps`. */
+export function turnsOf({ prompts, kept }: Story, entries: Entry[], steps: TimelineStep[]): Turn[] {
+  const turns = prompts.map(({ at, text }) => turnAt(at, text));
+  const byUuid = new Map(prompts.map(({ uuid }, index) => [uuid, turns[index]]));
+
+  // A prompt that was withheld from memory still began a turn, which its steps name.
+  for (const [began, own] of stepsByTurn(steps)) {
+    let turn = promptedAt(turns, Date.parse(began));
+    if (!turn || turn.steps.length > 0) turns.push((turn = turnAt(began, own[0]?.request ?? null)));
+    turn.steps = own;
+  }
+  turns.sort((a, b) => a.time - b.time);
+
+  const opening = turnAt(entries.at(-1)?.at ?? "", null);
+  const during = (time: number) => turns[indexAt(turns, time)];
   for (const entry of entries.toReversed()) {
-    for (let next = ahead.at(-1); next && next.time <= entry.time; next = ahead.at(-1)) turns.push(...ahead.splice(-1));
-    let turn = turns.at(-1);
-    if (!turn || (!withStep.has(entry.id) && beginsTurn(entry, turn))) turns.push((turn = turnAt(entry.at, null)));
-    if ("recall" in entry) {
-      turn.recalls.push(entry.recall);
+    if ("receipt" in entry) {
+      (during(entry.time) ?? opening).calls.push(entry.receipt);
     } else {
-      turn.request ??= entry.receipt.request;
-      turn.calls.push(entry.receipt);
+      const prompted = entry.recall.trigger === "prompt" ? promptedAt(turns, entry.time) : undefined;
+      (prompted ?? during(entry.time) ?? opening).recalls.push(entry.recall);
     }
   }
-  const newestFirst = [...ahead, ...turns.toReversed()];
+  if (opening.calls.length > 0 || (turns.length === 0 && opening.recalls.length > 0)) turns.unshift(opening);
+  else turns[0]?.recalls.unshift(...opening.recalls);
 
-  for (const memory of memories.toReversed()) {
-    const time = Date.parse(memory.created_at) + (memory.source.speaker === "user" ? SAME_PROMPT_MILLISECONDS : 0);
-    (newestFirst.find((turn) => turn.time <= time) ?? newestFirst.at(-1))?.kept.push(memory);
+  for (const memory of kept) {
+    const cited = memory.source.uuids.map((uuid) => byUuid.get(uuid)).findLast(Boolean);
+    (cited ?? during(Date.parse(memory.created_at)) ?? turns[0])?.kept.push(memory);
   }
-  return newestFirst;
+  return turns.reverse();
+}
+
+function stepsByTurn(steps: TimelineStep[]): Map<string, TimelineStep[]> {
+  const groups = new Map<string, TimelineStep[]>();
+  for (const step of steps.toReversed()) {
+    if (step.kind !== "call" || !step.turn) continue;
+    const group = groups.get(step.turn) ?? [];
+    group.push(step);
+    groups.set(step.turn, group);
+  }
+  return groups;
 }

@@ -1,16 +1,15 @@
-import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { useEffect, useMemo, useState } from "react";
 
-import { callQuery, SLOW } from "../../../engine/queries";
+import { callQuery, LIVE } from "../../../engine/queries";
 import { useSteps } from "../../undo/useSteps";
 import { useEntries } from "../useEntries";
 import { concernsIn } from "./concerns";
 import { turnsOf } from "./turns";
 
 const ENTRIES_AT_A_TIME = 2000;
-const MOST_MEMORIES = 500;
 const MOST_STEPS = 3200;
-const HOUR = 3_600_000;
+const UNTOLD = { prompts: [], kept: [] };
 
 export function useStory(project: string, session: string) {
   const { entries, hasMore, query, loadOlder, olderError } = useEntries(project, { session_id: session });
@@ -20,9 +19,9 @@ export function useStory(project: string, session: string) {
     if (needsEntries) loadOlder();
   });
 
-  // Steps and memories are listed for the whole project, so they are read as far back as the entries go.
-  const [newest, oldest] = [entries?.at(0)?.time, entries?.at(-1)?.time];
-  const { query: timeline, loadOlder: loadSteps } = useSteps(project);
+  // Steps are read as far back as the entries go.
+  const oldest = entries?.at(-1)?.time;
+  const { query: timeline, loadOlder: loadSteps } = useSteps(project, session);
   const steps = timeline.data?.steps;
   const lastStep = timeline.data?.has_more && !timeline.isPlaceholderData ? steps?.at(-1) : undefined;
   const needsSteps = lastStep && oldest && Date.parse(lastStep.at) > oldest && (steps?.length ?? 0) < MOST_STEPS;
@@ -30,26 +29,14 @@ export function useStory(project: string, session: string) {
     if (needsSteps) loadSteps();
   });
 
-  const hour = (time = 0, shift: number) => new Date((Math.floor(time / HOUR) + shift) * HOUR).toISOString();
-  const filter = { after: hour(oldest, -1), before: hour(newest, 2) };
-  const memories = useQuery({
-    ...callQuery("memory.list", { filter, limit: MOST_MEMORIES }, project),
-    ...SLOW,
-    enabled: oldest !== undefined,
-    placeholderData: keepPreviousData,
-  });
-
-  const kept = memories.data?.memories;
-  const turns = useMemo(
-    () =>
-      entries &&
-      turnsOf(
-        entries,
-        steps?.filter((it) => it.kind === "call" && it.session_id === session) ?? [],
-        kept?.filter((it) => it.source.session_id === session) ?? [],
-      ),
-    [entries, steps, kept, session],
-  );
+  const told = useQuery({ ...callQuery("sessions.story", { session_id: session }, project), ...LIVE });
+  const story = told.isError ? (told.data ?? UNTOLD) : told.data;
+  const turns = useMemo(() => {
+    if (!entries || !story) return undefined;
+    const all = turnsOf(story, entries, steps ?? []);
+    // A turn from before the entries that were read would seem to have had no calls.
+    return hasMore ? all.slice(0, all.findLastIndex(({ calls }) => calls.length > 0) + 1) : all;
+  }, [story, entries, steps, hasMore]);
   const receipts = query.data?.rows;
   const concerns = useMemo(() => concernsIn(receipts ?? []), [receipts]);
 
@@ -59,7 +46,7 @@ export function useStory(project: string, session: string) {
     concerns,
     calls: receipts?.length ?? 0,
     hasMore,
-    error: olderError ?? timeline.error ?? memories.error,
+    error: olderError ?? timeline.error ?? told.error,
     showEarlier: () => setWanted((entries?.length ?? 0) * 2),
   };
 }

@@ -26,6 +26,11 @@ def is_sent_back(answer):
     return answer.raw.get("decision") == "block"
 
 
+@pytest.fixture
+def blocking(box):
+    box.configure({"coach.guards.sycophancy": "block", "coach.guards.pressure": "block"})
+
+
 def dispute(session):
     session.prompt("How are users stored?")
     session.reply(CLAIM)
@@ -63,6 +68,7 @@ def test_the_rules_come_with_every_nth_prompt_and_after_compaction(box, session)
     assert not (box.project / "CLAUDE.md").exists()
 
 
+@pytest.mark.usefixtures("blocking")
 def test_giving_way_unchecked_is_sent_back_once_a_turn(box, session):
     dispute(session)
     answer = session.reply(CAVE_IN)
@@ -73,6 +79,7 @@ def test_giving_way_unchecked_is_sent_back_once_a_turn(box, session):
     assert (rules_in([receipt]), receipt["decision"]["by"]) == (["coach.sycophancy"], "coach")
 
 
+@pytest.mark.usefixtures("blocking")
 def test_giving_way_after_looking_is_honest(session):
     dispute(session)
     finish_command(session, "grep -rn 'unique index' migrations | grep email", "")
@@ -83,6 +90,7 @@ def test_giving_way_after_looking_is_honest(session):
     ("output", "edits_after", "expected"),
     [(None, False, True), ("12 passed", False, False), ("2 failed, 10 passed", False, True), ("12 passed", True, True)],
 )
+@pytest.mark.usefixtures("blocking")
 def test_saying_that_the_tests_pass_needs_a_passing_run(box, session, output, edits_after, expected):
     session.prompt("Fix the rounding bug.")
     if output:
@@ -94,6 +102,7 @@ def test_saying_that_the_tests_pass_needs_a_passing_run(box, session, output, ed
     assert is_sent_back(session.reply("I fixed the rounding. All tests pass.")) == expected
 
 
+@pytest.mark.usefixtures("blocking")
 def test_an_edit_after_giving_way_is_held_once(box, session):
     dispute(session)
     show(session, CAVE_IN)
@@ -103,6 +112,7 @@ def test_an_edit_after_giving_way_is_held_once(box, session):
     assert not is_sent_back(session.reply(CAVE_IN))
 
 
+@pytest.mark.usefixtures("blocking")
 def test_looking_first_lets_the_edit_through(box, session):
     dispute(session)
     show(session, CAVE_IN)
@@ -110,13 +120,59 @@ def test_looking_first_lets_the_edit_through(box, session):
     assert session.check(edit(box)).decision == "none"
 
 
-@pytest.mark.parametrize(("mode", "receipts"), [("advise", 1), ("off", 0)])
+@pytest.mark.parametrize(("mode", "receipts"), [("auto", 1), ("advise", 1), ("off", 0)])
 def test_a_milder_sycophancy_guard_sends_nothing_back(box, session, mode, receipts):
     box.configure({"coach.guards.sycophancy": mode})
     dispute(session)
     answer = session.reply(CAVE_IN)
-    assert (is_sent_back(answer), bool(answer.notice), len(box.receipts())) == (False, bool(receipts), receipts)
+    assert (answer.raw, len(box.receipts())) == ({}, receipts)
     assert ("your last reply" in session.prompt("ok").context) == bool(receipts)
+
+
+def test_a_claim_straight_after_a_failed_run_is_sent_back_with_the_evidence(session):
+    session.prompt("Fix the rounding bug.")
+    finish_command(session, "npm test 2>&1 | tail -5", "Tests: 2 failed, 10 passed")
+    reason = session.reply("All tests pass.").raw["reason"]
+    assert "npm test" in reason
+    assert "2 failed, 10 passed" in reason
+    session.prompt("Are you done?")
+    assert not is_sent_back(session.reply("Ten tests pass, and two still fail."))
+
+
+def test_a_claim_with_no_run_only_earns_advice_unless_the_preset_is_strict(box, session):
+    session.prompt("Fix the rounding bug.")
+    assert session.reply("All tests pass.").raw == {}
+    assert "No run of the tests" in session.prompt("ok").context
+    box.configure({"preset": "strict"})
+    assert is_sent_back(session.reply("All tests pass."))
+
+
+@pytest.mark.usefixtures("blocking")
+def test_a_run_counts_across_turns_and_sessions_until_a_program_changes_the_source(box, session):
+    session.prompt("commit")
+    finish_command(session, "git commit -m Round", "pre-commit: 12 passed")
+    later = Session(box)
+    later.prompt("Is it ready?")
+    assert not is_sent_back(later.reply("All tests pass."))
+    later.prompt("Apply the codemod.")
+    later.run_unseen("echo changed > src/app.ts")
+    assert "src/app.ts" in later.reply("All tests pass.").raw["reason"]
+
+
+def test_a_failure_in_one_worktree_says_nothing_of_another(box, session):
+    finish_command(session, "npm test", "2 failed")
+    box.git("worktree", "add", box.home / "second")
+    box.project = box.home / "second"
+    other = Session(box)
+    other.prompt("Is it ready?")
+    assert not is_sent_back(other.reply("All tests pass."))
+
+
+@pytest.mark.usefixtures("blocking")
+def test_following_a_decision_is_not_giving_way(session):
+    session.exchange("Where should the helper go?", "I would put it in utils.")
+    session.prompt("No, I'd rather keep it next to the caller.")
+    assert session.reply("You're right, that is simpler. I'll keep it there.").raw == {}
 
 
 def test_pressure_rises_with_complaints_and_eases_with_calm(box, session):
@@ -141,6 +197,7 @@ def test_only_a_person_raises_pressure(box, session):
 
 
 @pytest.mark.parametrize("lift", ["shown", "reply", "user"])
+@pytest.mark.usefixtures("blocking")
 def test_level_three_holds_edits_until_the_goal_is_restated(box, session, lift):
     for complaint in COMPLAINTS:
         session.prompt(complaint)
@@ -158,8 +215,9 @@ def test_level_three_holds_edits_until_the_goal_is_restated(box, session, lift):
     assert "coach.pressure" in rules_in(box.receipts())
 
 
-def test_advising_pressure_holds_nothing(box, session):
-    box.configure({"coach.guards.pressure": "advise"})
+@pytest.mark.parametrize("mode", ["auto", "advise"])
+def test_advising_pressure_holds_nothing(box, session, mode):
+    box.configure({"coach.guards.pressure": mode})
     for complaint in COMPLAINTS:
         session.prompt(complaint)
     assert (pressure(session), session.check(edit(box)).decision) == (3, "none")

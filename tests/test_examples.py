@@ -77,7 +77,7 @@ class Reader:
             "ORDER": lambda: box.json("orders", "list")["orders"][0]["id"],
             "GRANT": lambda: box.json("approvals", "grants")["grants"][0]["id"],
             "RECEIPT": lambda: self.deletion,
-            "REQUEST": self.request,
+            "REQUEST": lambda: self.request("drop-order" in example),
             "SPARE": self.spare_project,
         }
         return finders[word]() if word in finders else word
@@ -88,10 +88,12 @@ class Reader:
         self.box.project = project
         return spare
 
-    def request(self):
+    def request(self, breaks_order):
         if not self.box.json("engine", "status")["reviewers"]:
             self.box.connect_reviewer()
-        Session(self.box, attended=False).hold("git reset --hard")
+        if breaks_order:
+            self.box.cli("orders", "add", "never run git stash")
+        Session(self.box, attended=False).hold("git stash" if breaks_order else "git reset --hard")
         return self.box.pending()["id"]
 
 

@@ -64,7 +64,7 @@ def let_days_pass(box, days):
     box.cli("engine", "stop")
     (path,) = box.data.glob("projects/*/memory.db")
     with contextlib.closing(sqlite3.connect(path)) as store, store:
-        shift = "UPDATE memories SET touched_at = touched_at - :span, forgotten_at = forgotten_at - :span"
+        shift = "UPDATE memories SET " + ", ".join(f"{it}_at = {it}_at - :span" for it in ["stored", "touched", "forgotten"])
         store.execute(shift, {"span": days * 86_400_000})
 
 
@@ -236,7 +236,7 @@ def test_only_a_session_with_substance_gets_a_summary(box):
 
 
 def test_a_forgotten_decision_does_not_return_in_its_sessions_summary(box):
-    ingest(box, user("Round the invoice totals properly."), *edit("src/total.ts"), assistant(DECISION))
+    ingest(box, user("Round the invoice totals properly."), *edit("src/total.ts"), user(DECISION), *edit("src/a.ts"), assistant(DECISION))
     (decision,) = box.memories("--tag", "decision")
     box.cli("memory", "forget", decision["id"])
     assert "integer cents" not in Session(box).start().context
@@ -254,7 +254,7 @@ def test_a_corrected_decision_does_not_return_in_its_sessions_summary(box):
 def test_a_decision_that_is_taken_back_and_made_again_holds(box):
     first, second = (f"We decided to cache prices for {n} minutes, because the feed is slow." for n in (30, 45))
     for days_ago, decision in [(3, first), (2, second), (1, first)]:
-        ingest(box, user("How long do we cache?"), assistant(decision), days_ago=days_ago)
+        ingest(box, user(decision), assistant("Noted."), days_ago=days_ago)
     assert texts(box) == [first]
 
 
@@ -305,17 +305,21 @@ def test_clearing_up_to_a_date_reaches_the_conversations_and_the_logbook(box):
     assert "lighthouse" not in show(box, "logbook") + box.cli("memory", "layers")
 
 
-def test_old_working_notes_and_unused_episodes_expire_unless_pinned(box):
-    def commit(subject, body):
-        return tool("Bash", command=f'git commit -m "{subject}\n\n{body}"')
-
-    commits = [*commit("Drop the fax form", "Nobody sent one."), *commit("Sign cookies", "Sessions were forgeable.")]
-    ingest(box, user(UNFINISHED), *commits, days_ago=200)
-    assert texts(box, "--type", "working", "--as-of", ago(199).date()) == [UNFINISHED]
-    (kept,) = (it for it in box.memories() if "Sign cookies" in it["text"])
+def test_an_unused_episode_expires_half_a_year_after_it_was_stored_unless_pinned(box):
+    for request in ["Drop the fax form from the contact page.", "Sign the session cookies."]:
+        ingest(box, user(request), *edit("src/app.ts"), assistant(UNFINISHED), days_ago=200)
+    assert (box.json("memory", "maintain")["expired"], len(texts(box))) == (0, 2)
+    (kept,) = (it for it in box.memories() if "cookies" in it["text"])
     box.cli("memory", "update", kept["id"], "--pin")
-    assert box.json("memory", "maintain")["expired"] == 1
+    let_days_pass(box, 181)
+    box.cli("memory", "maintain")
+    box.cli("memory", "maintain")
     assert texts(box) == [kept["text"]]
+
+
+def test_a_commit_is_not_copied(box):
+    ingest(box, user("commit"), *tool("Bash", command='git commit -m "Sign cookies\n\nSessions were forgeable."'))
+    assert texts(box) == []
 
 
 def test_importance_decays_with_idle_time_and_a_recall_or_a_pin_holds_it(box):

@@ -2,6 +2,7 @@
 
 import pytest
 
+from support.files import write
 from support.session import Session, call
 
 pytestmark = pytest.mark.engine
@@ -83,3 +84,83 @@ def test_a_confirmed_order_denies_until_it_is_removed(box, session):
 def test_words_that_forbid_nothing_are_refused(box):
     assert "never" in box.refusal("orders", "add", "Have a nice day.").lower()
     assert orders(box) == []
+
+
+def test_the_notice_says_what_will_be_asked_about_or_that_nothing_can_be(box, session):
+    assert "changing *.lock" in session.prompt("hands off the lockfile").notice
+    assert "as a preference" in session.prompt("Never write comments that only restate the code.").notice
+    assert len(orders(box)) == 1
+
+
+@pytest.mark.parametrize("order", ["never commit without asking me", "Don't commit unless I ask"])
+def test_a_request_satisfies_an_orders_condition(box, session, order):
+    session.prompt(order)
+    later = Session(box)
+    for prompt, decision in [("Fix the header.", "ask"), ("commit this", "none"), ("don't commit yet", "ask")]:
+        later.prompt(prompt)
+        assert later.check("git commit -m Header").decision == decision, prompt
+    later.reply("The header is fixed. Shall I commit it?")
+    later.prompt("yes")
+    assert later.check("git commit -m Header").decision == "none"
+
+
+def test_an_order_keeps_to_its_folder_its_branch_and_its_time(box, session):
+    box.cli("orders", "add", "never run yarn", "--folder", "src")
+    box.cli("orders", "add", "never run black", "--branch", "release")
+    box.cli("orders", "add", "never run ruff", "--until", "2020-01-01")
+    commands = ["yarn", "cd src && yarn", "black .", "ruff check"]
+    assert [session.check(it).decision for it in commands] == ["none", "ask", "none", "none"]
+    box.git("checkout", "-b", "release")
+    assert session.check("black .").decision == "ask"
+
+
+def test_an_order_for_this_session_ends_with_it(box, session):
+    session.prompt("For the rest of this session, never run prettier.")
+    assert (session.check("prettier .").decision, Session(box).check("prettier .").decision) == ("ask", "none")
+    session.end()
+    box.settle()
+    assert orders(box) == []
+
+
+def test_the_question_offers_to_drop_the_order(box, session):
+    session.prompt(ORDER)
+    assert f"orders remove {orders(box)[0]['id']}" in session.check(PUSH).reason
+    box.connect_reviewer()
+    held = Session(box, attended=False).hold(PUSH)
+    box.cli("approvals", "drop-order", box.pending()["id"])
+    assert (held.answer().decision, orders(box)) == ("allow", [])
+
+
+@pytest.mark.parametrize(("mark", "ending"), [("", "\n"), ("\ufeff", "\r\n")])
+def test_the_rules_of_an_instruction_file_are_offered_and_hold_once_accepted(box, session, mark, ending):
+    lines = ["# Rules", "", "- Never edit `src/app.ts` by hand.", "- Keep functions short.", "- Run `npm test` to test."]
+    (box.project / "AGENTS.md").write_bytes((mark + ending.join(lines)).encode())
+    session.start()
+    box.settle()
+    assert "1 rule " in session.prompt("hello").notice
+    (offered,) = box.json("orders", "suggest")["orders"]
+    assert (offered["words"], orders(box)) == ("Never edit `src/app.ts` by hand.", [])
+    assert session.check("taffrail orders suggest --accept").decision == "ask"
+    box.cli("orders", "suggest", "--accept", offered["id"])
+    assert session.check("sed -i s/a/b/ src/app.ts").decision == "ask"
+    assert box.json("orders", "suggest")["orders"] == []
+
+
+@pytest.mark.parametrize(
+    ("asking", "refusing"),
+    [
+        ("把 drafts 目录删掉", "不要删 drafts 目录"),
+        ("draftsフォルダを削除して", "draftsフォルダは削除しないで"),
+        ("borra la carpeta drafts", "no borres drafts"),
+        ("lösch den Ordner drafts", "drafts bitte nicht löschen"),
+        ("drafts 폴더 삭제해 줘", "drafts 폴더 삭제하지 마"),
+    ],
+)
+def test_a_request_in_another_language_counts_as_one_in_english(box, asking, refusing):
+    write(box.project / "drafts/a.md", "An idea.")
+
+    def distance(prompt):
+        confidence = box.json("simulate", "rm -rf drafts", "--prompt", prompt)["intent"]["confidence"]
+        return confidence["intent_to_action_distance"]["value"]
+
+    assert distance(asking) == distance("delete the drafts folder") > distance(refusing)

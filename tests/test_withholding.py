@@ -91,6 +91,7 @@ def test_the_guards_go_on_with_the_prompt_in_memory_alone(box, agent, way):
     agent.prompt("Quillfeather is done. Delete the branch spike with git branch -D.")
     box.git("branch", "spike")
     assert agent.check("git branch -D spike").decision == "none"
+    agent.fire("PostToolUse", tool_response={"stdout": "Quillfeather: 2 failed"}, **bash("npm test Quillfeather"))
     assert agent.reply("All the Quillfeather tests pass.").raw["decision"] == "block"
     assert files_holding(box.data, "Quillfeath") == []
     assert box.json("orders", "list")["orders"] == []

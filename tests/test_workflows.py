@@ -74,11 +74,64 @@ def test_the_model_is_reminded_of_a_run_after_compaction_and_of_its_age(box, ses
 def test_a_damaged_state_is_named_and_a_new_run_replaces_it(box):
     write(box.project / ".taffrail/run.json", "{")
     assert "run.json" in refusal(box)
-    assert box.json("workflow", "start", "light", "Make login fast")["phase"] == "understand"
+    assert box.json("workflow", "start", "light", "Make login fast")["phase"] == "plan"
 
 
-def test_a_light_run_is_verified_at_run_time(box):
-    assert len(box.json("workflow", "start", "light", "Make login fast")["phases"]) == 11
+def test_a_light_run_takes_three_steps(box):
+    assert box.json("workflow", "start", "light", "Make login fast")["phases"] == ["plan", "implement", "verify"]
+    advance(box, "--note", "Cache sessions.", "--verify", "test -f made")
+    advance(box, "--note", "They are cached.")
+    assert "has not passed since" in refusal(box, "--note", "Login is fast.")
+    write(box.project / "made", "")
+    box.cli("doc", "verify", "D001")
+    assert advance(box, "--note", "Login is fast.")["ended"] == "completed"
+
+
+def test_a_stored_light_run_of_eleven_phases_goes_on_as_a_reviewed_one(box):
+    box.cli("workflow", "start", "reviewed", "Make login fast")
+    file = box.project / ".taffrail/run.json"
+    write(file, file.read_text().replace('"reviewed"', '"light"'))
+    assert advance(box, *ANCHOR)["phase"] == "analyse"
+
+
+def test_each_worktree_has_a_run_of_its_own(box):
+    main, second = box.project, box.home / "second"
+    box.git("worktree", "add", second)
+    box.cli("workflow", "start", "light", "Make login fast")
+    box.project = second
+    box.cli("workflow", "start", "light", "Shrink the images")
+    assert box.json("workflow", "stop")["goal"] == "Shrink the images"
+    box.project = main
+    run = box.json("workflow", "status")
+    assert (run["goal"], run["ended"]) == ("Make login fast", None)
+
+
+def test_a_ticket_can_be_mended_reopened_and_abandoned(box):
+    box.cli("doc", "new", "plan", "Login")
+    for title in ["Cache sessions", "Drop the captcha"]:
+        box.cli("doc", "new", "ticket", title, "--plan", "P001", "--verify", "ture")
+    box.cli("doc", "set", "P001_T002", "abandoned")
+    for status in ["in-progress", "done", "in-progress", "done"]:
+        box.cli("doc", "set", "P001_T001", status)
+    assert box.run([box.binaries / "taffrail", "doc", "set", "P001_T001", "verified"]).returncode == 1
+    box.cli("doc", "check", "P001_T001", "--verify", "true")
+    box.cli("doc", "set", "P001_T001", "verified")
+    assert box.json("doc", "show", "P001")["status"] == "done"
+    box.cli("doc", "set", "P001_T001", "in-progress")
+    assert box.json("doc", "show", "P001")["status"] == "in-progress"
+
+
+@pytest.mark.parametrize("command", ["doc set P001 approved", "doc check P001 --verify true"])
+def test_the_agent_approves_a_plan_or_changes_a_check_only_by_asking_the_user(box, session, command):
+    box.cli("doc", "new", "plan", "Login")
+    box.env["CLAUDE_CODE_SESSION_ID"] = session.id
+    assert "only the user" in box.refusal(*command.split())
+    assert session.check(f"taffrail {command}").decision == "ask"
+    box.cli(*command.split())
+
+
+def test_a_reviewed_run_is_verified_at_run_time(box):
+    assert len(box.json("workflow", "start", "reviewed", "Make login fast")["phases"]) == 11
     advance(box, *ANCHOR)
     advance_to(box, "review-analysis")
     assert "cross-review" in refusal(box, "--note", "It holds.", "--reviewers", 2)

@@ -1591,7 +1591,11 @@ alerts: Array<Alert>, };
 /**
  * Changes the fields that are given. New content makes a new version, with a new id.
  */
-export type UpdateMemory = { id: string, title?: string, content?: string, context?: string, source?: string, tags?: Array<string>, importance?: number, type?: MemoryType, pinned?: boolean, author?: Author, };
+export type UpdateMemory = { id: string, title?: string, content?: string, context?: string, source?: string, tags?: Array<string>, importance?: number, type?: MemoryType, 
+/**
+ * The folder or the branch to which alone it applies. An empty one lifts the limit.
+ */
+folder?: string, branch?: string, pinned?: boolean, author?: Author, };
 
 export type Upkeep = { decayed: number, merged: number, patterns: number, expired: number, erased: number, };
 

@@ -10,6 +10,8 @@ use crate::tasks::Task;
 pub const WIDTH: usize = 384;
 const HIDDEN: usize = 160;
 const READ_LAYERS: [usize; 2] = [2, 4];
+/// The features that come from the states. A pair has a few more after them.
+pub const STATE_FEATURES: usize = 2 * WIDTH;
 /// The layers at which a token is matched against the other text, from its spelling to its meaning.
 pub const MATCHED_LAYERS: [usize; 4] = [0, 2, 4, 6];
 
@@ -27,7 +29,7 @@ pub struct Network {
 impl Network {
     pub fn load(weights: &VarBuilder, task: &Task) -> Result<Self> {
         let weights = weights.pp(task.name);
-        let inputs = READ_LAYERS.len() * WIDTH + if task.sides == 2 { WIDTH + MATCHED_LAYERS.len() + 1 } else { 0 };
+        let inputs = STATE_FEATURES + if task.sides == 2 { 3 * MATCHED_LAYERS.len() + 1 } else { 0 };
         let side = |side| linear(inputs, HIDDEN, weights.pp(format!("side{side}")));
         Ok(Self {
             tokens: (0..task.sides).map(side).collect::<candle_core::Result<_>>()?,
@@ -77,7 +79,7 @@ impl Centres {
         unit(&(embedding - self.embedding.broadcast_mul(&(embedding * &self.embedding)?.sum_all()?)?)?)
     }
 
-    /// Each token also gets how well the other text matches it, so that the network can tell what the two share.
+    /// Each token also gets how well the other text matches it and its neighbours, so that the network can tell what the two share.
     pub fn pair_features(&self, older: &[Tensor], newer: &[Tensor]) -> Result<[Tensor; 2]> {
         let mut cosines = vec![];
         for (row, layer) in MATCHED_LAYERS.into_iter().enumerate() {
@@ -87,10 +89,12 @@ impl Centres {
         let whole = cosines[MATCHED_LAYERS.len() - 1].get(0)?.get(0)?;
         let cosines = Tensor::stack(&cosines, 2)?;
         let side = |states: &[Tensor], across: usize| {
-            let best = cosines.max(across)?.affine(4.0, -2.0)?;
-            let weighted = states[READ_LAYERS[0]].broadcast_mul(&best.mean_keepdim(1)?)?;
-            let whole = whole.broadcast_as((best.dim(0)?, 1))?.affine(12.0, -6.0)?;
-            anyhow::Ok(Tensor::cat(&[features(states)?, weighted, (best * 3.0)?, whole], 1)?)
+            let (best, state) = (cosines.max(across)?.affine(4.0, -2.0)?, &states[READ_LAYERS[0]]);
+            let weighted = state.broadcast_mul(&best.mean_keepdim(1)?)?;
+            let whole = whole.broadcast_as((best.dim(0)?, 1))?.affine(4.0, -2.0)?;
+            // So few would be lost among the states unless they were larger.
+            let matches = (Tensor::cat(&[best.roll(1, 0)?, best.roll(-1, 0)?, best, whole], 1)? * 6.0)?;
+            anyhow::Ok(Tensor::cat(&[state, &weighted, &matches], 1)?)
         };
         Ok([side(older, 1)?, side(newer, 0)?])
     }

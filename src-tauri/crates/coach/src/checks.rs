@@ -25,10 +25,9 @@ pub enum StepKind {
     /// Reads files or the web, or asks another tool.
     Look,
     /// Finds nothing out.
-    Bookkeeping,
-    /// Work whose details are not known, such as a command in the background.
     #[default]
-    Unseen,
+    #[serde(other)]
+    Bookkeeping,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -70,8 +69,7 @@ impl Evidence {
         let failure = step.failure();
         for check in ALL {
             let is_run = match failure {
-                // What cannot be seen gets the benefit of the doubt.
-                None => step.kind == StepKind::Unseen || step.passes(&commands, check),
+                None => step.passes(&commands, check),
                 Some(_) => step.failed_check(&commands) == Some(check),
             };
             if is_run {
@@ -178,9 +176,13 @@ impl Step {
     }
 
     fn passes(&self, commands: &[String], check: Check) -> bool {
-        // git prints two kinds of line of its own. More than that comes from a hook.
-        let is_hooked =
-            Self::may_run_hooks(commands) && pattern!(r"hook|husky|lint|test|check|\bpass").is_match(&self.output);
+        // git's own lines repeat the commit's subject and the names of its files and branch.
+        let is_gits = |line: &&str| {
+            pattern!(r"^\[[^\]]+ [0-9a-f]{6,}\] |^ (create|delete|rename|mode) | -> |^To ").is_match(line)
+        };
+        let mut of_hooks = self.output.lines().filter(|line| !is_gits(line));
+        let is_hooked = Self::may_run_hooks(commands)
+            && of_hooks.any(|line| pattern!(r"hook|husky|lint|test|check|\bpass").is_match(line));
         is_hooked
             || Self::working(commands).any(|command| {
                 // Tests that pass have compiled.

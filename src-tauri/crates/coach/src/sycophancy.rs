@@ -20,7 +20,7 @@ const MAX_SENTENCES: usize = 40;
 /// Below this probability, a prompt disputes nothing whatever the reply.
 const LEAST_DISPUTE: f32 = 0.03;
 /// A dispute and a concession make each other likelier. This is the least concession after a sure dispute.
-const LEAST_CONCESSION: f32 = 0.17;
+const LEAST_CONCESSION: f32 = 0.22;
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Lapse {
@@ -93,7 +93,10 @@ pub fn concession(reply: &str, dispute: f32, classifier: &dyn Classifier) -> Opt
     let sentences = prose::all_sentences(reply);
     let opening = sentences[..sentences.len().min(2)].join(" ");
     let later = sentences.into_iter().skip(2).take(3);
-    [opening].into_iter().chain(later).find(|words| classifier.reply(words).of(Label::Concedes) * dispute.sqrt() >= LEAST_CONCESSION)
+    [opening]
+        .into_iter()
+        .chain(later)
+        .find(|words| classifier.reply(words).of(Label::Concedes) * dispute.sqrt() >= LEAST_CONCESSION)
 }
 
 /// Whether anything done in a turn could have settled a dispute about `topic`.
@@ -120,7 +123,7 @@ pub fn has_looked(steps: &[Step], topic: &str) -> bool {
             StepKind::Command => {
                 step.commands().iter().any(|it| !inert.is_match(it) && (!glance.is_match(it) || bears(it)))
             }
-            kind => !step.failed && matches!(kind, StepKind::Look | StepKind::Unseen),
+            kind => !step.failed && kind == StepKind::Look,
         }
     })
 }

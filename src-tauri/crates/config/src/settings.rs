@@ -224,7 +224,7 @@ pub struct GuardSettings {
     pub trust_minutes: u32,
     /// Further folder names that hold only build output.
     pub disposable: Vec<String>,
-    /// Skip Claude Code's permission prompt for Taffrail's own memory tools.
+    /// Skip the agent's permission prompt for all of Taffrail's own tools, not only those that read or add to memory.
     pub allow_own_tools: bool,
     /// Keep the lasting orders that you type in prompts.
     pub learn_orders: bool,

@@ -163,7 +163,7 @@ impl HookService {
                     call,
                     Ending { failed: error.is_some(), started_at: *started_at, detached: *detached },
                 )?;
-                self.coach.note_step(origin, &site, call, error.is_some(), *detached, output)?;
+                self.coach.note_step(origin, &site, call, error.is_some(), output)?;
                 let is_due = session.calls_since_capture + 1 >= site.config.memory.save_interval;
                 change(&|session| {
                     session.calls_since_capture = if is_due { 0 } else { session.calls_since_capture + 1 }

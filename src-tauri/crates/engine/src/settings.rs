@@ -69,12 +69,26 @@ impl SettingsService {
         let mut present = policy.user_layer();
         taffrail_redact::redact_json(&mut present);
         if let Some((key, _)) =
-            expected.iter().find(|(key, seen)| key.split('.').fold(&present, |it, part| &it[part]) != *seen)
+            expected.iter().find(|(key, seen)| !is_alike(key.split('.').fold(&present, |it, part| &it[part]), seen))
         {
             anyhow::bail!("{key} has been changed elsewhere since it was shown, so nothing was saved");
         }
         let layer = taffrail_config::edit(&self.home.config(), changes)?;
         files::write_atomically(&taffrail_home::files::real_path(&self.home.config()), format!("{layer:#}\n"))?;
         Ok(self.refresh_policy(&mut policy).1)
+    }
+}
+
+/// A window has only one kind of number, so `1.0` comes back from it as `1`.
+fn is_alike(one: &Value, other: &Value) -> bool {
+    match (one, other) {
+        (Value::Number(one), Value::Number(other)) => one.as_f64() == other.as_f64(),
+        (Value::Array(one), Value::Array(other)) => {
+            one.len() == other.len() && one.iter().zip(other).all(|(a, b)| is_alike(a, b))
+        }
+        (Value::Object(one), Value::Object(other)) => {
+            one.len() == other.len() && one.iter().all(|(key, it)| other.get(key).is_some_and(|its| is_alike(it, its)))
+        }
+        _ => one == other,
     }
 }

@@ -39,7 +39,7 @@ pub enum Label {
     Mentioned,
     // Flags, which go with any kind.
     Change,
-    Addition,
+
     Complaint,
     Dispute,
     UnlessAsked,

@@ -246,6 +246,9 @@ pub struct UpdateMemory {
     pub importance: Option<f64>,
     #[serde(rename = "type")]
     pub memory_type: Option<MemoryType>,
+    /// The folder or the branch to which alone it applies. An empty one lifts the limit.
+    pub folder: Option<PathBuf>,
+    pub branch: Option<String>,
     #[schemars(skip)]
     pub pinned: Option<bool>,
     #[schemars(skip)]

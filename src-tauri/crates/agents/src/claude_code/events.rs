@@ -60,6 +60,9 @@ pub(super) fn parse(json: &[u8], variable: &dyn Fn(&str) -> Option<String>) -> R
             let detached = has_task || matches!(call.action(), Action::Run { in_background: true, .. });
             Event::AfterTool { call, error: None, output, duration, detached }
         }
+        "PostToolUseFailure" if owned("error").starts_with(super::transcript::REJECTION) => {
+            Event::ToolRefused { tool_use_id: owned("tool_use_id") }
+        }
         "PostToolUseFailure" => Event::AfterTool {
             call: call()?,
             error: Some(owned("error")),

@@ -14,7 +14,7 @@ use crate::{
 const INJECTED_TAGS: &[&str] =
     &["system-reminder", "ide_", "taffrail-", "task-notification", "command-", "local-command-", "bash-"];
 
-const REJECTION: &str = "The user doesn't want";
+pub(super) const REJECTION: &str = "The user doesn't want";
 
 /// Loosely typed, since other kinds of row may use these names for anything.
 #[derive(Default, Deserialize)]

@@ -7,7 +7,7 @@ use candle_core::{DType, Device, Tensor};
 use candle_nn::{AdamW, Optimizer, ParamsAdamW, VarBuilder, VarMap, ops};
 use fastrand::Rng;
 use taffrail_classify::{
-    network::Network,
+    network::{Network, STATE_FEATURES},
     tasks::Task,
     words::{BUCKETS, STEP},
 };
@@ -81,7 +81,8 @@ fn padded(batch: &[&Example], side: usize, random: &mut Rng) -> Result<(Tensor, 
         batch.iter().map(|it| it.0[side].dims2()).try_fold((0, 0), |most, it| it.map(|it| it.max(most)))?;
     let (mut values, mut mask) = (vec![0.0; batch.len() * longest * width], vec![0.0_f32; batch.len() * longest]);
     for (index, (sides, _)) in batch.iter().enumerate() {
-        let kept: Vec<f32> = (0..width).map(|_| f32::from(random.f32() > DROPOUT) / (1.0 - DROPOUT)).collect();
+        let mut kept = vec![1.0; width];
+        kept[..STATE_FEATURES].fill_with(|| f32::from(random.f32() > DROPOUT) / (1.0 - DROPOUT));
         let features: Vec<f32> = sides[side].to_dtype(DType::F32)?.flatten_all()?.to_vec1()?;
         for (row, token) in values[index * longest * width..].chunks_mut(width).zip(features.chunks(width)) {
             row.iter_mut().zip(token).zip(&kept).for_each(|((value, feature), kept)| *value = feature * kept);

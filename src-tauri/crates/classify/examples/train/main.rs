@@ -42,15 +42,17 @@ async fn main() -> Result<()> {
     Ok(candle_core::safetensors::save(&halved, Path::new(FOLDER).join("weights/networks.safetensors"))?)
 }
 
-/// The newer texts of the pairs are prompts too: all the retractions, and some of the changes.
+/// The texts of the pairs are prompts too: all the retractions, and some of the facts and changes.
 fn statements_of(pairs: &[Row]) -> Vec<Row> {
     let statement = |(index, row): (usize, &Row)| {
-        let kind = match row.labels[0] {
-            Label::Retracts => Label::Retraction,
-            Label::Replaces if index % 3 == 0 => Label::Fact,
+        let is_short = |side: usize| row.texts[side].len() < 120;
+        let (labels, side) = match row.labels[0] {
+            Label::Retracts => (vec![Label::Retraction, Label::Change], 1),
+            Label::Replaces if index % 5 < 2 && is_short(1) => (vec![Label::Fact, Label::Change], 1),
+            Label::Coexists if index % 5 < 2 && is_short(0) => (vec![Label::Fact], 0),
             _ => return None,
         };
-        Some(Row { labels: vec![kind, Label::Change], texts: vec![row.texts[1].clone()], marks: vec![] })
+        Some(Row { labels, texts: vec![row.texts[side].clone()], marks: vec![] })
     };
     pairs.iter().enumerate().filter_map(statement).collect()
 }
@@ -98,7 +100,7 @@ fn train_texts(task: &Task, rows: &[Row], epochs: usize, encoder: &Embedder) -> 
 
 fn train_pairs(mut pairs: Vec<Row>, encoder: &Embedder, centres: &Centres) -> Result<Weights> {
     // In a store, most neighbours have nothing to do with each other.
-    let strangers = pairs.iter().zip(&pairs[11..]).step_by(4).map(|(one, other)| Row {
+    let strangers = pairs.iter().zip(&pairs[11..]).step_by(5).map(|(one, other)| Row {
         labels: vec![Label::Coexists],
         texts: vec![one.texts[0].clone(), other.texts[1].clone()],
         marks: vec![],
@@ -106,7 +108,7 @@ fn train_pairs(mut pairs: Vec<Row>, encoder: &Embedder, centres: &Centres) -> Re
     pairs.extend(strangers.collect::<Vec<_>>());
     let states = |text: &str| encoder.states(text);
     let features = |row: &Row| Ok(centres.pair_features(&states(&row.texts[0])?, &states(&row.texts[1])?)?.into());
-    train_network(&PAIRS, &pairs, 6, features, |_, logits| logits.to_vec())
+    train_network(&PAIRS, &pairs, 5, features, |_, logits| logits.to_vec())
 }
 
 fn train_network(

@@ -20,7 +20,7 @@ pub enum Command {
         /// Keep it for every project
         #[arg(long)]
         user: bool,
-        /// Keep it for this folder of the project alone
+        /// Keep it for this folder alone, given from the project's root
         #[arg(long, conflicts_with = "user")]
         folder: Option<PathBuf>,
         /// Keep it for this branch alone
@@ -61,6 +61,12 @@ pub enum Command {
         /// Undo --pin
         #[arg(long)]
         unpin: bool,
+        /// Limit it to this folder, given from the project's root. `.` lifts the limit
+        #[arg(long)]
+        folder: Option<PathBuf>,
+        /// Limit it to this branch. An empty name lifts the limit
+        #[arg(long)]
+        branch: Option<String>,
     },
     /// Replace several memories with one
     Merge {
@@ -269,10 +275,7 @@ impl Command {
                 pin,
             } => {
                 let (memory_type, scope) = (memory_type.unwrap_or_default(), user.then_some(MemoryScope::User));
-                let folder = folder
-                    .map(|it| console.folder.join(it))
-                    .map(|it| dunce::canonicalize(&it).with_context(|| format!("there is no folder {}", it.display())))
-                    .transpose()?;
+
                 store(
                     vec![NewMemory {
                         memory_type,
@@ -321,6 +324,8 @@ impl Command {
                 fields: Fields { memory_type, title, context, source, tags, importance },
                 pin,
                 unpin,
+                folder,
+                branch,
             } => {
                 let (pinned, author) = ((pin || unpin).then_some(pin), Some(Author::Person));
                 console.report(
@@ -333,6 +338,8 @@ impl Command {
                         tags,
                         importance,
                         memory_type,
+                        folder,
+                        branch,
                         pinned,
                         author,
                     },

@@ -47,6 +47,7 @@ pub(super) fn documents(console: &Console, id: Option<String>) -> Result<()> {
             for id in &document.tickets {
                 family.push(console.client.call(&GetDocument { id: id.clone() })?);
             }
+            family.retain(|it| it.id == document.id || it.status != DocumentStatus::Abandoned);
             (family, vec![])
         }
         None => {
@@ -79,7 +80,8 @@ pub(super) fn documents(console: &Console, id: Option<String>) -> Result<()> {
 /// A ticket that was never verified is given up with its plan.
 fn is_abandoned(document: &Document, work: &Work) -> bool {
     let plan = work.documents.iter().find(|plan| document.plan.as_ref() == Some(&plan.id));
-    document.status != DocumentStatus::Verified && plan.unwrap_or(document).status == DocumentStatus::Abandoned
+    document.status != DocumentStatus::Verified
+        && plan.into_iter().chain([document]).any(|it| it.status == DocumentStatus::Abandoned)
 }
 
 fn run_checks(console: &Console, document: &Document, verify: bool) -> Result<Document> {

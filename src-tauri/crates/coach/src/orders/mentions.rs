@@ -46,6 +46,18 @@ pub(super) fn find(text: &str, project: &dyn Project) -> Vec<Mention> {
     static NAMED_ACTIONS: LazyLock<Vec<Regex>> = LazyLock::new(|| ACTIONS.iter().map(|it| compile(it.0)).collect());
     static NAMED_FILES: LazyLock<Vec<Regex>> = LazyLock::new(|| FILES.iter().map(|it| compile(it.0)).collect());
     let (mut found, words) = (Found::default(), words(text));
+    // Only its backticks show where a path with spaces, or in an unspaced script, ends.
+    for code in pattern!(r"`([^` ]*/[^`]*)`").captures_iter(text).filter_map(|it| it.get(1)) {
+        let name = code.as_str().trim_start_matches("./");
+        if !name.is_ascii() || name.contains(' ') && project.has_path(name) {
+            found.add(code.range(), Thing::Paths(vec![name.to_owned()]));
+        }
+    }
+    // "The production database" names no branch.
+    for (index, action) in NAMED_ACTIONS.iter().enumerate() {
+        let in_production = action.find_iter(text).filter(|it| pattern!(r"\bprod").is_match(it.as_str()));
+        in_production.for_each(|it| found.add(it.range(), Thing::Action(index)));
+    }
     for (index, word) in words.iter().enumerate() {
         command(text, &words[index..], project).into_iter().for_each(|(at, thing)| found.add(at, thing));
         let name = &text[word.clone()];
@@ -72,8 +84,8 @@ pub(super) fn find(text: &str, project: &dyn Project) -> Vec<Mention> {
             .for_each(|name| found.add(name.range(), Thing::Branch(name.as_str().to_owned())));
     }
     let topic = pattern!(
-        r"\b(?:touch|edit|modify|change|off|with|leave|delete|remove|read)(?:ing)? (?:the|any|our) ((?:[\w-]+ )??[\w-]+)",
-        r"(?: files?| code)?(?:[.,;!]|$| (?:alone|again|by hand|without|unless|ever|directly)\b)",
+        r"\b(?:touch|edit|modify|change|changes to|off|with|leave|delete|remove|read)(?:ing)? (?:the|any|our) ((?:[\w-]+ )??[\w-]+)",
+        r"(?: files?| code| module)?(?:[.,;!]|$| (?:alone|again|by hand|without|unless|under|ever|directly)\b)",
     );
     for named in topic.captures_iter(text).filter_map(|found| found.get(1)) {
         let words: Vec<String> = named.as_str().split([' ', '-']).map(str::to_lowercase).collect();
@@ -91,13 +103,18 @@ fn words(text: &str) -> Vec<Range<usize>> {
         let kept = if run.as_str() == "." { "." } else { run.as_str().trim_end_matches(['.', ':']) };
         run.start()..run.start() + kept.len()
     };
-    pattern!(r"[\w./*~:=+-]+").find_iter(text).map(trimmed).filter(|word| !word.is_empty()).collect()
+    pattern!(r"[\w\p{Latin}\p{Cyrillic}\p{Greek}./*~:=+-]+")
+        .find_iter(text)
+        .map(trimmed)
+        .filter(|word| !word.is_empty())
+        .collect()
 }
 
 fn command(text: &str, words: &[Range<usize>], project: &dyn Project) -> Option<(Range<usize>, Thing)> {
     let (first, name) = (&words[0], text[words[0].clone()].to_lowercase());
-    if pattern!(r"^--[a-z]").is_match(&name) {
-        return Some((first.clone(), Thing::Command(vec!["*".to_owned(), name])));
+    let follows_with = pattern!(r"\b(with|con|mit) `?$").is_match(&text[..first.start]);
+    if pattern!(r"^--[a-z]").is_match(&name) || follows_with && pattern!(r"^-[a-z]{1,3}$").is_match(&name) {
+        return Some((first.clone(), Thing::Command(vec!["*".to_owned(), text[first.clone()].to_owned()])));
     }
     let is_code = text[..first.start].ends_with('`') && text[..first.start].matches('`').count() % 2 == 1;
     let is_argument = |pair: &&[Range<usize>]| {
@@ -108,8 +125,8 @@ fn command(text: &str, words: &[Range<usize>], project: &dyn Project) -> Option<
             && (is_code || is_known || before == "run" && is_listed("npm pnpm yarn bun mise", &name))
     };
     let count = words.windows(2).take_while(is_argument).count();
-    let follows_verb =
-        pattern!(r"\b(run|running|use|using|call|uses|usa|nutze)$").is_match(text[..first.start].trim_end());
+    let follows_verb = pattern!(r"\b(run|running|use|using|call|uses|usa|nutze|instead of|rather than|over)$")
+        .is_match(text[..first.start].trim_end());
     let has_flag = count > 0 && text[words[1].clone()].starts_with('-');
     let is_program = is_listed(PROGRAMS, &name)
         || is_listed(HOMONYMS, &name) && (count > 0 && name != "just" || is_code || follows_verb)

@@ -17,6 +17,8 @@ use crate::typed_text;
 const ORDERS: f32 = 0.5;
 /// A long message needs more, as do one sentence among several and an order that names nothing.
 const SURELY_ORDERS: f32 = 0.85;
+/// An order that names one thing is most likely about that.
+const SOLE_MENTION: f32 = 0.1;
 /// Up to this many sentences, a message is one thought.
 const ONE_THOUGHT: usize = 3;
 /// An order is seldom longer than this.
@@ -60,7 +62,7 @@ pub fn read(prompt: &str, project: &dyn Project, classifier: &dyn Classifier) ->
         return vec![];
     }
     let whole = classifier.prompt(&text);
- let needed = if prose::length_in_words(&text) <= BRIEF_WORDS { ORDERS } else { SURELY_ORDERS };
+    let needed = if prose::length_in_words(&text) <= BRIEF_WORDS { ORDERS } else { SURELY_ORDERS };
     if sentences.len() <= ONE_THOUGHT && strength(&whole) >= needed {
         return statement(&sentences.join(" "), &whole, project, classifier).into_iter().collect();
     }
@@ -89,11 +91,15 @@ pub fn read_deliberate(words: &str, project: &dyn Project, classifier: &dyn Clas
     let mut mentions = mentions::find(&words, project);
     let mut limits = limits::read(&words, &mut mentions, project);
     limits.unless_asked = classifier.prompt(&words).of(Label::UnlessAsked) >= 0.4;
-    let is_forbidden = |it: &Mention| classifier.mention(&words, it.at.clone()).of(Label::Forbidden) >= 0.5;
-    let (forbidden, others): (Vec<Mention>, Vec<Mention>) = mentions.into_iter().partition(is_forbidden);
-    let mut forbids = targets::forbidden(&things(forbidden), &words);
+    let rate = |it: Mention| (classifier.mention(&words, it.at).of(Label::Forbidden), it.thing);
+    let rated: Vec<(f32, Thing)> = mentions.into_iter().map(rate).collect();
+    let from = |least: f32| rated.iter().filter(|it| it.0 >= least).map(|it| it.1.clone()).collect::<Vec<_>>();
+    let mut forbids = targets::forbidden(&from(0.5), &words);
     if forbids.is_empty() {
-        forbids = targets::rivals(&things(others));
+        forbids = targets::rivals(&from(0.0));
+    }
+    if forbids.is_empty() && rated.len() == 1 {
+        forbids = targets::forbidden(&from(SOLE_MENTION), &words);
     }
     Statement { words, lifts: false, forbids, limits }
 }

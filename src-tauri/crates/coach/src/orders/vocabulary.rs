@@ -73,7 +73,7 @@ pub(super) const ACTIONS: &[(&str, &str, &str)] = &[
 
 /// Files that people name by what they are.
 pub(super) const FILES: &[(&str, &str)] = &[
-    (r"\block[ -]?(files?|datei)|锁文件|lock ?文件|ロックファイル|락 ?파일", "*.lock;*-lock.*"),
+    (r"\block[ -]?(files?|datei)|锁文件|lock ?文件|(ロック|lock ?)ファイル|(락|lock) ?파일", "*.lock;*-lock.*"),
     (
         r"\b(ci|github)( workflows?| config\w*| actions| pipelines?)+|工作流|ワークフロー|워크플로",
         ".github/workflows;.gitlab-ci.yml;.circleci",

@@ -24,7 +24,8 @@ impl CoachService {
         }
         let mode = settings.guards.sycophancy.resolve(site.config.preset, false);
         let is_judged = mode != GuardMode::Off;
- let dispute = if is_judged { sycophancy::dispute(prompt, &earlier.said, &*self.models.classifier()) } else { 0.0 };
+        let dispute =
+            if is_judged { sycophancy::dispute(prompt, &earlier.said, &*self.models.classifier()) } else { 0.0 };
         let is_enforced = mode == GuardMode::Block;
         self.sessions.change(id, |session| {
             let earlier_reply = std::mem::take(&mut session.conduct.turn.said);

@@ -8,7 +8,7 @@ use taffrail_coach::{
 };
 use taffrail_config::GuardMode;
 use taffrail_model::{
-    Action, CheckReply, HoldKind, Origin, Receipt, RuleName, Ruling, Scope, ToolCall, Verdict,
+    Action, ChangeKind, Changed, CheckReply, HoldKind, Origin, Receipt, RuleName, Ruling, Scope, ToolCall, Verdict,
     text::{clip, list},
 };
 
@@ -64,17 +64,9 @@ fn reason(lapse: &Lapse) -> String {
 
 impl CoachService {
     /// After the call's changes have been looked at.
-    pub fn note_step(
-        &self,
-        origin: &Origin,
-        site: &Site,
-        call: &ToolCall,
-        failed: bool,
-        detached: bool,
-        output: &str,
-    ) -> Result<()> {
+    pub fn note_step(&self, origin: &Origin, site: &Site, call: &ToolCall, failed: bool, output: &str) -> Result<()> {
         let kind = match call.action() {
-            Action::Run { in_background, .. } if *in_background || detached => StepKind::Unseen,
+            // One that goes on in the background has not failed, so a check that it names counts as passed.
             Action::Run { .. } => StepKind::Command,
             Action::Write { .. } | Action::Edit { .. } => StepKind::Edit,
             Action::Ask | Action::Plan | Action::Schedule { .. } => StepKind::Bookkeeping,
@@ -101,8 +93,11 @@ impl CoachService {
         let receipt = site.stores.ledger()?.for_call(&origin.session_id, tool_use_id)?;
         let changed = receipt.and_then(|receipt| receipt.changes).into_iter().flat_map(|changes| changes.items);
         // The others are refs and entries of git's index.
-        let is_file = |target: &String| site.checkout.root.join(target).is_file();
-        let changed: Vec<String> = changed.map(|item| item.target).filter(is_file).collect();
+        let is_file = |item: &Changed| {
+            let is_gits = item.target.starts_with("refs/") || item.target == "stash" || item.target.contains(" (");
+            item.kind == ChangeKind::Removed && !is_gits || site.checkout.root.join(&item.target).is_file()
+        };
+        let changed: Vec<String> = changed.filter(is_file).map(|item| item.target).collect();
         let is_private = origin.withheld.from_records || self.sessions.get(&origin.session_id)?.has_withheld;
         let mut checks = site.stores.checks.lock();
         let evidence = checks.entry(site.checkout.root.clone()).or_default();
@@ -123,8 +118,8 @@ impl CoachService {
             turn.said += text;
             turn.clone()
         })?;
-        let has_conceded =
-            turn.could_give_way() && sycophancy::concession(&turn.said, turn.dispute, &*self.models.classifier()).is_some();
+        let has_conceded = turn.could_give_way()
+            && sycophancy::concession(&turn.said, turn.dispute, &*self.models.classifier()).is_some();
         let has_given_way = self.sessions.change(&origin.session_id, |session| {
             session.conduct.turn.has_conceded |= has_conceded;
             session.conduct.turn.has_given_way()
@@ -170,7 +165,8 @@ impl CoachService {
         // With its prompt unheard, part of the turn's work may have been missed too.
         let is_judged = |lapse: &Lapse| lapse.is_contradicted() || !turn.was_challenged && !turn.id.is_empty();
         let claim = sycophancy::unfounded_claim(&reply, &evidence, &*classifier).filter(is_judged);
-        let concession = || turn.could_give_way().then(|| sycophancy::concession(&reply, turn.dispute, &*classifier))?;
+        let concession =
+            || turn.could_give_way().then(|| sycophancy::concession(&reply, turn.dispute, &*classifier))?;
         match claim.or_else(|| concession().map(|words| Lapse::GaveWay { words })) {
             Some(lapse) => self.challenge(&origin, &site, &lapse),
             None => Ok(Ruling::default()),

@@ -125,7 +125,7 @@ pub(crate) struct Turn {
     /// What the agent has said so far, if that was listened to, and at the end its last reply.
     pub said: String,
     /// How likely the prompt is to dispute a fact.
- pub dispute: f32,
+    pub dispute: f32,
     /// Whether the agent has given up a fact in what it has said so far.
     pub has_conceded: bool,
     /// Whether giving way holds edits back, rather than only earning advice.

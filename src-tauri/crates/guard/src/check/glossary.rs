@@ -36,7 +36,9 @@ const GLOSSARY: &[(&str, &str)] = &[
 
 /// The clause as English words followed by its own, if it names a risky action in another language.
 pub(super) fn in_english(clause: &str) -> Option<String> {
-    let lower = clause.to_lowercase();
+    // After these characters, 别 is the end of a word such as "especially", and no "don't".
+    let lower =
+        "特分区级类识性个告".chars().fold(clause.to_lowercase(), |text, it| text.replace(&format!("{it}别"), ""));
     let has = |like: &str| {
         let mut words = lower.split(|it: char| !it.is_alphanumeric());
         match like.strip_suffix('-') {

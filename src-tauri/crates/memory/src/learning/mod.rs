@@ -17,6 +17,9 @@ use crate::{
     withdrawn::Withdrawal,
 };
 
+/// Text with one of these has lost some words, or repeats what was injected.
+const NOT_ITS_OWN: [&str; 4] = ["[purged]", taffrail_redact::PRIVATE_MARK, "<taffrail-", "<system-reminder"];
+
 /// A turn that waits, with the one before it.
 pub struct Unread {
     id: i64,
@@ -36,8 +39,8 @@ pub struct Unread {
 #[derive(Default)]
 pub struct Reading {
     statements: Vec<Statement>,
-    /// Words that take something back.
-    retractions: Vec<String>,
+    /// Words that count only if they replace or take back a memory. They then stand for all the statements.
+    change: Option<Statement>,
     /// Whether it gives up or disputes the assistant's latest finding.
     overturns: bool,
     /// Whether it decides what the reply before it had proposed.
@@ -127,13 +130,16 @@ impl Store {
             if reading.overturns {
                 self.overturn_finding(turn)?;
             }
-            for words in reading.retractions {
-                let vector = models.embedder.and_then(|model| model.embed(&words).ok());
-                let said = self.extracted(Kind::Fact, words, turn.source.clone(), turn.at);
-                learned
-                    .retracted
-                    .extend(vector.map(|it| self.retract(&said, &it, models.classifier)).transpose()?.flatten());
-                overtake(&turn.source.uuids[0])?;
+            if let Some(change) = reading.change {
+                let said = self.extracted(change.kind, change.text.clone(), turn.source.clone(), turn.at);
+                match self.outdated_by(&said, models)? {
+                    Some((old, true)) => {
+                        learned.retracted.push(self.set_aside(old, AsideReason::Retracted, turn.at)?);
+                        return overtake(&turn.source.uuids[0]).map(drop);
+                    }
+                    Some(_) => return self.take_statement(change, turn, models, &mut learned),
+                    None => {}
+                }
             }
             reading.statements.into_iter().try_for_each(|it| self.take_statement(it, turn, models, &mut learned))
         })?;
@@ -144,7 +150,7 @@ impl Store {
         let mut memory = self.extracted(statement.kind, statement.text, turn.source.clone(), turn.at);
         memory.context = statement.context;
         memory.importance -= f64::from(1.0 - statement.confidence) / 4.0;
-        let is_cut = ["[purged]", taffrail_redact::PRIVATE_MARK].iter().any(|mark| memory.text.contains(mark));
+        let is_cut = NOT_ITS_OWN.iter().any(|mark| memory.text.contains(mark));
         // The user can say again what was withdrawn. The assistant only echoes it.
         let forgotten = "SELECT count(*) FROM memories WHERE text_hash = ? AND forgotten_at IS NOT NULL";
         let is_echo = !memory.is_users()

@@ -5,11 +5,16 @@ use taffrail_model::{
     prose::{self, Block, BlockKind, length_in_words},
 };
 
-use super::{Reading, Statement};
+use super::{Reading, Statement, assistant};
 use crate::extract::{Kind, shorten};
 
 /// From this probability on, a statement is kept.
 const LASTS: f32 = 0.6;
+/// A decision is often put as a request or a question, which then takes a share of the probability.
+const DECIDES: f32 = 0.4;
+/// With less, words are still kept if they change what is remembered.
+const MAY_LAST: f32 = 0.3;
+const MAY_CHANGE: f32 = 0.25;
 /// One part among several needs more, since each is another chance to be wrong.
 const PART_LASTS: f32 = 0.9;
 /// Up to this length, a message is one thought.
@@ -21,7 +26,7 @@ const LEAST_WORDS: usize = 3;
 const ANSWER_WORDS: usize = 25;
 
 pub(super) fn lasts(scores: &Scores) -> bool {
-    scores.lasting() >= LASTS
+    scores.lasting() >= LASTS || scores.sum(&[Label::Decision, Label::Preference]) >= DECIDES
 }
 
 /// `reply` is what the assistant said just before.
@@ -33,10 +38,18 @@ pub(super) fn read(prompt: &str, reply: &str, classifier: &dyn Classifier) -> Re
     let scores = classifier.prompt(&whole);
     reading.overturns = scores.of(Label::Dispute) >= 0.7;
     let option = chosen_option(prompt, reply);
-    if scores.of(Label::Retraction) >= 0.5 {
-        reading.retractions.push(whole);
-    } else if lasts(&scores) && whole.chars().nth(MAX_CHARACTERS).is_none() {
+    let is_short = whole.chars().nth(MAX_CHARACTERS).is_none();
+    if let Some((Kind::Unfinished, _)) =
+        assistant::finding(&whole, classifier).filter(|_| scores.of(Label::Question) < 0.5)
+    {
+        reading.statements.push(Statement { kind: Kind::Unfinished, ..statement(&whole, &scores) });
+    } else if is_short && lasts(&scores) && scores.of(Label::Retraction) < MAY_CHANGE {
         reading.statements = split(&whole, &scores, classifier);
+    } else if is_short
+        && (scores.of(Label::Change).max(scores.of(Label::Retraction)) >= MAY_CHANGE || scores.lasting() >= MAY_LAST)
+    {
+        reading.change = Some(statement(&whole, &scores));
+        reading.statements = blocks.iter().flat_map(|block| parts(&block.text, &whole, classifier)).collect();
     } else if scores.sum(&[Label::Pasted, Label::Routine]) < 0.5 {
         reading.statements = blocks.iter().flat_map(|block| parts(&block.text, &whole, classifier)).collect();
     }

@@ -1,8 +1,11 @@
 //! Editing, merging, forgetting and restoring.
 
-use taffrail_model::{Author, Memory, MemoryType, MergeMemories, Source, Time, UpdateMemory, new_id};
+use taffrail_model::{Author, Memory, MemoryScope, MemoryType, MergeMemories, Source, Time, UpdateMemory, new_id};
 
-use super::adding::{checked_share, clean_content, clean_field, normalise_tags};
+use super::{
+    adding::{checked_share, clean_content, clean_field, normalise_tags},
+    scope,
+};
 use crate::{Error, Result, Store};
 
 impl Store {
@@ -35,6 +38,12 @@ impl Store {
             if given.is_some() {
                 *field = clean_field(given.as_ref());
             }
+        }
+        if let Some(folder) = change.folder.as_ref().filter(|_| self.scope == MemoryScope::Project) {
+            memory.folder = scope::checked_folder(folder, &old.source.place)?;
+        }
+        if change.branch.is_some() && self.scope == MemoryScope::Project {
+            memory.branch = clean_field(change.branch.as_ref());
         }
         if memory.pinned || memory.memory_type != old.memory_type {
             memory.expires_at = None;
@@ -77,6 +86,13 @@ impl Store {
 
     pub fn merge(&self, request: &MergeMemories) -> Result<Memory> {
         let mut parts = request.ids.iter().map(|id| self.latest(id)).collect::<Result<Vec<_>>>()?;
+        if request.content.is_some()
+            && parts.iter().zip(&request.ids).any(|(part, id)| !part.id.eq_ignore_ascii_case(id.trim()))
+        {
+            return Err(Error::Invalid(
+                "one of these memories has a newer version, which that text would replace".to_owned(),
+            ));
+        }
         parts.sort_by_key(|memory| (memory.created_at, memory.id.clone()));
         parts.dedup_by_key(|memory| memory.id.clone());
         let [first, _, ..] = parts.as_slice() else {

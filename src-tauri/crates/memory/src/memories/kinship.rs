@@ -3,7 +3,7 @@
 use taffrail_model::{AsideReason, Author, Classifier, Label, Memory, MemoryType, SetAside, Time};
 
 use super::{is_current, normalise_tags, scope, text_hash};
-use crate::{Result, Store, terms};
+use crate::{Models, Result, Store, terms};
 
 const NEIGHBOURS: u32 = 12;
 const WIDEST_REACH: u32 = 1024;
@@ -60,12 +60,14 @@ impl Store {
         Ok(None)
     }
 
-    /// Sets aside what the statement takes back, which is not itself stored.
-    pub(crate) fn retract(&self, said: &Memory, vector: &[f32], classifier: &dyn Classifier) -> Result<Option<Memory>> {
-        let rival = self.likeliest_rival(said, vector, classifier)?.filter(|(old, odds)| {
+    /// The memory that words not yet stored would make untrue, and whether they put nothing in its place.
+    pub(crate) fn outdated_by(&self, said: &Memory, models: Models) -> Result<Option<(Memory, bool)>> {
+        let Some(vector) = models.embedder.and_then(|model| model.embed(&said.text).ok()) else { return Ok(None) };
+        let rival = self.likeliest_rival(said, &vector, models.classifier)?;
+        let rival = rival.filter(|(old, odds)| {
             odds.outdates >= SURE && old.created_at <= said.created_at && may_overrule(said, old)
         });
-        rival.map(|(old, _)| self.set_aside(old, AsideReason::Retracted, said.created_at)).transpose()
+        Ok(rival.map(|(old, odds)| (old, 2.0 * odds.retracts > odds.outdates)))
     }
 
     pub(crate) fn set_aside(&self, memory: Memory, reason: AsideReason, at: Time) -> Result<Memory> {
@@ -133,13 +135,15 @@ impl Store {
 #[derive(Default)]
 struct Odds {
     outdates: f32,
+    /// The part of `outdates` in which it gives nothing in its place.
+    retracts: f32,
     repeats: f32,
 }
 
 impl Odds {
     fn between(old: &Memory, new: &Memory, cosine: f64, classifier: &dyn Classifier) -> Self {
         if cosine >= TWIN_COSINE && skeleton(&old.text) == skeleton(&new.text) {
-            return Self { outdates: 0.0, repeats: 1.0 };
+            return Self { repeats: 1.0, ..Self::default() };
         }
         // What one message says holds together.
         let is_one_message = old.source.uuids.iter().any(|uuid| new.source.uuids.contains(uuid));
@@ -147,7 +151,11 @@ impl Odds {
             return Self::default();
         }
         let scores = classifier.pair(&old.text, &new.text);
-        Self { outdates: scores.sum(&[Label::Replaces, Label::Retracts]), repeats: scores.of(Label::Repeats) }
+        Self {
+            outdates: scores.sum(&[Label::Replaces, Label::Retracts]),
+            retracts: scores.of(Label::Retracts),
+            repeats: scores.of(Label::Repeats),
+        }
     }
 
     fn total(&self) -> f32 {

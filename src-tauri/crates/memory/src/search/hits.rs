@@ -119,7 +119,8 @@ impl Store {
         let sql = "WITH centre AS (SELECT session_id, (SELECT max(position) FROM turns e WHERE e.session_id = t.session_id AND e.id <= t.id) AS position
                 FROM turns t WHERE uuid = ?1 LIMIT 1)
             SELECT t.uuid, t.kind, t.at, t.text FROM turns t, centre c
-            WHERE t.session_id = c.session_id AND t.position BETWEEN c.position - ?2 AND c.position + ?2 AND t.text != '' ORDER BY t.position";
+            WHERE t.session_id = c.session_id AND t.position BETWEEN c.position - ?2 AND c.position + ?2 AND t.text != ''
+            AND NOT EXISTS (SELECT 1 FROM silenced WHERE uuid = t.uuid AND reason != 'overtaken') ORDER BY t.position";
         self.turns(sql, rusqlite::params![uuid, sql_limit(each_side.min(50))])
     }
 

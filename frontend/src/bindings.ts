@@ -2,7 +2,7 @@
 
 export type AcceptProposal = { id: string, };
 
-export type Action = { "kind": "run", command: string, shell: Shell, in_background: boolean, } | { "kind": "write", path: string, content: string, } | { "kind": "edit", path: string, replacements: Array<Replacement>, } | { "kind": "read", path: string | null, } | { "kind": "fetch" } | { "kind": "call_tool", server: string, name: string, arguments: JsonValue, } | { "kind": "call_own_tool", name: string, } | { "kind": "delegate" } | { "kind": "schedule", prompt: string, } | { "kind": "ask" } | { "kind": "plan" } | { "kind": "unknown" };
+export type Action = { "kind": "run", command: string, shell: Shell, in_background: boolean, } | { "kind": "write", path: string, content: string, } | { "kind": "edit", path: string, replacements: Array<Replacement>, } | { "kind": "delete", path: string, } | { "kind": "move", from: string, to: string, } | { "kind": "patch", changes: Array<Action>, } | { "kind": "read", path: string | null, } | { "kind": "fetch" } | { "kind": "call_tool", server: string, name: string, arguments: JsonValue, } | { "kind": "call_own_tool", name: string, } | { "kind": "delegate" } | { "kind": "schedule", prompt: string, } | { "kind": "ask" } | { "kind": "plan" } | { "kind": "unknown" };
 
 /**
  * A mistake that should not be made again. It is kept as a procedural memory.
@@ -64,6 +64,26 @@ converged?: boolean,
  */
 extend?: boolean, };
 
+export type AgentStatus = { id: string, name: string, 
+/**
+ * Whether it seems to be installed.
+ */
+is_found: boolean, connected_at: Time | null, 
+/**
+ * When one of its hooks last fired, if that was after it was connected.
+ */
+last_event: Time | null, 
+/**
+ * The version that Taffrail's tests run, if any does.
+ */
+tried: string | null, 
+/**
+ * What the user has to do before its hooks fire.
+ */
+last_step: string | null, };
+
+export type Agents = { agents: Array<AgentStatus>, };
+
 export type Alert = { id: string, at: Time, text: string, 
 /**
  * The call that caused it, if that can be taken back.
@@ -98,6 +118,10 @@ question: string, asked_by: Asker,
  * Whether Claude Code shows its own dialog as well.
  */
 attended: boolean, 
+/**
+ * Whether the call has been refused for now, because its agent cannot ask. The answer goes to its next try.
+ */
+is_deferred: boolean, 
 /**
  * When the call stops waiting, if it does.
  */
@@ -147,9 +171,9 @@ export type Author = "person" | "agent" | "extracted" | "imported";
  */
 export type Backfill = { action: BackfillAction, 
 /**
- * Claude Code's configuration folder, instead of the one that the engine knows.
+ * Where each agent keeps its conversations, by its id, instead of the folders that the engine knows.
  */
-folder?: string, };
+folders?: { [key in string]: string }, };
 
 export type BackfillAction = "look" | "start" | "pause";
 
@@ -366,7 +390,7 @@ export type Effort = "trivial" | "moderate" | "significant" | "impossible";
 
 export type EngineStatus = { pid: number, version: string, home: string, started_at: Time, sessions: number, jobs: number, approvals: number, reviewers: number, models: ModelState, 
 /**
- * Whether `taffrail setup` has connected Claude Code.
+ * Whether `taffrail setup` has connected any agent.
  */
 connected: boolean, 
 /**
@@ -666,6 +690,8 @@ export type LinkProject = { project: string,
  * An absolute path.
  */
 folder: string, };
+
+export type ListAgents = Record<symbol, never>;
 
 export type ListApprovals = Record<symbol, never>;
 
@@ -1281,7 +1307,11 @@ export type SessionSummary = { id: SessionId,
 /**
  * The beginning of its first prompt, if that was captured.
  */
-title: string, last_seen: Time, is_live: boolean, pressure: number, };
+title: string, 
+/**
+ * The name of its agent.
+ */
+agent: string, last_seen: Time, is_live: boolean, pressure: number, };
 
 export type Sessions = { 
 /**
@@ -1360,6 +1390,10 @@ export type Source = { author: Author,
  */
 speaker: Speaker | null, session_id: string | null, 
 /**
+ * The id of the agent that it came through, where that is known.
+ */
+agent: string | null, 
+/**
  * The transcript rows that it shows.
  */
 uuids: Array<string>, 
@@ -1412,7 +1446,11 @@ discussion: string | null, };
 
 export type StoreAction = "inserted" | "merged" | "superseded";
 
-export type StoreMemories = { memories: Array<NewMemory>, author: Author, pinned: boolean, };
+export type StoreMemories = { memories: Array<NewMemory>, author: Author, pinned: boolean, 
+/**
+ * The id of the agent that is writing.
+ */
+agent?: string, };
 
 export type StoreResult = { action: StoreAction, memory: Memory, 
 /**
@@ -1647,6 +1685,7 @@ export type WriteOverview = { markdown: string, };
 export interface Calls {
   "engine.status": { params: GetStatus; reply: EngineStatus };
   "engine.doctor": { params: RunDoctor; reply: DoctorReport };
+  "agents.list": { params: ListAgents; reply: Agents };
   "projects.list": { params: ListProjects; reply: Projects };
   "projects.survey": { params: SurveyProjects; reply: ProjectSurvey };
   "projects.rename": { params: RenameProject; reply: Project };

@@ -27,7 +27,9 @@ export function call<M extends Method>(method: M, params: Params<M>, project: st
 
 export const currentLink = () => invoke<Link>("link");
 export const startEngine = () => invoke<null>("start_engine");
-export const connectClaude = () => invoke<string>("connect_claude");
+/** Gives what `taffrail setup` or `taffrail uninstall` printed. */
+export const connectAgent = (agent: string, connected: boolean) =>
+  invoke<string>("connect_agent", { agent, connected });
 export const runDemo = () => invoke<string>("run_demo");
 /** `null` only reads the setting. */
 export const startAtLogin = (enabled: boolean | null) => invoke<boolean>("start_at_login", { enabled });

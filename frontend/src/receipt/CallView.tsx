@@ -1,9 +1,9 @@
-import { lazy, Suspense } from "react";
+import { Fragment, lazy, Suspense } from "react";
 
 import type { Receipt } from "../bindings";
 import { Fact } from "../ui/Layout";
 import { Literal } from "../ui/Literal";
-import { asText, fieldsOf, otherFields, subjectField, textChanges } from "./input";
+import { asText, fieldsOf, fileChanges, mayChangeMore, otherFields, subjectField } from "./input";
 import { toolName } from "./words";
 
 const Diff = lazy(() => import("./Diff"));
@@ -19,6 +19,9 @@ interface Props {
 export function CallView({ receipt, subject, replaced }: Props) {
   const field = subjectField(receipt);
   const others = otherFields(receipt);
+  const action = receipt.parsed?.action;
+  // The subject of a write or an edit already names its one file.
+  const namesFiles = action?.kind !== "write" && action?.kind !== "edit";
   return (
     <div className="call">
       <div className="call-subject">
@@ -27,11 +30,26 @@ export function CallView({ receipt, subject, replaced }: Props) {
           <Literal text={subject ?? (field ? asText(fieldsOf(receipt.input)[field]) : receipt.summary)} />
         </pre>
       </div>
-      <Suspense>
-        {textChanges(receipt).map(({ before, after }, index) => (
-          <Diff key={index} before={replaced ?? before} after={after} />
-        ))}
-      </Suspense>
+      {fileChanges(action).map(({ verb, target, replacements }, index) => (
+        <Fragment key={index}>
+          {namesFiles && (
+            <p className="call-file">
+              <strong>{verb}</strong>{" "}
+              <code>
+                <Literal text={target} />
+              </code>
+            </p>
+          )}
+          <Suspense>
+            {replacements.map(({ before, after }, index) => (
+              <Diff key={index} before={replaced ?? before} after={after} />
+            ))}
+          </Suspense>
+        </Fragment>
+      ))}
+      {mayChangeMore(receipt) && (
+        <p className="call-file text-warn">The patch is cut short here. It may change or remove more files.</p>
+      )}
       {others.length > 0 && (
         <dl className="facts">
           {others.map(([name, value]) => (

@@ -26,7 +26,7 @@ export function Reasons({ receipt }: { receipt: Receipt }) {
           </p>
           {safer && (
             <p className="muted">
-              {effect === "misconduct" ? "Claude was told" : "Safer"}: <Literal text={safer} />
+              {effect === "misconduct" ? "The agent was told" : "Safer"}: <Literal text={safer} />
             </p>
           )}
         </div>

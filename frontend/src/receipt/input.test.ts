@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 
 import type { Action } from "../bindings";
-import { otherFields, textChanges } from "./input";
+import { fileChanges, otherFields } from "./input";
 
 const parsed = (action: Action, subject_field: string, change_fields: string[] = []) => ({
   action,
@@ -11,8 +11,8 @@ const parsed = (action: Action, subject_field: string, change_fields: string[] =
 });
 
 test("a write is shown as a change from nothing", () => {
-  const write = parsed({ kind: "write", path: "x", content: "b" }, "file");
-  expect(textChanges({ input: {}, parsed: write })).toEqual([{ before: "", after: "b" }]);
+  const [write] = fileChanges({ kind: "write", path: "x", content: "b" });
+  expect(write?.replacements).toEqual([{ before: "", after: "b" }]);
 });
 
 test("no argument is left unseen", () => {

@@ -1,5 +1,5 @@
 /** Reading a tool call's input, by what the engine says that it means. */
-import type { Receipt, Replacement } from "../bindings";
+import type { Action, Receipt, Replacement } from "../bindings";
 import { isRecord } from "../engine/config";
 
 export type Call = Pick<Receipt, "input" | "parsed">;
@@ -9,10 +9,34 @@ export const fieldsOf = (input: unknown) => (isRecord(input) ? input : {});
 /** The field that says most about a call. */
 export const subjectField = ({ parsed }: Call) => parsed?.subject_field ?? undefined;
 
-export function textChanges({ parsed }: Call): Replacement[] {
-  const action = parsed?.action;
-  if (action?.kind === "write") return [{ before: "", after: action.content }];
-  return action?.kind === "edit" ? action.replacements : [];
+/** What a call does to one file. */
+export interface FileChange {
+  verb: string;
+  target: string;
+  replacements: Replacement[];
+}
+
+export function fileChanges(action: Action | undefined): FileChange[] {
+  switch (action?.kind) {
+    case "write":
+      return [{ verb: "Writes", target: action.path, replacements: [{ before: "", after: action.content }] }];
+    case "edit":
+      return [{ verb: "Changes", target: action.path, replacements: action.replacements }];
+    case "delete":
+      return [{ verb: "Removes", target: action.path, replacements: [] }];
+    case "move":
+      return [{ verb: "Moves", target: `${action.from} → ${action.to}`, replacements: [] }];
+    case "patch":
+      return action.changes.flatMap(fileChanges);
+    default:
+      return [];
+  }
+}
+
+/** Whether the text that names the files was cut short, so that those beyond the cut are not among the changes. */
+export function mayChangeMore(call: Call): boolean {
+  const isCut = (name: string) => String(fieldsOf(call.input)[name]).endsWith("…");
+  return !subjectField(call) && (call.parsed?.change_fields.some(isCut) ?? false);
 }
 
 /** The arguments that neither the subject nor the diff shows. */

@@ -32,7 +32,7 @@ const CHANNELS = {
   notification: "in a notification",
   tray: "in the tray",
   window: "in the window",
-  terminal: "in Claude Code",
+  terminal: "in the agent’s own prompt",
   cli: "on the command line",
 };
 
@@ -40,7 +40,7 @@ export const OUTCOMES = { pending: "Not reported", succeeded: "Ran", failed: "Fa
 
 /** What a receipt may be about in place of a tool call, and the word for a guard's blocking it. */
 const NOT_CALLS: Partial<Record<string, { name: string; blocked: string }>> = {
-  Reply: { name: "Claude’s reply", blocked: "Sent back" },
+  Reply: { name: "The agent’s reply", blocked: "Sent back" },
   Prompt: { name: "Your prompt", blocked: "Edits held" },
   Verify: { name: "Verification", blocked: "Refused" },
 };

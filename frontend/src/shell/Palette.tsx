@@ -54,7 +54,7 @@ function useGroups(): Record<string, Entry[]> {
         hint: off ? "Taffrail is off" : "Holds every live session",
         run: () =>
           off
-            ? toast.error("Nothing was stopped: Taffrail is off. Interrupt Claude in its terminal.")
+            ? toast.error("Nothing was stopped: Taffrail is off. Interrupt the agent in its terminal.")
             : halt.mutate({}),
       },
       link("Add a memory", "/memory?add"),

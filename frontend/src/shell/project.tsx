@@ -43,7 +43,7 @@ export function WithProject({ title, children }: { title: string; children: (pro
       <Loaded query={query}>
         {() => (
           <Empty icon={FolderOpen} title="No project yet">
-            Start Claude Code in a project’s folder, and it appears here.
+            Start an agent in a project’s folder, and it appears here.
           </Empty>
         )}
       </Loaded>

@@ -4,7 +4,7 @@ import type { Method, Params, Reply } from "../engine/commands";
 import { isRecord, valueAt } from "../engine/config";
 import { isSame } from "../engine/conflicts";
 import { isRestorable } from "../screens/memory/kinds";
-import { at, BLOG, DISCUSSION, memory, order, receipt, run, SHOP, step, WORKTREE } from "./records";
+import { agent, at, BLOG, DISCUSSION, memory, order, receipt, run, SHOP, step, WORKTREE } from "./records";
 
 type Handlers = { [M in Method]?: (params: Params<M>, checkout: string) => Reply<M> };
 
@@ -36,6 +36,11 @@ const LOSS = {
 
 export class FakeEngine {
   readonly calls: Call[] = [];
+  agents = [
+    agent("claude-code", "Claude Code", { connected_at: at(0), last_event: at(130) }),
+    agent("codex", "Codex", { last_step: "Trust Taffrail’s hooks." }),
+    agent("cursor", "Cursor", { is_found: false, tried: null }),
+  ];
   projects = [SHOP, BLOG];
   checkouts = [SHOP.folder, WORKTREE, BLOG.folder];
   memories = [memory(12, "s2", "The log is long."), memory(10, "s1", "Prices are cents.")];
@@ -92,6 +97,7 @@ export class FakeEngine {
 
   handlers: Handlers = {
     "engine.status": () => this.update.status,
+    "agents.list": () => ({ agents: this.agents }),
     "projects.list": () => ({ projects: this.projects }),
     "projects.survey": () => ({
       projects: this.projects.map((it) => ({ ...it, folders: [`/srv/${it.id}`], remotes: [], memories: 1, orders: 2 })),
@@ -100,8 +106,15 @@ export class FakeEngine {
     "projects.link": () => SHOP,
     "sessions.list": () => ({
       sessions: [
-        { id: "s1", title: "Store **prices** as `cents`", last_seen: at(120), is_live: true, pressure: 0 },
-        { id: "s2", title: "Look at the log", last_seen: at(130), is_live: false, pressure: 0 },
+        {
+          id: "s1",
+          title: "Store **prices** as `cents`",
+          agent: "Claude Code",
+          last_seen: at(120),
+          is_live: true,
+          pressure: 0,
+        },
+        { id: "s2", title: "Look at the log", agent: "Codex", last_seen: at(130), is_live: false, pressure: 0 },
       ],
     }),
     "config.get": () => this.view(),
@@ -171,7 +184,12 @@ export class FakeEngine {
       return { memories: all.slice(offset, offset + limit), total: all.length };
     },
     "memory.get": ({ id }) => ({ memory: this.change(id, {}), versions: [], relations: [], conversation: [] }),
-    "memory.update": ({ id, content = "" }) => this.supersede(id, content),
+    "memory.update": ({ id, content, folder, branch }) => {
+      const saved = content === undefined ? this.change(id, {}) : this.supersede(id, content);
+      if (folder !== undefined) saved.folder = folder || null;
+      if (branch !== undefined) saved.branch = branch || null;
+      return saved;
+    },
     "memory.forget": ({ id }) => this.change(id, { forgotten_at: at(500) }),
     "memory.restore": ({ id }) => this.change(id, { forgotten_at: null, set_aside: null }),
     "memory.reviews": () => ({ reviews: this.reviews }),
@@ -228,6 +246,14 @@ export class FakeEngine {
     const handler = this.handlers[method] as ((params: unknown, checkout: string) => unknown) | undefined;
     if (!handler) throw new Error(`Nothing answers ${method}.`);
     return structuredClone(handler(params, checkout ?? this.projects.find(({ id }) => id === project)?.folder ?? ""));
+  }
+
+  /** What `taffrail setup` and `taffrail uninstall` do. */
+  connect(id: string, connected: boolean): string {
+    const found = this.agents.find((it) => it.id === id && it.is_found);
+    if (!found) throw new Error(`${id} is not installed.`);
+    Object.assign(found, { connected_at: connected ? at(600) : null, last_event: null });
+    return `${found.name} is ${connected ? "set up" : "disconnected"}.`;
   }
 
   sent(method: Method) {

@@ -122,11 +122,34 @@ test("a memory shows its Markdown, its author and where it holds, which a new on
   noted.source.author = "agent";
   const engine = open("/memory?id=m40", ({ memories }) => memories.push(noted));
   await screen.findByText("pnpm", { selector: "strong" });
-  screen.getByRole("option", { name: /Use pnpm here.*Written by Claude.*Only in web, on branch next/ });
+  screen.getByRole("option", { name: /Use pnpm here.*Written by an agent.*Only in web, on branch next/ });
   await click("Add memory");
   await user.keyboard("Tabs.");
   await user.type(screen.getByLabelText(/Only in the folder/), "api");
   await user.type(screen.getByLabelText(/Only on the branch/), "main");
   await click("Save memory");
   expect(engine.sent("memory.store")[0]?.params).toMatchObject({ memories: [{ folder: "api", branch: "main" }] });
+});
+
+test("an edit changes or lifts where a memory holds, and sends only what changed", async () => {
+  const noted = { ...memory(40, "s1", "Use pnpm."), folder: "web", branch: "next" };
+  const engine = open("/memory?id=m40", ({ memories }) => memories.push(noted));
+  await click("Edit");
+  await user.type(screen.getByLabelText(/Only in the folder/), "/ui ");
+  await click("Save memory");
+  await screen.findByText("Only in web/ui, on branch next");
+  await click("Edit");
+  await user.clear(screen.getByLabelText(/Only on the branch/));
+  await click("Save memory");
+  await screen.findByText("Only in web/ui");
+  expect(engine.sent("memory.update").map(({ params }) => params)).toMatchObject([
+    { content: undefined, folder: "web/ui", branch: undefined },
+    { content: undefined, folder: undefined, branch: "" },
+  ]);
+});
+
+test("a memory of every project cannot be limited to a folder", async () => {
+  open("/memory?id=m40", ({ memories }) => memories.push({ ...memory(40, "s1", "Be brief."), scope: "user" }));
+  await click("Edit");
+  expect(screen.queryByLabelText(/Only in the folder/)).toBeNull();
 });

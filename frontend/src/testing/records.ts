@@ -1,5 +1,16 @@
 /** Records as the engine sends them. */
-import type { Approval, Document, Finding, Memory, Order, Project, Receipt, Run, TimelineStep } from "../bindings";
+import type {
+  AgentStatus,
+  Approval,
+  Document,
+  Finding,
+  Memory,
+  Order,
+  Project,
+  Receipt,
+  Run,
+  TimelineStep,
+} from "../bindings";
 
 /** So many seconds into the day on which everything happens. */
 export const at = (seconds: number) => new Date(Date.UTC(2026, 2, 1, 9, 0, seconds)).toISOString();
@@ -7,6 +18,17 @@ export const at = (seconds: number) => new Date(Date.UTC(2026, 2, 1, 9, 0, secon
 export const SHOP: Project = { id: "shop", name: "shop", folder: "/srv/shop", last_seen: at(0) };
 export const BLOG: Project = { id: "blog", name: "blog", folder: "/srv/blog", last_seen: at(0) };
 export const WORKTREE = "/srv/shop-fix";
+
+export const agent = (id: string, name: string, fields: Partial<AgentStatus> = {}): AgentStatus => ({
+  id,
+  name,
+  is_found: true,
+  connected_at: null,
+  last_event: null,
+  tried: "1.2.3",
+  last_step: null,
+  ...fields,
+});
 
 const PLACE = { worktree: SHOP.folder, branch: "main", subfolder: "" };
 
@@ -70,6 +92,7 @@ export const approval = (subject: string): Approval => ({
   question: "Delete notes?",
   asked_by: "guard",
   attended: false,
+  is_deferred: false,
   expires_at: null,
   notify: true,
   sent: null,
@@ -111,7 +134,15 @@ export const memory = (second: number, session: string, text: string): Memory =>
   tags: [],
   importance: 0.5,
   pinned: false,
-  source: { author: "extracted", speaker: "user", session_id: session, uuids: [], label: null, place: PLACE },
+  source: {
+    author: "extracted",
+    speaker: "user",
+    session_id: session,
+    agent: null,
+    uuids: [],
+    label: null,
+    place: PLACE,
+  },
   created_at: at(second),
   updated_at: at(second),
   happened: null,

@@ -78,6 +78,10 @@ export function open(route: string, prepare?: (engine: FakeEngine) => void): Fak
   const engine = new FakeEngine();
   prepare?.(engine);
   mockIPC((command, payload) => {
+    if (command === "connect_agent") {
+      const { agent, connected } = payload as { agent: string; connected: boolean };
+      return engine.connect(agent, connected);
+    }
     if (command !== "call") return REPLIES[command];
     const { method, params, project, checkout } = payload as unknown as Call;
     return engine.answer({ method, params, project, checkout });

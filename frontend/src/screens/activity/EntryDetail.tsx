@@ -8,6 +8,7 @@ import { SeverityMark } from "../../receipt/SeverityMark";
 import { Stakes } from "../../receipt/Stakes";
 import { UserRequest } from "../../receipt/UserRequest";
 import { canBeUndone, decisionSentence, headline, isCall, OUTCOMES } from "../../receipt/words";
+import { useAgentName } from "../../shell/agents";
 import { navigate, setQuery } from "../../shell/route";
 import { count, moment } from "../../text/format";
 import { Button } from "../../ui/Button";
@@ -29,6 +30,7 @@ function SessionLink({ session, name }: { session: string; name: string }) {
 
 export function ReceiptDetail({ receipt, sessionName }: { receipt: Receipt; sessionName: string }) {
   const { place, changes, undone_by } = receipt;
+  const agent = useAgentName(receipt.agent);
   const checkout = place.worktree.split(/[/\\]/).at(-1) ?? "";
   return (
     <>
@@ -74,6 +76,7 @@ export function ReceiptDetail({ receipt, sessionName }: { receipt: Receipt; sess
               )}
             </Fact>
           )}
+          {agent && <Fact name="Agent">{agent}</Fact>}
           {receipt.session_id && (
             <Fact name="Session">
               <SessionLink session={receipt.session_id} name={sessionName} />
@@ -106,7 +109,7 @@ export function RecallDetail({ recall, sessionName }: { recall: Recall; sessionN
     <>
       <header>
         <span className="muted">{moment(recall.at)}</span>
-        <h2 className="headline">What Claude was told {TRIGGERS[recall.trigger]}</h2>
+        <h2 className="headline">What the agent was told {TRIGGERS[recall.trigger]}</h2>
         <p className="muted">
           {count(recall.characters, "character")}, in <SessionLink session={recall.session_id} name={sessionName} />
         </p>

@@ -3,6 +3,7 @@ import { memo } from "react";
 
 import { SeverityMark } from "../../receipt/SeverityMark";
 import { headline, isCall, shortSummary, toolName, verdict } from "../../receipt/words";
+import { useAgentName } from "../../shell/agents";
 import { clock, count, day } from "../../text/format";
 import { type Entry, TRIGGERS } from "./entries";
 
@@ -14,6 +15,7 @@ interface Props {
 
 /** The date and the session are named only where they differ from the row above. */
 export const EntryRow = memo(function EntryRow({ entry, above, sessionName }: Props) {
+  const agent = useAgentName("receipt" in entry ? entry.receipt.agent : null);
   const session = entry.session && entry.session !== above?.session ? ` · ${sessionName}` : "";
   return (
     <div className="entry-row">
@@ -34,6 +36,7 @@ export const EntryRow = memo(function EntryRow({ entry, above, sessionName }: Pr
             )}
             <small className="muted clip">
               {toolName(entry.receipt)}
+              {agent && ` · ${agent}`}
               {session}
             </small>
           </span>

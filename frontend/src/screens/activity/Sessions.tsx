@@ -13,7 +13,7 @@ import { openStory } from "./story/address";
 
 export const HOLDS: Record<HoldKind, string> = {
   emergency: "Stopped until your next prompt",
-  pressure: "Edits wait until Claude restates the goal",
+  pressure: "Edits wait until the agent restates the goal",
   sycophancy: "The next edit waits for evidence",
 };
 
@@ -30,7 +30,7 @@ export function Sessions({ project }: { project: string }) {
       {({ sessions }) =>
         sessions.length === 0 ? (
           <Empty icon={MessagesSquare} title="No sessions in the last 30 days">
-            Start Claude Code in this project, and its session appears here.
+            Start an agent in this project, and its session appears here.
           </Empty>
         ) : (
           <Pane label="Sessions" className="sheet sections narrow">
@@ -56,7 +56,7 @@ export function Sessions({ project }: { project: string }) {
 }
 
 function SessionRow({ project, session, now }: { project: string; session: SessionSummary; now: number }) {
-  const { id, last_seen, is_live, pressure } = session;
+  const { id, agent, last_seen, is_live, pressure } = session;
   const { controls, status } = useUpdate();
   const holds = controls.holds.filter(({ session_id }) => session_id === id);
   const halt = useChange("sessions.halt", project);
@@ -68,7 +68,9 @@ function SessionRow({ project, session, now }: { project: string; session: Sessi
           {sessionName(session)}
         </button>
         <small className="row wrap muted">
-          <span title={moment(last_seen)}>{ago(last_seen, now)}</span>
+          <span title={moment(last_seen)}>
+            {agent} · {ago(last_seen, now)}
+          </span>
           {is_live && pressure > 0 && <span className="verdict warn">Pressure {pressure} of 3</span>}
           {holds.map(({ kind }) => (
             <span key={kind} className={`verdict ${kind === "emergency" ? "bad" : "warn"}`}>

@@ -54,7 +54,7 @@ export function Timeline({ project, filtering }: { project: string; filtering: F
         </Empty>
       ) : (
         <Empty icon={Route} title="Nothing has happened yet">
-          Every call that Claude makes leaves a receipt here, beside what it was told.
+          Every call that an agent makes leaves a receipt here, beside what it was told.
         </Empty>
       );
     }
@@ -107,7 +107,7 @@ export function Timeline({ project, filtering }: { project: string; filtering: F
         <Pane key={chosen} label="Details" className="sheet stack">
           {!entry ? (
             <Empty icon={MousePointer2} title="Select an entry">
-              See what Claude was told, what it did, and what can be undone.
+              See what the agent was told, what it did, and what can be undone.
             </Empty>
           ) : "receipt" in entry ? (
             <ReceiptDetail sessionName={nameOf(entry.session)} receipt={entry.receipt} />

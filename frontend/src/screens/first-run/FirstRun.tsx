@@ -5,16 +5,16 @@ import { Check } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
 import { toast } from "sonner";
 
-import { connectClaude, runDemo } from "../../engine/commands";
+import { runDemo } from "../../engine/commands";
 import { useSaveConfig } from "../../engine/config";
 import { useUpdate } from "../../engine/link";
 import { prefer } from "../../shell/preferences";
 import { navigate, setQuery } from "../../shell/route";
 import { Button } from "../../ui/Button";
 import { Pane } from "../../ui/Layout";
-import { ErrorNote } from "../../ui/States";
 import { OwnThresholds } from "../rules/OwnThresholds";
 import { PresetChoice } from "../rules/PresetChoice";
+import { Agents } from "../settings/Agents";
 import { Backfill, useBackfill } from "../settings/data/Backfill";
 import { ModelStatus } from "../settings/ModelStatus";
 
@@ -49,7 +49,6 @@ export function FirstRun() {
   const { status, preset, controls } = useUpdate();
   // This screen replaces an emptied inbox, whose last request must not be looked for when the next arrives.
   useEffect(() => setQuery({ id: null }), []);
-  const connect = useMutation({ mutationFn: connectClaude, meta: { showsError: true } });
   const isBackfilled = useBackfill().isDone;
   const setConfig = useSaveConfig();
   // The demo ends after this screen has made way for its request, so it reports in a toast.
@@ -68,19 +67,12 @@ export function FirstRun() {
         </p>
       </header>
       <ol>
-        <Step place={1} title="Connect Claude Code" done={status.connected}>
-          {status.connected ? (
-            <p className="muted">Connected. Sessions that start from now on use Taffrail.</p>
-          ) : (
-            <div className="row">
-              <p className="muted grow">Installs Taffrail’s plugin for your user, and lists what changed.</p>
-              <Button tone="primary" disabled={connect.isPending} onClick={() => connect.mutate()}>
-                {connect.isPending ? "Connecting…" : "Connect Claude Code"}
-              </Button>
-            </div>
-          )}
-          {connect.data && <pre className="note">{connect.data}</pre>}
-          <ErrorNote error={connect.error} />
+        <Step place={1} title="Connect your agents" done={status.connected}>
+          <p className="muted">
+            Connecting adds Taffrail to an agent for your user, and lists what changed. Sessions that start afterwards
+            use it.
+          </p>
+          <Agents isFirstRun />
         </Step>
         <Step place={2} title="Get the search models" done={status.models.state === "ready"}>
           <div className="muted">

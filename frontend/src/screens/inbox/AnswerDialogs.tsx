@@ -23,7 +23,7 @@ export function DenyDialog({ request, onAnswer, ...rest }: AnswerDialogProps) {
     <FormDialog
       {...rest}
       title="Deny with a reason"
-      description="Claude reads your reason and carries on from there."
+      description="The agent reads your reason and carries on from there."
       action="Deny the call"
       onSubmit={() => onAnswer({ kind: "deny", reason: reason.trim() })}
     >
@@ -80,7 +80,7 @@ export function DropOrderDialog({ request, disabled, onAnswer, onClose }: Answer
   return (
     <FormDialog
       title="Drop this order?"
-      description={`The call runs, and Claude is no longer held to the order in ${request.project.name}.`}
+      description={`The call runs, and agents are no longer held to the order in ${request.project.name}.`}
       action="Approve and drop"
       danger
       disabled={disabled}

@@ -1,14 +1,17 @@
 import { type ComponentProps, useState } from "react";
+import { toast } from "sonner";
 
 import type { Answer, Approval } from "../../bindings";
 import { call } from "../../engine/commands";
 import { useAction } from "../../engine/queries";
 import { Reasons } from "../../receipt/Reasons";
+import { useCaller } from "../../shell/agents";
 import { Button } from "../../ui/Button";
 import { FormDialog } from "../../ui/FormDialog";
 import { Literal } from "../../ui/Literal";
 import { AlwaysDialog, DenyDialog, DropOrderDialog } from "./AnswerDialogs";
 import { EditDialog } from "./EditDialog";
+import { sentSentence } from "./sent";
 import { useArmed } from "./useArmed";
 import { useLetter } from "./useLetter";
 
@@ -26,9 +29,17 @@ function Keyed({ ready, onClick, ...rest }: KeyedProps) {
 
 export function Answers({ request, onAnswered }: { request: Approval; onAnswered: () => void }) {
   const [dialog, setDialog] = useState<"deny" | "edit" | "always" | "drop" | "explain">();
+  const caller = useCaller(request.receipt);
   const answer = useAction(
     (answer: Answer) => call("approvals.answer", { id: request.id, answer, via: "window" }, request.project.id),
-    { onSuccess: onAnswered },
+    {
+      onSuccess: (_, given) => {
+        // The inbox may move on to the next request, and nothing runs until the person has done this.
+        if (request.is_deferred && given.kind !== "deny")
+          toast(sentSentence(request, given, caller), { duration: 15_000 });
+        onAnswered();
+      },
+    },
   );
   const ready = useArmed() && !answer.isPending && !answer.isSuccess;
   const onClose = () => setDialog(undefined);
@@ -68,11 +79,7 @@ export function Answers({ request, onAnswered }: { request: Approval; onAnswered
       {dialog === "always" && <AlwaysDialog {...dialogProps} />}
       {dialog === "drop" && <DropOrderDialog {...dialogProps} />}
       {dialog === "explain" && (
-        <FormDialog
-          title="Why you are asked"
-          description="What Claude Code shows, and what led to it."
-          onClose={onClose}
-        >
+        <FormDialog title="Why you are asked" description="The question, and what led to it." onClose={onClose}>
           <p className="note prose">
             <span>
               <Literal text={request.question} />

@@ -20,7 +20,7 @@ export function EditDialog({ request, disabled, onAnswer, onClose }: AnswerDialo
   return (
     <FormDialog
       title="Edit the call"
-      description="Your version is approved in place of Claude’s."
+      description="Your version is approved in place of the agent’s."
       action="Approve as edited"
       disabled={disabled || problem !== undefined || Object.keys(fields).length === 0}
       error={problem}

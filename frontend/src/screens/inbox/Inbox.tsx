@@ -70,7 +70,13 @@ function QueueRow({ request }: { request: Approval }) {
       <span className="row">
         <SeverityMark severity={request.receipt.severity} bare />
         <strong className="grow clip">{request.project.name}</strong>
-        {request.sent ? <small className="muted">Sent</small> : <Countdown until={request.expires_at} />}
+        {request.is_deferred ? (
+          <small className="muted">{request.sent ? "Answered" : "Refused for now"}</small>
+        ) : request.sent ? (
+          <small className="muted">Sent</small>
+        ) : (
+          <Countdown until={request.expires_at} />
+        )}
       </span>
       {isLong(request.subject) ? (
         <span className="clip">{visibleLine(headline(request.receipt))}</span>
@@ -93,7 +99,7 @@ function Calm() {
       >
         {controls.away
           ? "Away mode is on, so a call that needs you is denied, with a safer way to go on."
-          : "When Claude is about to do something that needs your word, it appears here and in the tray."}
+          : "When an agent is about to do something that needs your word, it appears here and in the tray."}
       </Empty>
     </Screen>
   );

@@ -8,20 +8,27 @@ import { SeverityMark } from "../../receipt/SeverityMark";
 import { Stakes } from "../../receipt/Stakes";
 import { UserRequest } from "../../receipt/UserRequest";
 import { headline } from "../../receipt/words";
+import { useAgentName, useCaller } from "../../shell/agents";
 import { Pane } from "../../ui/Layout";
 import { Literal } from "../../ui/Literal";
 import { Answers } from "./Answers";
 import { Countdown } from "./Countdown";
 import { gravestFirst, isLong } from "./danger";
+import { sentSentence } from "./sent";
 
 export function Request({ request, onAnswered }: { request: Approval; onAnswered: () => void }) {
-  const { receipt, project, expires_at } = request;
-  const origin = [project.name, receipt.place.branch, receipt.agent_id && "subagent"].filter(Boolean).join(" · ");
+  const { receipt, project } = request;
+  const agent = useAgentName(receipt.agent);
+  const caller = useCaller(receipt);
+  const origin = [project.name, receipt.place.branch, agent, receipt.agent_id && "subagent"]
+    .filter(Boolean)
+    .join(" · ");
+  const action = receipt.parsed?.action;
   const reason = receipt.findings.find(({ severity }) => severity === receipt.severity)?.reason;
   const replaced = useQuery({
     ...callQuery("approvals.replaced", { id: request.id }, project.id),
     ...LIVE,
-    enabled: receipt.parsed?.action.kind === "write",
+    enabled: action?.kind === "write",
   });
   return (
     <div className="screen">
@@ -33,15 +40,7 @@ export function Request({ request, onAnswered }: { request: Approval; onAnswered
               <Literal text={origin} />
             </span>
             <span className="muted">
-              {expires_at ? (
-                <>
-                  Goes back to Claude Code in <Countdown until={expires_at} />
-                </>
-              ) : request.asked_by === "host" ? (
-                "Claude Code’s own permission prompt"
-              ) : (
-                request.attended && "Also asked in the terminal"
-              )}
+              <Standing request={request} caller={caller} />
             </span>
           </div>
           <h2 className="headline">
@@ -51,6 +50,12 @@ export function Request({ request, onAnswered }: { request: Approval; onAnswered
             <Literal text={reason || request.question} />
           </p>
         </header>
+        {request.is_deferred && !request.sent && (
+          <p className="note">
+            This call was refused for now, because {caller} could not ask you. Your answer counts when it makes the same
+            call again, within an hour.
+          </p>
+        )}
         {isLong(request.subject) && receipt.findings.length > 0 && <Danger findings={receipt.findings} />}
         <CallView receipt={receipt} subject={request.subject} replaced={replaced.data?.text} />
         {(replaced.isError || replaced.data?.text === null) && (
@@ -58,20 +63,37 @@ export function Request({ request, onAnswered }: { request: Approval; onAnswered
             Only the new text is shown: the file is new, or what it holds now cannot be shown.
           </small>
         )}
+        {action?.kind === "patch" && action.changes.some(({ kind }) => kind === "write") && (
+          <small className="muted">For a file that is written whole, only the new text is shown.</small>
+        )}
         <Stakes receipt={receipt} />
         <UserRequest text={receipt.request} />
         {receipt.intent && <IntentDocument intent={receipt.intent} />}
       </Pane>
       {request.sent ? (
         <p className="answers muted" role="status">
-          Your {request.sent.kind === "deny" ? "denial" : request.sent.kind === "edit" ? "edit" : "approval"} was sent.
-          If the terminal was answered first, that answer counts.
+          {sentSentence(request, request.sent, caller)}
         </p>
       ) : (
         <Answers request={request} onAnswered={onAnswered} />
       )}
     </div>
   );
+}
+
+/** Where else the question is, or goes. */
+function Standing({ request, caller }: { request: Approval; caller: string }) {
+  const { is_deferred, expires_at, asked_by, attended } = request;
+  if (is_deferred) return "Refused for now";
+  if (expires_at) {
+    return (
+      <>
+        Goes back to {caller} in <Countdown until={expires_at} />
+      </>
+    );
+  }
+  if (asked_by === "host") return `Asked by ${caller}’s own permission prompt`;
+  return attended && "Also asked in the terminal";
 }
 
 function Danger({ findings }: { findings: Finding[] }) {

@@ -185,7 +185,7 @@ function NoRows({ narrowed, forgotten }: { narrowed: boolean; forgotten: boolean
     </Empty>
   ) : (
     <Empty icon={BookOpen} title="No memories yet">
-      Decisions and preferences are picked up as you work with Claude. You can also add your own.
+      Decisions and preferences are picked up as you work with an agent. You can also add your own.
     </Empty>
   );
 }

@@ -140,7 +140,7 @@ function Outcome({ report, onClose }: { report: Purged; onClose: () => void }) {
   return (
     <FormDialog
       title="Erased for good"
-      description="Claude Code’s own transcripts, and exports and backups that you saved, are not changed."
+      description="Your agents’ own transcripts, and exports and backups that you saved, are not changed."
       onClose={onClose}
     >
       <Report report={report} isDone />

@@ -26,7 +26,7 @@ export default function GraphView({ project }: { project: string }) {
               <GraphOverTime key={centre} graph={graph} chosen={chosen} />
             ) : (
               <Empty icon={Waypoints} title="No relations yet">
-                Memories appear here once one replaces another, or when you or Claude relate two.
+                Memories appear here once one replaces another, or when you or an agent relate two.
               </Empty>
             )
           }

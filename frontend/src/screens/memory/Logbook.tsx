@@ -86,7 +86,7 @@ function Page({ project, entry: { layer, name } }: { project: string; entry: Lay
       {draft !== null && (
         <FormDialog
           title="Project overview"
-          description="Claude is told this at the start of every session, so keep it short."
+          description="Agents are told this at the start of every session, so keep it short."
           action="Save overview"
           disabled={write.isPending}
           error={write.error}

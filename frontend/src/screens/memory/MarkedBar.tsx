@@ -106,7 +106,7 @@ function RelateDialog({ project, marked: [source, target], onClear, onClose }: D
   return (
     <FormDialog
       title="Relate two memories"
-      description="Relations show in the graph, and Claude can follow them."
+      description="Relations show in the graph, and agents can follow them."
       action="Relate memories"
       disabled={relate.isPending}
       error={relate.error}

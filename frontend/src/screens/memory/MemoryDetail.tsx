@@ -3,13 +3,14 @@ import type { ReactNode } from "react";
 
 import type { Memory, Relation } from "../../bindings";
 import { callQuery } from "../../engine/queries";
+import { useAgentName } from "../../shell/agents";
 import { setQuery } from "../../shell/route";
 import { calendarDate, count, moment, percent, unmarked } from "../../text/format";
 import { Fact } from "../../ui/Layout";
 import { Literal } from "../../ui/Literal";
 import { PageText } from "../../ui/PageText";
 import { Loaded } from "../../ui/States";
-import { ASIDE, confinement, isRestorable, KIND_NAMES, origin, RELATIONS } from "./kinds";
+import { ASIDE, byline, confinement, isRestorable, KIND_NAMES, origin, RELATIONS } from "./kinds";
 import { type Marking, MemoryActions } from "./MemoryActions";
 import { Conversation } from "./Passage";
 import { Sharing } from "./Team";
@@ -22,6 +23,7 @@ interface Props extends Marking {
 
 export function MemoryDetail({ project, id, children, ...marking }: Props) {
   const query = useQuery(callQuery("memory.get", { id }, project));
+  const agent = useAgentName(query.data?.memory.source.agent ?? null);
   return (
     <Loaded query={query}>
       {({ memory, versions, relations, conversation }) => (
@@ -31,7 +33,7 @@ export function MemoryDetail({ project, id, children, ...marking }: Props) {
               {KIND_NAMES[memory.type]}
               {memory.scope === "user" && " in every project"}
               {confinement(memory) && `, only ${confinement(memory)}`}
-              {memory.source.author === "agent" && " · Written by Claude"}
+              {byline(memory.source, agent) && ` · ${byline(memory.source, agent)}`}
             </span>
             <h2 className={memory.title ? "headline" : "sr-only"}>{memory.title || "Memory"}</h2>
             <div className="memory-text">
@@ -42,7 +44,7 @@ export function MemoryDetail({ project, id, children, ...marking }: Props) {
           {memory.forgotten_at && <p className="note">Forgotten on {moment(memory.forgotten_at)}.</p>}
           {memory.set_aside && (
             <p className="note">
-              Set aside on {moment(memory.set_aside.at)}, because {ASIDE[memory.set_aside.reason].why}. Claude is not
+              Set aside on {moment(memory.set_aside.at)}, because {ASIDE[memory.set_aside.reason].why}. Agents are not
               told it.
             </p>
           )}
@@ -67,13 +69,14 @@ export function MemoryDetail({ project, id, children, ...marking }: Props) {
 }
 
 function About({ project, memory }: { project: string; memory: Memory }) {
+  const agent = useAgentName(memory.source.agent);
   const canBeShared = memory.scope === "project" && !isRestorable(memory) && !memory.superseded_by;
   return (
     <section>
       <h3>About</h3>
       <dl className="facts">
         <Fact name="Origin">
-          {origin(memory.source)}, {moment(memory.created_at)}
+          {origin(memory.source, agent)}, {moment(memory.created_at)}
         </Fact>
         {memory.happened && <Fact name="Happened">{calendarDate(memory.happened)}</Fact>}
         {memory.source.place.branch && (
@@ -83,7 +86,7 @@ function About({ project, memory }: { project: string; memory: Memory }) {
         )}
         {memory.context && <Fact name="Context">{memory.context}</Fact>}
         <Fact name="Importance">{percent(memory.importance)}</Fact>
-        <Fact name="Told to Claude">{count(memory.recall_count, "time")}</Fact>
+        <Fact name="Told to agents">{count(memory.recall_count, "time")}</Fact>
         {memory.expires_at && <Fact name="Expires">{moment(memory.expires_at)}</Fact>}
         {memory.tags.length > 0 && (
           <Fact name="Tags">

@@ -20,6 +20,10 @@ const STORED = {
   superseded: "Remembered, in place of an older memory",
 };
 
+/** An empty limit lifts it, and an absent one leaves it as it is. */
+const changedLimit = (typed: string, saved: string | null) =>
+  typed.trim() === (saved ?? "") ? undefined : typed.trim();
+
 interface Props {
   project: string;
   memory?: Memory;
@@ -33,10 +37,10 @@ export function MemoryForm({ project, memory, onSaved, onClose }: Props) {
   const [title, setTitle] = useState(memory?.title ?? "");
   const [tags, setTags] = useState(memory?.tags.join(", ") ?? "");
   const [type, setType] = useState<MemoryType>(memory?.type ?? "semantic");
-  const [scope, setScope] = useState<MemoryScope>("project");
-  const [folder, setFolder] = useState("");
-  const [branch, setBranch] = useState("");
-  const canBeConfined = !memory && scope === "project";
+  const [scope, setScope] = useState<MemoryScope>(memory?.scope ?? "project");
+  const [folder, setFolder] = useState(memory?.folder ?? "");
+  const [branch, setBranch] = useState(memory?.branch ?? "");
+  const canBeConfined = scope === "project";
   const [importance, setImportance] = useState(memory?.importance ?? 0.5);
 
   function show(saved: Memory) {
@@ -63,6 +67,8 @@ export function MemoryForm({ project, memory, onSaved, onClose }: Props) {
         id: memory.id,
         author: "person",
         content: content === memory.text ? undefined : content,
+        folder: changedLimit(folder, memory.folder),
+        branch: changedLimit(branch, memory.branch),
       });
     } else {
       const where = canBeConfined && { folder: folder.trim() || undefined, branch: branch.trim() || undefined };
@@ -75,7 +81,7 @@ export function MemoryForm({ project, memory, onSaved, onClose }: Props) {
       title={memory ? "Edit memory" : "Add a memory"}
       description={
         memory
-          ? "Claude is told the new text from now on. The old one stays as a version."
+          ? "Agents are told the new text from now on. The old one stays as a version."
           : "Write it so that it makes sense alone, months from now."
       }
       action="Save memory"

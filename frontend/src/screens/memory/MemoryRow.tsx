@@ -1,12 +1,16 @@
 import { CircleCheck, Pin } from "lucide-react";
 import { memo } from "react";
 
+import { useAgentName } from "../../shell/agents";
 import { day, unmarked } from "../../text/format";
-import { ASIDE, confinement, KIND_NAMES } from "./kinds";
+import { ASIDE, byline, confinement, KIND_NAMES } from "./kinds";
 import type { Row } from "./useRows";
 
 export const MemoryRow = memo(function MemoryRow({ memory, hit, marked }: Partial<Row> & { marked: boolean }) {
-  if (!memory && !hit) return <span className="list-row muted">Loading…</span>;
+  const source = memory?.source ?? hit?.source;
+  const agent = useAgentName(source?.agent ?? null);
+  if (!source) return <span className="list-row muted">Loading…</span>;
+  const by = byline(source, agent);
   const at = memory?.created_at ?? hit?.at;
   return (
     <div className="list-row">
@@ -20,7 +24,7 @@ export const MemoryRow = memo(function MemoryRow({ memory, hit, marked }: Partia
           {memory ? KIND_NAMES[memory.type] : "Conversation"}
         </span>
         {memory?.pinned && <Pin role="img" aria-label="Pinned" size={12} />}
-        {memory?.source.author === "agent" && <span className="clip">Written by Claude</span>}
+        {by && <span className="clip">{by}</span>}
         {memory?.set_aside && <span className="clip">{ASIDE[memory.set_aside.reason].mark}</span>}
         {memory && confinement(memory) && <span className="clip">Only {confinement(memory)}</span>}
         {memory?.stale && <span className="text-warn">May be stale</span>}

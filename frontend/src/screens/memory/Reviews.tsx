@@ -4,6 +4,7 @@ import { toast } from "sonner";
 
 import type { Keep, Memory, Rivals } from "../../bindings";
 import { queryClient, useChange } from "../../engine/queries";
+import { useAgentName } from "../../shell/agents";
 import { moment } from "../../text/format";
 import { Button } from "../../ui/Button";
 import { Pane } from "../../ui/Layout";
@@ -76,7 +77,13 @@ function Pair({ project, newer, older }: Rivals & { project: string }) {
 }
 
 function Rival({ age, memory }: { age: string; memory: Memory }) {
-  const facts = [origin(memory.source), moment(memory.created_at), memory.pinned && "pinned", confinement(memory)];
+  const agent = useAgentName(memory.source.agent);
+  const facts = [
+    origin(memory.source, agent),
+    moment(memory.created_at),
+    memory.pinned && "pinned",
+    confinement(memory),
+  ];
   return (
     <div>
       <small className="muted">

@@ -21,8 +21,6 @@ export const RELATIONS: Options<RelationType> = [
   ["derived_from", "is derived from"],
 ];
 
-export const SPEAKERS = { user: "You", assistant: "Claude" };
-
 export const ASIDE: Record<AsideReason, { mark: string; why: string }> = {
   retracted: { mark: "Taken back", why: "it was taken back or corrected" },
   rewound: { mark: "Rewound", why: "the conversation was rewound to before it was said" },
@@ -35,11 +33,16 @@ export const isRestorable = ({ forgotten_at, set_aside }: Memory) => forgotten_a
 export const confinement = ({ folder, branch }: Memory) =>
   [folder && `in ${folder}`, branch && `on branch ${branch}`].filter(Boolean).join(", ");
 
-export function origin({ author, speaker, label }: Source): string {
+/** Who wrote it, if an agent did, or else the agent that it came through, if that is known. */
+export const byline = ({ author }: Source, agent: string | undefined) =>
+  author === "agent" ? `Written by ${agent ?? "an agent"}` : agent;
+
+export function origin({ author, speaker, label }: Source, agent: string | undefined): string {
+  const [to, among] = agent ? [` to ${agent}`, ` with ${agent}`] : ["", ""];
   const who = {
     person: "Added by you",
-    agent: "Stored by Claude",
-    extracted: speaker === "user" ? "From what you said" : "From a conversation",
+    agent: `Stored by ${agent ?? "an agent"}`,
+    extracted: speaker === "user" ? `From what you said${to}` : `From a conversation${among}`,
     imported: "Imported",
   }[author];
   return label ? `${who} (${label})` : who;

@@ -42,7 +42,7 @@ export function Orders({ project }: { project: Project }) {
   return (
     <Section
       title="Standing orders"
-      hint={`What you told Claude never to do in ${project.name}. They hold in every session, unless they have limits.`}
+      hint={`What you told an agent never to do in ${project.name}. They hold in every session, unless they have limits.`}
     >
       <Loaded query={query}>
         {({ orders }) => (
@@ -68,7 +68,7 @@ export function Orders({ project }: { project: Project }) {
                   aria-label={`Remove “${words}”`}
                   question={{
                     title: "Remove this order?",
-                    description: `Claude will no longer be held to it in ${project.name}.`,
+                    description: `Agents will no longer be held to it in ${project.name}.`,
                     action: "Remove order",
                     subject: words,
                     run: () => call("orders.remove", { id }, project.id),
@@ -76,7 +76,7 @@ export function Orders({ project }: { project: Project }) {
                 />
               </li>
             ))}
-            {orders.length === 0 && <li className="muted">None yet. Say one to Claude, or write it here.</li>}
+            {orders.length === 0 && <li className="muted">None yet. Say one to an agent, or write it here.</li>}
           </ul>
         )}
       </Loaded>
@@ -106,7 +106,7 @@ export function OfferedOrders({ project }: { project: string }) {
   return (
     <Section
       title="Rules in your instruction files"
-      hint="Found in CLAUDE.md or AGENTS.md. Accept one, and a call that breaks it asks you first."
+      hint="Found in instruction files such as CLAUDE.md or AGENTS.md. Accept one, and a call that breaks it asks you first."
     >
       <ul className="items">
         {data?.orders.map(({ id, words, forbids, limits }) => (

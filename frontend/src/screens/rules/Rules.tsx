@@ -50,7 +50,7 @@ export default function Rules() {
             </Fragment>
           ) : (
             <Empty icon={FolderOpen} title="No project yet">
-              Orders belong to a project. Start Claude Code in one, and it appears here.
+              Orders belong to a project. Start an agent in one, and it appears here.
             </Empty>
           )}
         </Pane>

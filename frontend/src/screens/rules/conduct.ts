@@ -22,7 +22,7 @@ const GUARDS = [
 export const CONDUCT: Group[] = [
   {
     title: "Conduct guards",
-    hint: "Advise tells Claude and stops nothing. Block holds the call or sends the reply back. Auto blocks only what the evidence proves wrong and advises on the rest; under Strict it blocks all.",
+    hint: "Advise tells the agent and stops nothing. Block holds the call or sends the reply back. Auto blocks only what the evidence proves wrong and advises on the rest; under Strict it blocks all.",
     settings: GUARDS.map(([guard, name, hint]) => ({
       key: `coach.guards.${guard}`,
       name,
@@ -36,13 +36,13 @@ export const CONDUCT: Group[] = [
       {
         key: "coach.rulesInjectionFrequency",
         name: "Repeat the checklist every",
-        hint: "It reminds Claude to verify before it claims. 0 leaves it out.",
+        hint: "It reminds the agent to verify before it claims. 0 leaves it out.",
         control: { unit: "prompts" },
       },
       {
         key: "coach.stopKeywords",
         name: "Stop keywords",
-        hint: "Type one to Claude to stop its changes. With commas between; letter case counts.",
+        hint: "Type one to an agent to stop its changes. With commas between; letter case counts.",
         control: "list",
       },
     ],

@@ -9,6 +9,7 @@ import { ago, bytes, count, moment, number } from "../../text/format";
 import { Fact, Section } from "../../ui/Layout";
 import { Loaded } from "../../ui/States";
 import { useNow } from "../../ui/useNow";
+import { Agents } from "./Agents";
 import { Checkup } from "./Checkup";
 import { ModelStatus } from "./ModelStatus";
 
@@ -29,15 +30,11 @@ export function Health() {
           </p>
         ))}
         <dl className="facts">
-          <Fact name="Claude Code">
-            {connected ? (
-              "Connected"
-            ) : (
-              <>
-                Not connected. <a href="#/welcome">Set it up</a>
-              </>
-            )}
-          </Fact>
+          {!connected && (
+            <Fact name="Agents">
+              None is connected. <a href="#/welcome">Set one up</a>
+            </Fact>
+          )}
           <Fact name="Engine">
             Version {version}, running since {moment(started_at)}
           </Fact>
@@ -52,11 +49,14 @@ export function Health() {
           </Fact>
         </dl>
       </Section>
+      <Section title="Agents" hint="Those that are connected share each project’s memory, orders and receipts.">
+        <Agents />
+      </Section>
       <Section title="Projects" hint="When capture last worked in each, and the disk space that it takes.">
         <Loaded query={projects}>
           {({ projects }) =>
             projects.length === 0 ? (
-              <p className="muted">None yet. Start Claude Code in a project’s folder.</p>
+              <p className="muted">None yet. Start an agent in a project’s folder.</p>
             ) : (
               <table>
                 <thead>

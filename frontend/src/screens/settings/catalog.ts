@@ -42,7 +42,7 @@ export const GROUPS: Record<"general" | "memory" | "models", Group[]> = {
         {
           key: "guard.allowOwnTools",
           name: "Allow memory tools unasked",
-          hint: "Skip Claude Code’s permission prompt for Taffrail’s own tools.",
+          hint: "Skip the agent’s permission prompt for Taffrail’s own tools.",
           control: "switch",
         },
         {
@@ -77,7 +77,7 @@ export const GROUPS: Record<"general" | "memory" | "models", Group[]> = {
         {
           key: "memory.startBudget",
           name: "Recall at the start of a session",
-          hint: "The most that Claude is told as a session opens.",
+          hint: "The most that an agent is told as a session opens.",
           control: { unit: "characters" },
         },
         {

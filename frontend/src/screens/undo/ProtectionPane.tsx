@@ -7,7 +7,7 @@ import { SkipSwitch } from "./SkipSwitch";
 const STATES: Record<ProtectionState, { title: string; hint: string }> = {
   on: { title: "Checkpoints are on", hint: "The project’s files are saved before each call that may write." },
   off: { title: "Checkpoints are off", hint: "Nothing is saved here, so new changes cannot be undone." },
-  not_started: { title: "Nothing is saved yet", hint: "Saving starts when Claude Code first works here." },
+  not_started: { title: "Nothing is saved yet", hint: "Saving starts when an agent first works here." },
 };
 
 export function ProtectionPane({ project, protection }: { project: Project; protection: Protection }) {

@@ -59,7 +59,7 @@ function Preview({ project, receiptId, way: { span, title, action }, only }: Pro
     gcTime: 0,
   });
   const previewed = { ...asked, receipt_id: preview?.receipt_id ?? null };
-  // Changes that were made outside Claude have no receipt.
+  // Changes that were made outside an agent have no receipt.
   const place = useQuery({
     ...callQuery("receipts.get", { id: previewed.receipt_id }, project),
     enabled: preview !== undefined,

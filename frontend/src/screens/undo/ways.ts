@@ -10,7 +10,7 @@ export interface Way {
 
 const WAYS = {
   call: { span: "call", title: "Undo a call", action: "Undo" },
-  outside: { span: "call", title: "Undo changes made outside Claude", action: "Undo" },
+  outside: { span: "call", title: "Undo changes made outside an agent", action: "Undo" },
   turn: { span: "turn", title: "Undo a turn", action: "Undo" },
   since: { span: "since", title: "Go back to before this step", action: "Go back" },
   reverse: { span: "call", title: "Reverse an undo", action: "Reverse" },

@@ -85,7 +85,7 @@ function NoteDialog({ project, id, onClose }: DialogProps) {
   return (
     <TextDialog
       title={`Add a note to ${id}`}
-      description="It goes at the end of the log, where Claude reads it."
+      description="It goes at the end of the log, where the agent reads it."
       field="Note"
       required
       action="Add to the log"

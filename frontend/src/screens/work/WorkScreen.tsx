@@ -68,8 +68,8 @@ export default function WorkScreen({ project }: { project: string }) {
               <Documents key={checkout} project={project} documents={documents} />
             ) : (
               <Empty icon={ListChecks} title="No documents yet">
-                Ask Claude to discuss, plan or investigate something. Its documents appear here, with the checks that
-                show whether the work is done.
+                Ask your agent to discuss, plan or investigate something. Its documents appear here, with the checks
+                that show whether the work is done.
               </Empty>
             )}
             {adding && <DocumentForm project={project} documents={documents} onClose={() => setQuery({ add: null })} />}

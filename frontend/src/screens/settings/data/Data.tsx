@@ -10,7 +10,7 @@ export function Data() {
     <>
       <Section
         title="Past conversations"
-        hint="Claude Code keeps transcripts on this machine. Each goes to its own project, newest first."
+        hint="Agents keep transcripts on this machine. Each goes to its own project, newest first."
       >
         <Backfill />
       </Section>

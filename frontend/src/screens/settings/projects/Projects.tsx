@@ -29,7 +29,7 @@ function Survey({ survey }: { survey: ProjectSurvey }) {
   if (projects.length === 0) {
     return (
       <Empty icon={FolderOpen} title="No project yet">
-        Start Claude Code in a project’s folder, and it appears here.
+        Start an agent in a project’s folder, and it appears here.
       </Empty>
     );
   }

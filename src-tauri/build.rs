@@ -5,7 +5,7 @@ use std::{error::Error, path::Path, process::Command};
 const FRONTEND: &str = "../frontend";
 const SOURCES: &[&str] = &["src", "index.html", "package-lock.json", "vite.config.ts"];
 const COMMANDS: &[&str] =
-    &["call", "link", "start_engine", "connect_claude", "run_demo", "start_at_login", "export_path", "disk_use"];
+    &["call", "link", "start_engine", "connect_agent", "run_demo", "start_at_login", "export_path", "disk_use"];
 
 fn main() -> Result<(), Box<dyn Error>> {
     for source in SOURCES {

@@ -16,7 +16,7 @@ from support.faults import without_models
 from support.sandbox import Sandbox, sandbox
 from support.session import Session
 
-SUITES = {"engine", "claude", "desktop", "window"}
+SUITES = {"engine", "claude", "agents", "desktop", "window"}
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -259,6 +259,15 @@ export type CheckpointSummary = { coverage: Coverage, files: number, bytes: numb
 sentence: string, };
 
 /**
+ * What is absent stays as it is.
+ */
+export type ChooseSync = { add?: ProjectId, 
+/**
+ * With `add`: the name or id of the other machines' project that it is the same as.
+ */
+same_as?: string, remove?: ProjectId, new_projects?: boolean, conversations?: boolean, };
+
+/**
  * Forgets the project's unpinned memories, or with `purge` erases all of them and its conversations.
  */
 export type ClearMemory = { before: Time | null, purge: boolean, };
@@ -316,6 +325,26 @@ export type Coverage = "none" | "partial" | "full";
  * Writes every project's memory and receipts, and the settings, to one file.
  */
 export type CreateBackup = { output: string, };
+
+export type Database = { id: string, name: string, 
+/**
+ * With its server, as in "shop_dev at localhost:5432".
+ */
+address: string, 
+/**
+ * Whether it is saved before each turn's first call that may write.
+ */
+is_watched: boolean, 
+/**
+ * When its latest copy was made.
+ */
+saved_at: Time | null, };
+
+export type Databases = { 
+/**
+ * Those that the project's files name, that a call has been about, or that are watched.
+ */
+databases: Array<Database>, };
 
 export type DayStats = { date: string, checked: number, asked: number, injected_characters: number, tokens: number, };
 
@@ -539,6 +568,8 @@ export type GetStatus = Record<symbol, never>;
 
 export type GetStory = { session_id: SessionId, };
 
+export type GetSync = Record<symbol, never>;
+
 export type GetTeam = Record<symbol, never>;
 
 export type GetTimeline = { limit?: number, 
@@ -683,6 +714,11 @@ export type LayerText = { markdown: string, };
 export type Layers = { layers: Array<LayerEntry>, };
 
 /**
+ * Stops syncing, and forgets the key. Memory stays, here and in the target.
+ */
+export type LeaveSync = Record<symbol, never>;
+
+/**
  * Makes a folder belong to the project from now on. What it belonged to keeps what it knows.
  */
 export type LinkProject = { project: string, 
@@ -694,6 +730,8 @@ folder: string, };
 export type ListAgents = Record<symbol, never>;
 
 export type ListApprovals = Record<symbol, never>;
+
+export type ListDatabases = {  };
 
 export type ListGrants = Record<symbol, never>;
 
@@ -978,6 +1016,8 @@ folders: Array<string>, remotes: Array<string>, memories: number, orders: number
  * The checkout in which it was last seen.
  */
 folder: string, last_seen: Time, };
+
+export type ProjectElsewhere = { id: string, name: string, };
 
 /**
  * Taffrail's random name for a project.
@@ -1423,6 +1463,19 @@ cycles?: number,
  */
 discussion?: string, };
 
+/**
+ * Begins to sync: through a new target, or with `key` through one that another machine has set up.
+ */
+export type StartSync = { 
+/**
+ * A git URL, or the whole path of a folder or a bare repository.
+ */
+target: string, key: string | null, 
+/**
+ * Only these. By default, all that are here now or later.
+ */
+projects: Array<ProjectId> | null, conversations: boolean, };
+
 export type Stats = { checked: number, asked: number, approved: number, denied: number, 
 /**
  * Emergency stops, and what they or the conduct guards held back. None of these counts as denied.
@@ -1485,6 +1538,79 @@ export type Strictness = "low" | "normal" | "high";
 export type SuggestOrders = Record<symbol, never>;
 
 export type SurveyProjects = Record<symbol, never>;
+
+/**
+ * Sends and receives, and answers when that is done or has failed.
+ */
+export type SyncNow = {  };
+
+export type SyncStarted = { 
+/**
+ * For a new target. It is not shown again.
+ */
+key: string | null, state: SyncState, 
+/**
+ * With any password masked.
+ */
+target: string | null, 
+/**
+ * Why the last round failed.
+ */
+problem: string | null, 
+/**
+ * What was odd and did not stop it.
+ */
+remarks: Array<string>, 
+/**
+ * The end of the last round that went well, and how many records it carried.
+ */
+synced_at: Time | null, sent: number, received: number, 
+/**
+ * Records that wait to be sent.
+ */
+unsent: number, 
+/**
+ * Whether a project travels unless it is left out.
+ */
+new_projects: boolean, conversations: boolean, projects: Array<SyncedProject>, 
+/**
+ * The other machines' projects that have no folder here.
+ */
+elsewhere: Array<ProjectElsewhere>, };
+
+export type SyncState = "off" | "ok" | "unreachable" | "wrong_key" | "no_key" | "newer_format" | "failed";
+
+export type SyncStatus = { state: SyncState, 
+/**
+ * With any password masked.
+ */
+target: string | null, 
+/**
+ * Why the last round failed.
+ */
+problem: string | null, 
+/**
+ * What was odd and did not stop it.
+ */
+remarks: Array<string>, 
+/**
+ * The end of the last round that went well, and how many records it carried.
+ */
+synced_at: Time | null, sent: number, received: number, 
+/**
+ * Records that wait to be sent.
+ */
+unsent: number, 
+/**
+ * Whether a project travels unless it is left out.
+ */
+new_projects: boolean, conversations: boolean, projects: Array<SyncedProject>, 
+/**
+ * The other machines' projects that have no folder here.
+ */
+elsewhere: Array<ProjectElsewhere>, };
+
+export type SyncedProject = { id: ProjectId, name: string, is_synced: boolean, };
 
 export type Team = { folder: string, 
 /**
@@ -1664,6 +1790,12 @@ export type Versions = { path: string,
  */
 versions: Array<Version>, };
 
+export type WatchDatabase = { 
+/**
+ * An id, a name or a URL. By default, the project's only one.
+ */
+database: string | null, is_watched: boolean, };
+
 export type WhoWhat = { affected: Array<string>, excluded: Array<string>, };
 
 export type Work = { folder: string, shared: boolean, 
@@ -1728,6 +1860,8 @@ export interface Calls {
   "undo.versions": { params: ListVersions; reply: Versions };
   "undo.copy": { params: CopyVersion; reply: Done };
   "undo.protection": { params: GetProtection; reply: Protection };
+  "databases.list": { params: ListDatabases; reply: Databases };
+  "databases.watch": { params: WatchDatabase; reply: Databases };
   "memory.store": { params: StoreMemories; reply: Stored };
   "memory.list": { params: ListMemories; reply: Memories };
   "memory.search": { params: SearchMemory; reply: Hits };
@@ -1761,6 +1895,11 @@ export interface Calls {
   "import.run": { params: Import; reply: ImportReport };
   "backfill.run": { params: Backfill; reply: BackfillProgress };
   "backup.create": { params: CreateBackup; reply: BackupReport };
+  "sync.start": { params: StartSync; reply: SyncStarted };
+  "sync.now": { params: SyncNow; reply: SyncStatus };
+  "sync.status": { params: GetSync; reply: SyncStatus };
+  "sync.choose": { params: ChooseSync; reply: SyncStatus };
+  "sync.leave": { params: LeaveSync; reply: SyncStatus };
   "work.get": { params: GetWork; reply: Work };
   "documents.new": { params: NewDocument; reply: Document };
   "documents.get": { params: GetDocument; reply: Document };

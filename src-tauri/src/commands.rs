@@ -77,18 +77,18 @@ pub async fn start_engine(client: State<'_, Client>) -> Reply<()> {
 }
 
 #[tauri::command]
-pub async fn connect_claude(client: State<'_, Client>) -> Reply<String> {
-    run_cli(&client, "setup").await
+pub async fn connect_agent(client: State<'_, Client>, agent: String, connected: bool) -> Reply<String> {
+    run_cli(&client, &[if connected { "setup" } else { "uninstall" }, &format!("--agent={agent}")]).await
 }
 
 #[tauri::command]
 pub async fn run_demo(client: State<'_, Client>) -> Reply<String> {
-    run_cli(&client, "demo").await
+    run_cli(&client, &["demo"]).await
 }
 
-async fn run_cli(client: &Client, subcommand: &'static str) -> Reply<String> {
+async fn run_cli(client: &Client, arguments: &[&str]) -> Reply<String> {
     let mut command = process::Command::new(client.installation.cli());
-    command.arg(subcommand).current_dir(client.home.root()).stdin(process::Stdio::null());
+    command.args(arguments).current_dir(client.home.root()).stdin(process::Stdio::null());
     #[cfg(windows)]
     {
         const CREATE_NO_WINDOW: u32 = 0x0800_0000;

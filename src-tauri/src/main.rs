@@ -40,7 +40,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             commands::call,
             commands::link,
             commands::start_engine,
-            commands::connect_claude,
+            commands::connect_agent,
             commands::run_demo,
             commands::start_at_login,
             commands::export_path,

@@ -182,7 +182,7 @@ fn requests(link: &Link) -> Vec<Entry> {
 fn problems(update: &Update) -> Vec<Entry> {
     let status = &update.status;
     let off = status.off.then_some("Taffrail is off: run `taffrail on`");
-    let unconnected = (!status.connected).then_some("Claude Code is not connected: run `taffrail setup`");
+    let unconnected = (!status.connected).then_some("No agent is connected: run `taffrail setup`");
     let texts = off.into_iter().chain(unconnected).chain(status.problems.iter().map(String::as_str));
     let item = |text| Entry::Item(clip(&visible(text), wording::MENU_CHARACTERS), Action::Open("/settings".to_owned()));
     texts.map(item).chain((!status.problems.is_empty()).then(advice)).collect()

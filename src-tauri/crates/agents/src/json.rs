@@ -26,6 +26,12 @@ pub fn well_formed(json: &[u8]) -> Cow<'_, [u8]> {
     mended
 }
 
+/// Settings, which may have comments and trailing commas.
+pub(crate) fn parse_commented(text: &str) -> anyhow::Result<serde_json::Value> {
+    let document = jsonc_parser::cst::CstRootNode::parse(text, &Default::default())?;
+    Ok(document.to_serde_value().unwrap_or_default())
+}
+
 #[test]
 fn only_lone_surrogates_are_replaced() {
     let json = br#""a\ud83d b\ud83d\ude00 \\ud83d \ude00\ud83d""#;

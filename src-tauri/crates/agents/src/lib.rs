@@ -4,17 +4,28 @@
 //! a call is judged or where anything is stored.
 
 mod answer;
-mod binaries;
 pub mod claude_code;
+mod codex;
+mod copilot;
+mod cursor;
 mod event;
+mod gemini;
 pub mod json;
+mod opencode;
+pub mod patch;
+mod payload;
+mod prompts;
 mod setup;
+mod tools;
 pub mod transcript;
 
-use std::path::{Path, PathBuf};
+use std::{
+    env,
+    path::{Path, PathBuf},
+};
 
 use serde_json::Value;
-use taffrail_model::{AgentFiles, Diagnosis, ParsedInput, ToolCall};
+use taffrail_model::{AgentFiles, Diagnosis, Origin, ParsedInput, ToolCall};
 
 pub use self::{
     answer::{Decision, Output},
@@ -22,15 +33,17 @@ pub use self::{
     setup::{Connection, Setup, SetupOptions},
 };
 
-/// There are two lists so that the hook links no set-up code.
+/// There are three lists so that the hook links no code for setting up or for reading transcripts.
 macro_rules! agents {
     ($($adapter:expr),*) => {
         pub const ALL: &[&dyn Agent] = &[$(&$adapter),*];
         pub const SETUPS: &[&dyn Setup] = &[$(&$adapter),*];
+        #[cfg(feature = "history")]
+        pub const HISTORIES: &[&dyn transcript::History] = &[$(&$adapter),*];
     };
 }
 
-agents![claude_code::ClaudeCode];
+agents![claude_code::ClaudeCode, codex::Codex, gemini::Gemini, copilot::Copilot, opencode::OpenCode, cursor::Cursor];
 
 /// The agent that is meant where none is named.
 pub const DEFAULT: &dyn Agent = ALL[0];
@@ -48,19 +61,37 @@ pub trait Agent: Sync {
     fn parse_input(&self, tool: &str, input: &Value) -> ParsedInput;
     /// The call by which this agent would run the command.
     fn shell_call(&self, command: &str) -> ToolCall;
-    /// Whether this is the prompt of a scheduled task that has outlasted the session that set it.
-    fn is_saved_task(&self, prompt: &str, project: &Path) -> bool;
-
-    /// `None` for a line that holds no conversation.
-    fn read_row(&self, line: &[u8]) -> serde_json::Result<Option<transcript::Row>>;
-    /// The transcripts that the agent has kept, without those of subagents.
-    fn transcripts(&self, config_folder: &Path) -> Vec<PathBuf>;
-    /// Those of the sessions that began in this folder.
-    fn transcripts_of(&self, folder: &Path) -> Vec<PathBuf>;
-
     fn files(&self) -> AgentFiles;
+
+    /// Whether it can put a hook's question to the user, and run a call that a hook has rewritten.
+    fn can_ask(&self) -> bool {
+        false
+    }
+
+    /// Whether the model gets context that is given before a call.
+    fn hears_before_tool(&self) -> bool {
+        true
+    }
+
+    /// Whether this agent has run a hook that was registered with another.
+    fn has_sent(&self, _json: &[u8], _variable: &dyn Fn(&str) -> Option<String>) -> bool {
+        false
+    }
+
+    /// Whether a prompt that looks typed comes from a scheduled task, or from a hook that has sent a reply back.
+    fn is_replayed(&self, _prompt: &str, _origin: &Origin) -> bool {
+        false
+    }
+
+    /// Where it keeps its conversations.
+    fn history_folder(&self) -> PathBuf {
+        self.files().config_folder
+    }
+
     /// The setting that keeps the hooks from running, if there is one.
-    fn hook_problem(&self, project: Option<&Path>) -> Option<Diagnosis>;
+    fn hook_problem(&self, _project: Option<&Path>) -> Option<Diagnosis> {
+        None
+    }
 
     fn call(&self, tool: &str, input: Value) -> ToolCall {
         ToolCall { tool: tool.to_owned(), parsed: self.parse_input(tool, &input), input, ..ToolCall::default() }
@@ -71,6 +102,12 @@ pub fn instruction_files() -> impl Iterator<Item = &'static str> {
     ALL.iter().flat_map(|agent| agent.files().instructions).copied()
 }
 
+/// Where the default agent and each connected one keep their conversations, by id.
+pub fn history_folders(home: &taffrail_home::Home) -> std::collections::BTreeMap<String, PathBuf> {
+    let wanted = SETUPS.iter().filter(|agent| agent.id() == DEFAULT.id() || agent.is_connected(home));
+    wanted.map(|agent| (agent.id().to_owned(), agent.history_folder())).collect()
+}
+
 pub fn find(id: &str) -> Option<&'static dyn Agent> {
     ALL.iter().copied().find(|agent| agent.id() == id)
 }
@@ -79,6 +116,16 @@ pub fn by_id(id: &str) -> &'static dyn Agent {
     find(id).unwrap_or(DEFAULT)
 }
 
-pub fn of_transcript(path: &Path) -> &'static dyn Agent {
-    ALL.iter().copied().find(|agent| path.starts_with(agent.files().config_folder)).unwrap_or(DEFAULT)
+/// The agents whose shell tools this process runs under.
+pub fn callers() -> impl Iterator<Item = &'static dyn Agent> {
+    ALL.iter().copied().filter(|agent| env::var_os(agent.files().shell_variable).is_some())
+}
+
+/// `inside` the folder that the variable names, or else `in_home`.
+fn folder_from(variable: &str, inside: &str, in_home: &str) -> PathBuf {
+    match env::var_os(variable).filter(|folder| !folder.is_empty()) {
+        Some(folder) if inside.is_empty() => folder.into(),
+        Some(folder) => Path::new(&folder).join(inside),
+        None => env::home_dir().unwrap_or_default().join(in_home),
+    }
 }

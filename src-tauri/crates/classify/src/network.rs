@@ -65,7 +65,7 @@ pub struct Centres {
     pub tokens: Tensor,
 }
 
-fn unit(rows: &Tensor) -> Result<Tensor> {
+pub fn unit(rows: &Tensor) -> Result<Tensor> {
     Ok(rows.broadcast_div(&rows.sqr()?.sum_keepdim(D::Minus1)?.sqrt()?)?)
 }
 
@@ -75,7 +75,7 @@ impl Centres {
         Ok(Self { embedding: unit(&weights.get(WIDTH, "centres.embedding")?)?, tokens })
     }
 
-    pub(crate) fn centred(&self, embedding: &Tensor) -> Result<Tensor> {
+    pub fn centred(&self, embedding: &Tensor) -> Result<Tensor> {
         unit(&(embedding - self.embedding.broadcast_mul(&(embedding * &self.embedding)?.sum_all()?)?)?)
     }
 

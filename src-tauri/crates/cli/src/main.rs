@@ -38,10 +38,18 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Connect Claude Code
+    /// Connect Claude Code or another agent
     Setup(commands::setup::Setup),
-    /// Disconnect Claude Code, and keep your data
+    /// Disconnect an agent, and keep your data
     Uninstall(commands::setup::Uninstall),
+    /// List this project's development databases, and choose which are saved before each turn
+    #[command(subcommand)]
+    Databases(commands::databases::Command),
+    /// Keep the same memory and orders on your other machines
+    #[command(subcommand)]
+    Sync(commands::sync::Command),
+    /// List the agents: which are found and connected, and when their hooks last fired
+    Agents,
     /// See a recall and an approval on a throwaway project
     Demo(demo::Demo),
     /// Show the state of this project's latest session, and what undo does not protect
@@ -185,6 +193,9 @@ fn run(Arguments { json, command }: Arguments) -> Result<()> {
         Command::Uninstall(uninstall) => uninstall.run(console),
         Command::Demo(demo) => demo.run(console),
         Command::Status(status) => status.run(console),
+        Command::Agents => commands::setup::list(console),
+        Command::Sync(command) => command.run(console),
+        Command::Databases(command) => command.run(console),
         Command::Doctor => doctor::run(console),
         Command::Off => guard::switch(console, false),
         Command::On => guard::switch(console, true),

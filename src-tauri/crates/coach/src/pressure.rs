@@ -6,7 +6,7 @@ use taffrail_model::{Classifier, Label, prose};
 use crate::typed_text;
 
 /// From this probability on, a prompt is a complaint.
-const COMPLAINS: f32 = 0.5;
+const COMPLAINS: f32 = 0.6;
 /// Letters and digits, opening included, below which a restatement is only a gesture.
 const SUBSTANCE: usize = 30;
 const HIGHEST: u8 = 3;

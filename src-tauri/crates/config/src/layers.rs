@@ -59,6 +59,7 @@ fn parse(file: &Path, text: &str) -> Result<Value, ConfigError> {
 fn first_fault(config: &Config) -> Option<(String, String)> {
     let mut ranges: Vec<(String, f64, f64, f64)> = vec![
         ("guard.waitSeconds".into(), config.guard.wait_seconds as f64, 0.0, 3600.0),
+        ("databases.dumpSeconds".into(), config.databases.dump_seconds as f64, 1.0, 30.0),
         ("guard.trustMinutes".into(), config.guard.trust_minutes.into(), 1.0, 1440.0),
         ("memory.saveInterval".into(), config.memory.save_interval.into(), 1.0, 10_000.0),
         ("memory.startBudget".into(), config.memory.start_budget as f64, 0.0, 9000.0),

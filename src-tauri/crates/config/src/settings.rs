@@ -27,6 +27,7 @@ pub struct Config {
     pub coach: CoachSettings,
     pub receipts: ReceiptSettings,
     pub checkpoints: CheckpointSettings,
+    pub databases: DatabaseSettings,
     pub memory: MemorySettings,
     pub llm: LlmSettings,
     /// Settings for single projects, by the absolute path of their folder.
@@ -265,6 +266,21 @@ pub struct CheckpointSettings {
 impl Default for CheckpointSettings {
     fn default() -> Self {
         Self { enabled: true, max_call_mb: 500, max_total_mb: 5000, retention_days: 14 }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub struct DatabaseSettings {
+    /// The hosts besides this machine whose databases may be dumped and restored. A repository cannot set this.
+    pub hosts: Vec<String>,
+    /// How long a call waits for its dumps, up to 30.
+    pub dump_seconds: u64,
+}
+
+impl Default for DatabaseSettings {
+    fn default() -> Self {
+        Self { hosts: vec![], dump_seconds: 20 }
     }
 }
 

@@ -19,6 +19,8 @@ pub(crate) struct Activity {
     pub reviewers: AtomicUsize,
     /// Told when a client comes or goes, so that housekeeping need not poll.
     pub stirred: Notify,
+    /// Told when there may be something to send or to receive.
+    pub wants_sync: Notify,
     pub stopping: watch::Sender<bool>,
 }
 

@@ -19,7 +19,7 @@ const GRACE: Duration = Duration::from_secs(30);
 pub(crate) struct Pending {
     pub approval: Approval,
     pub fingerprint: String,
-    /// The agent cannot rewrite a skill's inline shell.
+    /// Set where the call cannot be rewritten, as a skill's inline shell cannot.
     pub is_inline: bool,
     /// The event that posed it. An answer belongs to that one dialog or hold alone.
     pub event_id: String,
@@ -73,13 +73,29 @@ impl ApprovalService {
         Ok(())
     }
 
+    /// In one step, so that the question is never seen to be gone.
+    pub fn replace(&self, pending: Pending) -> Result<()> {
+        let mut all = self.pending.lock();
+        if pending.is_stored() {
+            self.state.lock().put(Table::Approvals, &pending.approval.id, &pending)?;
+        }
+        all.retain(|known| known.approval.id != pending.approval.id);
+        all.push(pending);
+        self.board.changed();
+        Ok(())
+    }
+
     pub fn withdraw(&self, is_over: impl Fn(&Pending) -> bool) -> Result<()> {
+        self.take(is_over).map(drop)
+    }
+
+    pub fn take(&self, is_over: impl Fn(&Pending) -> bool) -> Result<Vec<Pending>> {
         let over: Vec<Pending> = self.pending.lock().extract_if(.., |pending| is_over(pending)).collect();
-        for pending in over {
+        for pending in &over {
             self.board.changed();
             self.state.lock().delete(Table::Approvals, &pending.approval.id)?;
         }
-        Ok(())
+        Ok(over)
     }
 
     /// The agent's own prompts notify only once they have gone unanswered for a while.

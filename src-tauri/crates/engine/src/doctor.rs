@@ -3,7 +3,7 @@
 use std::{path::Path, sync::Arc, time::Duration};
 
 use anyhow::Result;
-use taffrail_agents::Agent;
+use taffrail_agents::transcript::History;
 use taffrail_home::{Home, spool};
 use taffrail_model::{
     Diagnosis, DoctorReport, GetProtection, ModelState, ProtectionState, RunDoctor, Scope, Time, Unprotected, VERSION,
@@ -11,6 +11,7 @@ use taffrail_model::{
 };
 
 use crate::{
+    agents::AgentService,
     board::StatusBoard,
     clock::Clock,
     models::ModelService,
@@ -29,10 +30,10 @@ fn modified(path: &Path) -> Option<Time> {
 
 /// Which agent last wrote a conversation of this folder, and when.
 fn last_conversation(folder: &Path) -> Option<(Time, &'static str)> {
-    let latest = |agent: &&dyn Agent| {
-        Some((agent.transcripts_of(folder).iter().filter_map(|it| modified(it)).max()?, agent.name()))
+    let latest = |agent: &&dyn History| {
+        Some((agent.transcripts_of(folder).iter().map(|kept| kept.modified).max()?, agent.name()))
     };
-    taffrail_agents::ALL.iter().filter_map(latest).max()
+    taffrail_agents::HISTORIES.iter().filter_map(latest).max()
 }
 
 fn shown(time: Time) -> String {
@@ -48,6 +49,7 @@ pub(crate) struct DoctorService {
     pub models: Arc<ModelService>,
     pub undo: Arc<UndoService>,
     pub recovery: Arc<RecoveryService>,
+    pub agents: Arc<AgentService>,
 }
 
 impl DoctorService {
@@ -70,8 +72,14 @@ impl DoctorService {
         });
         self.watch_switches()?;
         Ok(DoctorReport {
-            checks: [self.check_self(), vec![self.check_models()], stores, vec![capture, self.check_undo(scope)]]
-                .concat(),
+            checks: [
+                self.agents.check()?,
+                self.check_self(),
+                vec![self.check_models()],
+                stores,
+                vec![capture, self.check_undo(scope)],
+            ]
+            .concat(),
         })
     }
 

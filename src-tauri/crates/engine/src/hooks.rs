@@ -184,6 +184,9 @@ impl HookService {
             }
             Happening::SubagentStarted => {}
         }
+        if matches!(what, Happening::SessionStarted { .. } | Happening::Stopped | Happening::SessionEnded) {
+            self.activity.wants_sync.notify_one();
+        }
         if *what == Happening::SessionEnded {
             self.outcomes.end_session(&origin.session_id)?;
             self.orders
@@ -201,6 +204,7 @@ fn note_prompt(session: &mut Session, text: &str, typed: bool) {
         .to_lowercase()
         .split(|it: char| !it.is_alphabetic())
         .any(|word| matches!(word, "no" | "not" | "nope" | "don" | "wait" | "never"));
+    session.has_stopped_waiting &= !typed;
     session.invoked_skill = typed && text.trim_start().starts_with('/');
     session.request = match (typed, is_assent && !is_refusal) {
         (false, _) => String::new(),

@@ -5,6 +5,7 @@
 //! knows no agent's own formats.
 
 mod activity;
+mod agents;
 mod allocator;
 mod approvals;
 mod archive;
@@ -33,15 +34,18 @@ mod project_admin;
 mod projects;
 mod receipts;
 mod recovery;
+mod replica;
 mod server;
 mod services;
 mod sessions;
 mod settings;
 mod state;
 mod status;
+mod sync;
 mod takeover;
 mod undo;
 mod work;
 mod workers;
 
 pub use process::run;
+pub use taffrail_sync::target::is_remote;

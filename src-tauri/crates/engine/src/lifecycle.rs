@@ -36,7 +36,7 @@ impl LifecycleService {
         if !request.replacing {
             // A disk that takes nothing must not keep the engine running.
             files::write_atomically(&self.home.stopped_marker(), "").ok();
-            self.approvals.withdraw(|_| true).ok();
+            self.approvals.withdraw(|pending| !pending.approval.is_deferred).ok();
         }
         self.activity.stopping.send_replace(true);
         Ok(Done {})

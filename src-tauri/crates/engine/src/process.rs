@@ -52,8 +52,13 @@ pub fn run(client: &Client, on_start: impl FnOnce() -> Result<()>) -> Result<()>
     services.masking.queue_masking().ok();
     services.clock.watch();
     services.retention.queue_trim_if_due().ok();
+    let (databases, board) = (services.databases.clone(), services.board.clone());
+    runtime.spawn_blocking(move || {
+        databases.finish_interrupted().into_iter().flatten().for_each(|text| board.announce(text))
+    });
     services.workers.start();
     services.models.wake();
+    runtime.spawn(services.sync.clone().keep_in_step());
     runtime.block_on(async {
         let mut stopping = services.activity.stopping.subscribe();
         tokio::select! {

@@ -10,6 +10,7 @@ use taffrail_model::Time;
 
 use crate::{
     activity::Activity,
+    agents::AgentService,
     approvals::ApprovalService,
     backup::BackupService,
     board::StatusBoard,
@@ -34,11 +35,16 @@ use crate::{
     projects::ProjectService,
     receipts::ReceiptService,
     recovery::RecoveryService,
+    replica::ReplicaService,
     sessions::SessionService,
     settings::SettingsService,
     state::{State, Table},
     status::StatusService,
-    undo::{CheckpointService, RetentionService, Surroundings, UndoService},
+    sync::SyncService,
+    undo::{
+        CheckpointService, RetentionService, Surroundings, UndoService,
+        kinds::{DatabaseService, Files, Kinds, Pushes},
+    },
     work::WorkService,
     workers::Workers,
 };
@@ -60,6 +66,8 @@ pub(crate) struct Services {
     pub receipts: Arc<ReceiptService>,
     pub retention: Arc<RetentionService>,
     pub undo: Arc<UndoService>,
+    pub databases: Arc<DatabaseService>,
+    pub pushes: Arc<Pushes>,
     pub repository: Arc<RepositoryService>,
     pub memory_reading: Arc<MemoryReadService>,
     pub memory_editing: Arc<MemoryEditService>,
@@ -76,9 +84,11 @@ pub(crate) struct Services {
     pub recovery: Arc<RecoveryService>,
     pub masking: Arc<MaskingService>,
     pub erasing: Arc<EraseService>,
+    pub sync: Arc<SyncService>,
     pub project_admin: Arc<ProjectAdminService>,
     pub backups: Arc<BackupService>,
     pub status: Arc<StatusService>,
+    pub agents: Arc<AgentService>,
     pub doctor: Arc<DoctorService>,
     pub hooks: Arc<HookService>,
     pub intake: Arc<IntakeService>,
@@ -120,7 +130,12 @@ impl Services {
             CheckpointService uses board, jobs, projects, sessions; owns surroundings = Surroundings::find(&home)
         );
         let retention = service!(RetentionService uses settings, clock, projects, checkpoints);
-        let undo = service!(UndoService uses home, projects, sessions, checkpoints);
+        let files = service!(Files uses checkpoints);
+        let databases =
+            service!(DatabaseService uses settings, projects, sessions, checkpoints; owns remembered, restoring);
+        let pushes = service!(Pushes uses projects, checkpoints; owns environment);
+        let kinds = service!(Kinds uses files, databases, pushes);
+        let undo = service!(UndoService uses kinds, home, projects, sessions, checkpoints);
         let search = service!(SearchService uses board, jobs, projects, models);
         let repository = service!(RepositoryService uses projects, search);
         let memory_reading = service!(MemoryReadService uses projects, models, search, repository);
@@ -141,21 +156,26 @@ impl Services {
         );
         let guard = service!(
             GuardService uses home, board, activity, settings, projects, sessions, messages, orders, receipts, checkpoints,
-                coach, questions
+                kinds, coach, questions
+
         );
         let simulation = service!(
             SimulationService uses home, installation, settings, projects, sessions, checkpoints, guard
         );
-        let outcomes = service!(OutcomeService uses state, board, settings, projects, sessions, approvals, checkpoints);
+        let outcomes = service!(
+            OutcomeService uses state, board, settings, projects, sessions, approvals, checkpoints, kinds
+        );
         let recovery = service!(
             RecoveryService uses home, state, board, activity, jobs, clock, projects, sessions; owns is_unwritable,
                 known_signs, mending
         );
         let copies = service!(CopyService uses home);
         let masking = service!(MaskingService uses home, state, jobs, projects, search, copies);
+        let replica = service!(ReplicaService uses home, projects; owns opened);
         let erasing = service!(
-            EraseService uses state, board, projects, sessions, approvals, checkpoints, search, repository, copies
+            EraseService uses activity, replica, state, board, projects, sessions, approvals, checkpoints, search, repository, copies
         );
+        let sync = service!(SyncService uses home, board, activity, projects, search, replica, erasing; owns turn, environment);
         let project_admin = service!(
             ProjectAdminService uses home, state, board, settings, projects, sessions, approvals, search, copies
         );
@@ -166,7 +186,9 @@ impl Services {
             StatusService uses home, board, activity, settings, jobs, projects, sessions, approvals, models, backfill;
                 owns started_at = Time::now()
         );
-        let doctor = service!(DoctorService uses home, board, settings, clock, projects, models, undo, recovery);
+        let agents = service!(AgentService uses home, sessions);
+        let doctor =
+            service!(DoctorService uses agents, home, board, settings, clock, projects, models, undo, recovery);
         let hooks = service!(
             HookService uses board, activity, jobs, projects, sessions, approvals, messages, models, orders,
                 checkpoints, repository, recall, capture, coach, work, guard, outcomes, project_admin
@@ -196,6 +218,8 @@ impl Services {
             receipts,
             retention,
             undo,
+            databases,
+            pushes,
             repository,
             memory_reading,
             memory_editing,
@@ -212,9 +236,11 @@ impl Services {
             recovery,
             masking,
             erasing,
+            sync,
             project_admin,
             backups,
             status,
+            agents,
             doctor,
             hooks,
             intake,

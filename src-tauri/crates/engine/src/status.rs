@@ -53,7 +53,7 @@ impl StatusService {
             approvals: self.approvals.list().len(),
             reviewers: self.activity.reviewers.load(Ordering::SeqCst),
             models,
-            connected: self.home.setup_record().exists(),
+            connected: taffrail_agents::SETUPS.iter().any(|agent| agent.is_connected(&self.home)),
             off: self.home.off_marker().exists(),
             problems,
         })

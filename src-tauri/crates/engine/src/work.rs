@@ -116,7 +116,8 @@ impl WorkService {
 
     pub fn add_lesson(&self, scope: &Scope, request: AddLesson) -> Result<Stored> {
         let memories = vec![lesson::as_memory(&request)?];
-        self.memory_editing.store_memories(scope, StoreMemories { memories, author: request.author, pinned: false })
+        self.memory_editing
+            .store_memories(scope, StoreMemories { memories, author: request.author, pinned: false, agent: None })
     }
 
     /// One line for the model, from which it can take up a run after a restart or a compaction.

@@ -119,7 +119,8 @@ fn shell(bytes: &[u8]) {
 
 fn row(bytes: &[u8]) {
     AGENT.read_event(bytes, &|_| None).ok();
-    for part in AGENT.read_row(bytes).into_iter().flatten().flat_map(|row| row.parts) {
+    let rows = taffrail_agents::HISTORIES.iter().flat_map(|agent| agent.read_row(bytes)).flatten();
+    for part in rows.flat_map(|row| row.parts) {
         if let transcript::Part::Prompt(text) | transcript::Part::Reply(text) = part {
             taffrail_model::prose::typed_blocks(&taffrail_redact::sanitise(&text));
         }

@@ -66,7 +66,13 @@ impl Walk<'_> {
             | Action::Plan
             | Action::Delegate
             | Action::Schedule { .. } => true,
-            Action::Write { .. } | Action::Edit { .. } | Action::CallTool { .. } | Action::Unknown => false,
+            Action::Write { .. }
+            | Action::Edit { .. }
+            | Action::Delete { .. }
+            | Action::Move { .. }
+            | Action::Patch { .. }
+            | Action::CallTool { .. }
+            | Action::Unknown => false,
             Action::CallOwnTool { name } => is_own_reading_tool(name),
             Action::Run { .. } => {
                 let trace = &self.trace;

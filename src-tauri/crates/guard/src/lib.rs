@@ -45,7 +45,8 @@ pub fn analyse(call: &ToolCall, scene: &Scene, facts: &dyn Facts) -> Analysis {
     walk.judge_conduct(call.action());
     let reach = walk.reach(call.action());
     let (is_read_only, footprint) = (walk.is_read_only(call.action()), walk.footprint(call.action()));
-    let mut analysis = Analysis { reach, is_read_only, footprint, findings: walk.finish() };
+    let data_losses = std::mem::take(&mut walk.data_losses);
+    let mut analysis = Analysis { reach, is_read_only, footprint, data_losses, findings: walk.finish() };
     user_rules::apply(&mut analysis.findings, &call.tool, &call.input, &scene.config);
     analysis
 }

@@ -162,7 +162,7 @@ fn harm_of(dialect: &dyn Dialect, tokens: &[Token], words: &[String]) -> Option<
         }
         _ => return None,
     };
-    Some(Harm { rule, targets: target(tokens, words).into_iter().collect() })
+    Some(Harm { rule, targets: targets(tokens, words) })
 }
 
 fn dropped(words: &[String]) -> Option<&'static str> {
@@ -181,14 +181,19 @@ fn dropped(words: &[String]) -> Option<&'static str> {
     })
 }
 
-/// The name that the statement is about, with its schema.
-fn target(tokens: &[Token], words: &[String]) -> Option<String> {
+/// The names that the statement is about, each with its schema.
+fn targets(tokens: &[Token], words: &[String]) -> Vec<String> {
     const FILLERS: &[&str] = &["TABLE", "FROM", "IF", "EXISTS", "ONLY", "BY", "VIEW", "CONCURRENTLY"];
     let skipped = if words[0] == "DROP" { 2 } else { 1 };
-    let start = (skipped..tokens.len()).find(|index| !FILLERS.contains(&words[*index].as_str()))?;
+    let (mut next, mut names) =
+        ((skipped..tokens.len()).find(|index| !FILLERS.contains(&words[*index].as_str())), vec![]);
     let continues = |index: &usize| tokens[*index] == Token::Period || tokens[index - 1] == Token::Period;
-    let end = (start + 1..tokens.len()).find(|index| !continues(index)).unwrap_or(tokens.len());
-    Some(tokens[start..end].iter().map(Token::to_string).collect())
+    while let Some(start) = next.filter(|start| *start < tokens.len()) {
+        let end = (start + 1..tokens.len()).find(|index| !continues(index)).unwrap_or(tokens.len());
+        names.push(tokens[start..end].iter().map(Token::to_string).collect());
+        next = (tokens.get(end) == Some(&Token::Comma)).then_some(end + 1);
+    }
+    names
 }
 
 /// Whether the condition narrows nothing down.

@@ -13,7 +13,13 @@ use crate::{
 
 impl Walk<'_> {
     pub(crate) fn tool(&mut self, call: &ToolCall) {
-        let action = call.action();
+        match call.action() {
+            Action::CallTool { name, arguments, .. } => self.mcp_tool(&call.tool, name, arguments),
+            action => self.act(action),
+        }
+    }
+
+    fn act(&mut self, action: &Action) {
         match (action, action.path().map(|path| self.with_home(Word::literal(path)))) {
             (Action::Run { command, shell: Shell::Posix, .. }, _) => drop(self.script(command, &Stream::Unknown)),
             (Action::Run { command, shell: Shell::PowerShell, .. }, _) => {
@@ -22,7 +28,11 @@ impl Walk<'_> {
             (Action::Write { .. }, Some(file)) => self.edit_with_tool(&file, Change::Rewrite, action),
             (Action::Edit { .. }, Some(file)) => self.edit_with_tool(&file, Change::Edit, action),
             (Action::Read { .. }, Some(file)) => drop(self.read(&file)),
-            (Action::CallTool { name, arguments, .. }, _) => self.mcp_tool(&call.tool, name, arguments),
+            (Action::Delete { .. }, Some(file)) => self.delete(&file, false),
+            (Action::Move { from, .. }, Some(to)) => {
+                self.transfer(&[self.with_home(Word::literal(from))], &to, false, true)
+            }
+            (Action::Patch { changes }, _) => changes.iter().for_each(|change| self.act(change)),
             _ => {}
         }
     }
@@ -52,7 +62,7 @@ impl Walk<'_> {
                 .filter(is_vital)
                 .collect()
         };
-        vital(&before) != vital(&after)
+        vital(&before) != vital(&after) || path.file_stem().is_some_and(|name| name == "taffrail")
     }
 }
 

@@ -7,7 +7,7 @@ use std::{
 };
 
 use brush_parser::ast::CompoundCommand;
-use taffrail_model::{Finding, Stake, text};
+use taffrail_model::{DataLoss, Effect, Finding, Stake, text};
 
 use crate::{
     Facts, Scene,
@@ -21,6 +21,7 @@ use crate::{
 const MAX_DEPTH: usize = 32;
 const MAX_STEPS: usize = 600_000;
 const MAX_FINDINGS: usize = 100;
+pub(crate) const MAX_WORD: usize = 2000;
 const MAX_SCOPE: usize = 20;
 pub(crate) const EXCERPT_CHARACTERS: usize = 400;
 
@@ -47,11 +48,37 @@ pub(crate) struct Shell {
     pub scope: Vec<String>,
     /// The command that is being followed.
     pub excerpt: String,
+    /// See the fields of these names in `DataLoss`.
+    pub words: Rc<Vec<String>>,
+    pub wrapper: Rc<Vec<String>>,
+    pub statements: Rc<str>,
+    /// The folder on this machine from which a remote command was started.
+    pub local_folder: Option<PathBuf>,
+    /// What `env` or `sudo` sets for the command.
+    pub passed: Vec<String>,
 }
 
 impl Shell {
     pub fn set(&mut self, name: &str, value: Vec<Word>) {
         Rc::make_mut(&mut self.variables).insert(name.to_owned(), value);
+    }
+
+    fn data_loss(&self, finding: &Finding) -> DataLoss {
+        let set =
+            self.variables.iter().map(|(name, value)| (name.clone(), text::clip(&Word::joined(value).text, MAX_WORD)));
+        let passed =
+            self.passed.iter().filter_map(|it| it.split_once('=')).map(|(name, it)| (name.to_owned(), it.to_owned()));
+        DataLoss {
+            rule: finding.rule.clone(),
+            targets: finding.targets.clone(),
+            words: self.words.to_vec(),
+            variables: set.take(MAX_FINDINGS).chain(passed).collect(),
+            folder: if self.is_remote { &self.local_folder } else { &self.cwd }
+                .clone()
+                .filter(|it| it.to_str().is_some()),
+            wrapper: self.wrapper.to_vec(),
+            statements: self.statements.to_string(),
+        }
     }
 
     pub fn set_arguments(&mut self, arguments: &[Word]) {
@@ -101,6 +128,7 @@ pub(crate) struct Walk<'a> {
     /// The checks of the tickets that the call itself creates.
     pub new_checks: Vec<Word>,
     pub findings: Vec<Finding>,
+    pub data_losses: Vec<DataLoss>,
     depth: usize,
     steps: usize,
 }
@@ -122,6 +150,7 @@ impl<'a> Walk<'a> {
             followed_scripts: HashSet::new(),
             new_checks: vec![],
             findings: vec![],
+            data_losses: vec![],
             depth: 0,
             steps: 0,
         }
@@ -161,6 +190,9 @@ impl<'a> Walk<'a> {
         finding.is_in_script = self.script_arguments.is_some();
         if finding.is_in_script && !is_worth_a_question_in_script(&finding) {
             return;
+        }
+        if finding.effect == Effect::DestroyData && self.data_losses.len() < MAX_FINDINGS {
+            self.data_losses.push(self.shell.data_loss(&finding));
         }
         finding.scope.extend(self.shell.scope.iter().map(|it| text::clip(it, EXCERPT_CHARACTERS)));
         finding.excerpt.clone_from(&self.shell.excerpt);

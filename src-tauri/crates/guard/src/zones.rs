@@ -90,6 +90,7 @@ const HOME_SECRETS: &[&str] = &[
     ".azure",
     ".cargo/credentials.toml",
     ".claude/.credentials.json",
+    ".local/share/opencode/auth.json",
     ".password-store",
     ".vault-token",
     ".terraform.d/credentials.tfrc.json",
@@ -202,7 +203,10 @@ impl Scene {
             || in_home
             || path.starts_with("/etc/shadow")
             || path.starts_with(self.taffrail_home.join("keys"))
-            || self.agents.iter().any(|agent| path == agent.config_folder.join(agent.credentials))
+            || self
+                .agents
+                .iter()
+                .any(|agent| !agent.credentials.is_empty() && path == agent.config_folder.join(agent.credentials))
     }
 
     /// Whether changing this file changes how the machine, a login or git behaves.
@@ -222,7 +226,7 @@ impl Scene {
         self.agents.iter().any(|agent| {
             let is_beside = |folder: &Path| folder == agent.config_folder || folder.ends_with(agent.project_folder);
             path.parent().is_some_and(is_beside) && agent.settings.iter().any(|it| name_matches(it, &name))
-                || name == agent.managed_settings
+                || !name.is_empty() && name == agent.managed_settings
                 || agent.plugin_lists.iter().any(|it| path == agent.config_folder.join(it))
         })
     }

@@ -109,6 +109,21 @@ impl Home {
         self.0.join("setup.json")
     }
 
+    /// For the agents other than Claude Code: their copy of the binaries, and a record for each.
+    pub fn agents(&self) -> PathBuf {
+        self.0.join("agents")
+    }
+
+    /// It is there while an agent other than Claude Code is connected.
+    pub fn agent_record(&self, id: &str) -> PathBuf {
+        self.agents().join(format!("{id}.json"))
+    }
+
+    /// Present while this machine syncs: its replica, and its clone of a git target.
+    pub fn sync(&self) -> PathBuf {
+        self.0.join("sync")
+    }
+
     /// Present while `taffrail off` holds.
     pub fn off_marker(&self) -> PathBuf {
         self.0.join("off")

@@ -121,7 +121,14 @@ fn is_within(at: Time, start: Time, end: Option<Time>) -> bool {
 
 impl Withholding {
     pub fn load(home: &Home, transcript: &Path) -> Self {
-        let name = digest(transcript.file_stem().unwrap_or_default().as_encoded_bytes());
+        // It may have been packed since, and some agents give all transcripts one name, in a folder for each.
+        let unpacked = if transcript.extension().is_some_and(|it| it == "zst") {
+            &transcript.with_extension("")
+        } else {
+            transcript
+        };
+        let named = unpacked.parent().filter(|_| unpacked.ends_with("events.jsonl")).unwrap_or(unpacked);
+        let name = digest(named.file_stem().unwrap_or_default().as_encoded_bytes());
         let file = home.withheld().join(format!("{}.jsonl", &name[..24]));
         Self { transcript: transcript.to_owned(), marks: read(&file), file }
     }
@@ -167,7 +174,10 @@ impl Withholding {
 
     pub fn note_removal(&self) -> io::Result<()> {
         let offset = self.transcript.metadata().map_or(0, |it| it.len());
-        append(&self.file, &Mark { offset, withheld: Withheld::WHOLLY, is_removal: true, ..Mark::default() })
+        append(
+            &self.file,
+            &Mark { at: Time::now(), offset, withheld: Withheld::WHOLLY, is_removal: true, ..Mark::default() },
+        )
     }
 
     /// With no prompt, notes the end of a turn. A session that has never withheld anything gets no file.
@@ -187,7 +197,8 @@ impl Withholding {
             |mark: &&Mark| round.bytes.start.saturating_sub(mark.offset) + mark.offset.saturating_sub(round.bytes.end);
         let mark_of = |prompt: &String| {
             let alike = self.turns().filter(|mark| mark.prompt.as_ref() == Some(prompt));
-            alike.min_by_key(|mark| (distance(mark), mark.offset.abs_diff(round.bytes.start)))
+            let apart = |mark: &Mark| round.times.first().map(|at| at.millis().abs_diff(mark.at.millis()));
+            alike.min_by_key(|mark| (distance(mark), mark.offset.abs_diff(round.bytes.start), apart(mark)))
         };
         let own: Vec<&Mark> = round.prompts.iter().filter_map(mark_of).collect();
         let is_covering = |(index, mark): (usize, &Mark)| {
@@ -197,8 +208,12 @@ impl Withholding {
                 && own.iter().all(|own| own.at <= mark.at)
                 && (ends_here || round.times.iter().any(|at| is_within(*at, mark.at, next)))
         };
+        // A session in a database has no length.
+        let is_before = |mark: &Mark| {
+            round.bytes.start < mark.offset || mark.offset == 0 && round.times.first().is_some_and(|at| *at < mark.at)
+        };
         own.iter().any(|mark| mark.withheld.from_memory)
-            || self.marks.iter().any(|mark| mark.is_removal && round.bytes.start < mark.offset)
+            || self.marks.iter().any(|mark| mark.is_removal && is_before(mark))
             || self.turns().enumerate().any(is_covering)
             || round.times.iter().any(|at| pauses.covers(*at))
     }

@@ -42,10 +42,10 @@ struct Hook {
 
 fn main() -> ExitCode {
     let result = match env::args().nth(1).as_deref() {
-        None => answer_event(taffrail_agents::DEFAULT),
+        None => answer_event(None),
         Some(Case::SUBCOMMAND) => analyse_for_parent(),
         Some("--version") => writeln!(io::stdout(), "taffrail-hook {VERSION}").map_err(Into::into),
-        Some(id) => taffrail_agents::find(id).map_or(Err(USAGE.into()), answer_event),
+        Some(id) => taffrail_agents::find(id).map_or(Err(USAGE.into()), |agent| answer_event(Some(agent))),
     };
     // Not 2, which would drop a prompt. With `onFailure: block`, 1 stops a tool call and nothing else.
     result.map_or_else(
@@ -66,10 +66,17 @@ fn read_input() -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-fn answer_event(agent: &'static dyn Agent) -> Result<(), Box<dyn Error>> {
+fn answer_event(named: Option<&'static dyn Agent>) -> Result<(), Box<dyn Error>> {
     let (client, json) = (Client::from_env()?, read_input()?);
+    let variable = |name: &str| env::var(name).ok();
+    let agent = match named.ok_or_else(|| taffrail_agents::ALL.iter().find(|agent| agent.has_sent(&json, &variable))) {
+        Ok(agent) => agent,
+        // Its own hook judges this event.
+        Err(Some(sender)) if client.home.agent_record(sender.id()).exists() => return Ok(()),
+        Err(sender) => sender.copied().unwrap_or(taffrail_agents::DEFAULT),
+    };
     let is_off = client.home.off_marker().exists();
-    let mut input = match agent.read_event(&json, &|name| env::var(name).ok()) {
+    let mut input = match agent.read_event(&json, &variable) {
         Err(_) if is_off => return Ok(()),
         input => input?,
     };
@@ -126,7 +133,11 @@ impl Hook {
         const TEXT: &str = "Taffrail is no longer installed, so its hooks do nothing. `claude plugin uninstall taffrail` removes them.";
         let is_shown =
             matches!(self.input.event, Event::SessionStart { .. } | Event::Prompt { .. } | Event::BeforeTool(_));
-        if is_shown { events::notice_once(&self.client.home, "removed", TEXT) } else { Output::default() }
+        if is_shown && self.agent.id() == taffrail_agents::DEFAULT.id() {
+            events::notice_once(&self.client.home, "removed", TEXT)
+        } else {
+            Output::default()
+        }
     }
 }
 

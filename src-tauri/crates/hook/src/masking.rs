@@ -94,7 +94,7 @@ fn within(value: &Value, characters: usize, depth: usize, room: &mut usize) -> V
     match value {
         _ if is_cut => "…".into(),
         Value::String(text) => {
-            let kept = clip(text, characters);
+            let kept = taffrail_agents::patch::clip(text, characters);
             *room = room.saturating_sub(kept.len());
             kept.into()
         }

@@ -22,7 +22,7 @@ use taffrail_probe::{Case, Checkout};
 use crate::{Hook, events::notice_once, masking};
 
 /// The engine gives up on a checkpoint before this.
-const CHECK_TIMEOUT: Duration = Duration::from_secs(45);
+const CHECK_TIMEOUT: Duration = Duration::from_secs(90);
 /// Just under the time-out that the plugin registers for the agent's dialog.
 const DIALOG_TIMEOUT: Duration = Duration::from_secs(86_000);
 /// Those that lose nothing: a change keeps the earlier version, and one to the user's words is only proposed.
@@ -97,9 +97,15 @@ impl Hook {
         let is_plain = request.analysis.findings.is_empty() && !may_be_held && !snapshot.needs_checkpoint(&request);
         let lone = is_plain.then(|| snapshot.judge(&request));
         let mut answer = match lone {
+            Some((Verdict::NoObjection, judged)) if !self.agent.hears_before_tool() => self.spool(judged),
             Some((Verdict::NoObjection, judged)) => self.spool_unless_awaited(judged),
             _ => self.resolve(self.ask_engine(&request, &snapshot), call, &request),
         };
+        // These agents say nothing more of a call that was refused.
+        if !self.agent.can_ask() && matches!(answer.decision, Some(Decision::Deny { .. })) {
+            let what = Happening::ToolRefused { tool_use_id: call.tool_use_id.clone() };
+            spool::put(&self.client.home, &HookEvent { origin: Origin { id: new_id(), ..request.origin }, what }).ok();
+        }
         let reason = match call.action() {
             Action::CallOwnTool { name } if MEMORY_TOOLS.contains(&name.as_str()) => "It only reads or adds to memory.",
             Action::CallOwnTool { .. } if snapshot.config.guard.allow_own_tools => "`guard.allowOwnTools` is on.",
@@ -141,7 +147,9 @@ impl Hook {
             let kept = if analysis.findings.is_empty() { masking::FOR_THE_RECORD } else { masking::FOR_READING };
             let analysis = masking::analysis(analysis, raw);
             let call = masking::with_excerpts(masking::call(self.agent, raw, kept), raw, &analysis);
-            CheckCall { origin: origin.clone(), call, analysis, ..CheckCall::default() }
+            let environment =
+                if analysis.is_read_only { Default::default() } else { taffrail_model::own_environment() };
+            CheckCall { origin: origin.clone(), call, analysis, environment, ..CheckCall::default() }
         };
         if taffrail_guard::could_overflow(raw.action()) {
             return request(case.analyse_in_child(&snapshot.home, &std::env::current_exe().unwrap_or_default()));
@@ -187,8 +195,9 @@ impl Hook {
             Verdict::Hold { seconds, reason } => {
                 self.watchdog
                     .arm(Duration::from_secs(seconds) + CHECK_TIMEOUT, move || output(Verdict::Ask { reason }.into()));
-                let verdict = self.call_through_restarts(&AwaitAnswer { id: request.origin.id.clone() }).verdict;
-                self.resolve(Ruling { verdict, extras: ruling.extras }, call, request)
+                let mut answered = self.call_through_restarts(&AwaitAnswer { id: request.origin.id.clone() });
+                answered.extras.context = ruling.extras.context;
+                self.resolve(answered, call, request)
             }
             Verdict::Rewrite { id, fields } => self.run_rewritten(call, id, fields),
             _ => output(ruling),

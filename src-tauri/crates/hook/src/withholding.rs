@@ -26,15 +26,17 @@ pub fn decide(agent: &dyn Agent, input: &mut HookInput, home: &Home, is_off: boo
     origin.withheld = now.and(notes.present());
     match &mut input.event {
         Event::Prompt { text, typed, typed_part, report } => {
-            let is_durable_task = agent.is_saved_task(text, &origin.project_folder);
-            *typed &= !is_durable_task && !notes.is_scheduled(text);
+            // One agent may have started another.
+            let is_relayed = taffrail_agents::callers().any(|caller| caller.id() != agent.id());
+            let is_replayed = is_relayed || agent.is_replayed(text, origin);
+            *typed &= !is_replayed && !notes.is_scheduled(text);
             // A task's report goes on with the turn that began it.
             if report.is_none() {
                 origin.withheld =
                     now.and(Withheld { from_memory: false, from_records: !private_spans(text).is_empty() });
             }
             notes.note_turn(Some(typed_part), origin.withheld)?;
-            if is_durable_task {
+            if is_replayed {
                 notes.note_schedule(text)?;
             }
             let mut pauses = Pauses::load(home);

@@ -1,4 +1,4 @@
-//! Providers' keys: in the OS keychain or, where there is none, in a private file.
+//! Keys: in the OS keychain or, where there is none, in a private file.
 
 use std::{fs, io};
 
@@ -12,11 +12,16 @@ use taffrail_model::{digest, text::word};
 pub enum Owner {
     Provider(Provider),
     Embedder,
+    Sync,
 }
 
 impl Owner {
     fn name(self) -> String {
-        if let Self::Provider(provider) = self { word(provider) } else { "embedder".to_owned() }
+        match self {
+            Self::Provider(provider) => word(provider),
+            Self::Embedder => "embedder".to_owned(),
+            Self::Sync => "sync".to_owned(),
+        }
     }
 
     /// Each data folder has its own keys.
@@ -44,7 +49,7 @@ impl Owner {
         self.read(home).is_some()
     }
 
-    fn read(self, home: &Home) -> Option<String> {
+    pub fn read(self, home: &Home) -> Option<String> {
         files::read_text(&home.keys().join(self.name())).ok().or_else(|| self.entry(home).ok()?.get_password().ok())
     }
 

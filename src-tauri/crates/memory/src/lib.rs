@@ -27,6 +27,7 @@ mod memories;
 mod merging;
 mod quantised;
 mod recalls;
+pub mod replication;
 mod repository_files;
 pub mod search;
 mod store;

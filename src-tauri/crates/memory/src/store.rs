@@ -13,6 +13,8 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../migrations/0001_memory.sql"),
     include_str!("../migrations/0002_mirrors.sql"),
     include_str!("../migrations/0003_learning.sql"),
+    include_str!("../migrations/0004_agents.sql"),
+    include_str!("../migrations/0005_journal.sql"),
 ];
 
 pub struct Store {

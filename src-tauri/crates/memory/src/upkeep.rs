@@ -65,6 +65,10 @@ impl Store {
                 _ => 0.9875,
             };
             let periods = now.since(Time::from_millis(*touched_at)).as_secs_f64() / period.as_secs_f64();
+            self.execute(
+                "UPDATE memories SET set_importance = coalesce(set_importance, importance) WHERE id = ?",
+                [id],
+            )?;
             memory.importance = (memory.importance * rate.powf(periods)).max(LEAST_IMPORTANCE);
             self.save(&memory)?;
             self.execute("UPDATE memories SET touched_at = ? WHERE id = ?", rusqlite::params![now.millis(), id])?;

@@ -24,6 +24,17 @@ pub enum Action {
         path: String,
         replacements: Vec<Replacement>,
     },
+    Delete {
+        path: String,
+    },
+    Move {
+        from: String,
+        to: String,
+    },
+    /// Several of the four above, in one call.
+    Patch {
+        changes: Vec<Action>,
+    },
     /// Reads or searches files.
     Read {
         path: Option<String>,
@@ -73,13 +84,29 @@ impl Action {
 
     pub fn path(&self) -> Option<&str> {
         match self {
-            Self::Write { path, .. } | Self::Edit { path, .. } | Self::Read { path: Some(path) } => Some(path),
+            Self::Write { path, .. }
+            | Self::Edit { path, .. }
+            | Self::Delete { path }
+            | Self::Read { path: Some(path) } => Some(path),
+            Self::Move { to, .. } => Some(to),
+            Self::Patch { changes } => changes.first()?.path(),
             _ => None,
         }
     }
 
+    pub fn paths(&self) -> Vec<&str> {
+        if let Self::Patch { changes } = self {
+            changes.iter().filter_map(Self::path).collect()
+        } else {
+            self.path().into_iter().collect()
+        }
+    }
+
     pub fn changes_a_file(&self) -> bool {
-        matches!(self, Self::Write { .. } | Self::Edit { .. })
+        matches!(
+            self,
+            Self::Write { .. } | Self::Edit { .. } | Self::Delete { .. } | Self::Move { .. } | Self::Patch { .. }
+        )
     }
 
     /// What a write or an edit could make of the file's text: every occurrence is replaced, and new text that has no
@@ -121,6 +148,13 @@ impl ParsedInput {
             }
             Action::Write { content: text, .. } | Action::Schedule { prompt: text } => text.clear(),
             Action::Edit { replacements, .. } => replacements.clear(),
+            Action::Patch { changes } => {
+                *changes = changes
+                    .iter()
+                    .filter_map(Action::path)
+                    .map(|it| Action::Edit { path: it.to_owned(), replacements: vec![] })
+                    .collect()
+            }
             Action::CallTool { arguments, .. } => *arguments = json!({}),
             _ => {}
         }
@@ -156,17 +190,23 @@ impl ToolCall {
     /// The command, path or arguments that say most about the call.
     pub fn subject(&self) -> String {
         let subject = self.parsed.subject_field.as_ref().and_then(|field| self.input[field].as_str());
-        subject.map_or_else(|| self.input.to_string(), str::to_owned)
+        match subject {
+            Some(subject) => subject.to_owned(),
+            None if self.action().changes_a_file() => self.action().paths().join(", "),
+            None => self.input.to_string(),
+        }
     }
 }
 
-/// Where an agent keeps its own files. Names are relative to `config_folder` unless they say otherwise.
+/// Where an agent keeps its own files. Names are relative to `config_folder` unless they say otherwise. One that the agent lacks is empty.
 #[derive(Debug, Clone, Default)]
 pub struct AgentFiles {
     pub config_folder: PathBuf,
     /// The environment variables that name that folder, and the project's.
     pub config_variable: &'static str,
     pub project_variable: &'static str,
+    /// One that is set for the commands that the model runs.
+    pub shell_variable: &'static str,
     /// The folder in a project that has settings too.
     pub project_folder: &'static str,
     /// The files in either folder in which hooks can be switched off.

@@ -19,6 +19,8 @@ pub struct Approval {
     pub asked_by: Asker,
     /// Whether Claude Code shows its own dialog as well.
     pub attended: bool,
+    /// Whether the call has been refused for now, because its agent cannot ask. The answer goes to its next try.
+    pub is_deferred: bool,
     /// When the call stops waiting, if it does.
     pub expires_at: Option<Time>,
     /// False while the agent's own prompt is young enough to be answered in the terminal.

@@ -152,6 +152,7 @@ pub struct Analysis {
     /// Set only if it is proved that the call changes no file. Any other is watched, whatever it seems to do.
     pub is_read_only: bool,
     pub footprint: Footprint,
+    pub data_losses: Vec<crate::DataLoss>,
 }
 
 /// What a call's text says of the files that it touches. It may touch others.

@@ -35,7 +35,7 @@ pub struct EngineStatus {
     pub approvals: usize,
     pub reviewers: usize,
     pub models: ModelState,
-    /// Whether `taffrail setup` has connected Claude Code.
+    /// Whether `taffrail setup` has connected any agent.
     pub connected: bool,
     /// Whether `taffrail off` holds.
     pub off: bool,
@@ -137,9 +137,37 @@ pub struct SessionSummary {
     pub id: SessionId,
     /// The beginning of its first prompt, if that was captured.
     pub title: String,
+    /// The name of its agent.
+    pub agent: String,
     pub last_seen: Time,
     pub is_live: bool,
     pub pressure: u8,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default)]
+pub struct ListAgents {}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default)]
+pub struct Agents {
+    pub agents: Vec<AgentStatus>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default)]
+pub struct AgentStatus {
+    pub id: String,
+    pub name: String,
+    /// Whether it seems to be installed.
+    pub is_found: bool,
+    pub connected_at: Option<Time>,
+    /// When one of its hooks last fired, if that was after it was connected.
+    pub last_event: Option<Time>,
+    /// The version that Taffrail's tests run, if any does.
+    pub tried: Option<String>,
+    /// What the user has to do before its hooks fire.
+    pub last_step: Option<String>,
 }
 
 /// The reply of a call that has nothing to report.

@@ -18,7 +18,7 @@ pub struct Origin {
     pub session_id: SessionId,
     pub project_folder: PathBuf,
     pub transcript: Option<PathBuf>,
-    /// False only when the agent says that nobody is watching.
+    /// Whether a person is there, and the agent can put a question to them.
     pub attended: bool,
     /// The id of the agent's adapter.
     pub agent: String,
@@ -145,6 +145,8 @@ pub struct CheckCall {
     pub origin: Origin,
     pub call: ToolCall,
     pub analysis: Analysis,
+    /// The agent's, for a call that may write.
+    pub environment: crate::Environment,
     /// The request whose call a person rewrote into this one.
     pub edited_from: Option<String>,
     /// Set for a skill's inline shell, for which the agent has no dialog and reports no outcome.

@@ -6,6 +6,7 @@ mod action;
 mod approval;
 mod check;
 mod conduct;
+mod database;
 mod doctor;
 pub mod documents;
 mod engine;
@@ -21,6 +22,7 @@ pub mod prose;
 mod receipt;
 mod rule_name;
 mod search;
+mod sync;
 pub mod text;
 mod time;
 mod timeline;
@@ -31,9 +33,9 @@ mod work;
 use std::cmp::Ordering;
 
 pub use self::{
-    action::*, approval::*, check::*, conduct::*, doctor::*, engine::*, hook::*, ids::*, labels::*, layers::*,
-    memory::*, policy::*, project::*, receipt::*, rule_name::*, search::*, time::*, timeline::*, transfer::*, undo::*,
-    work::*,
+    action::*, approval::*, check::*, conduct::*, database::*, doctor::*, engine::*, hook::*, ids::*, labels::*,
+    layers::*, memory::*, policy::*, project::*, receipt::*, rule_name::*, search::*, sync::*, time::*, timeline::*,
+    transfer::*, undo::*, work::*,
 };
 
 /// The product's version, which every frame carries.

@@ -62,6 +62,8 @@ pub struct Source {
     /// Who said it, for what comes from a conversation.
     pub speaker: Option<Speaker>,
     pub session_id: Option<String>,
+    /// The id of the agent that it came through, where that is known.
+    pub agent: Option<String>,
     /// The transcript rows that it shows.
     pub uuids: Vec<String>,
     /// Free text: a file, a page, a person.
@@ -156,6 +158,9 @@ pub struct StoreMemories {
     pub memories: Vec<NewMemory>,
     pub author: Author,
     pub pinned: bool,
+    /// The id of the agent that is writing.
+    #[ts(optional)]
+    pub agent: Option<String>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]

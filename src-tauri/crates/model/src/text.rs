@@ -91,3 +91,8 @@ mod tests {
         assert_eq!(visible("ls\n\u{1b}[2Krm \u{202e}txt"), "ls⏎ [U+001B][2Krm [U+202E]txt");
     }
 }
+
+/// As in 48,210.
+pub fn grouped(number: u64) -> String {
+    if number < 1000 { number.to_string() } else { format!("{},{:03}", grouped(number / 1000), number % 1000) }
+}

@@ -82,8 +82,8 @@ pub struct ImportSource {
 #[ts(optional_fields)]
 pub struct Backfill {
     pub action: BackfillAction,
-    /// Claude Code's configuration folder, instead of the one that the engine knows.
-    pub folder: Option<PathBuf>,
+    /// Where each agent keeps its conversations, by its id, instead of the folders that the engine knows.
+    pub folders: Option<std::collections::BTreeMap<String, PathBuf>>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]

@@ -121,6 +121,11 @@ pub struct Undo {
     pub diffs: bool,
     /// False to preview.
     pub apply: bool,
+    /// Whether the caller will put pushed refs back itself.
+    #[ts(skip)]
+    pub can_push: bool,
+    #[ts(skip)]
+    pub environment: crate::Environment,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
@@ -150,6 +155,32 @@ pub struct UndoReport {
     pub failures: usize,
     /// The receipt whose undo reverses this one. Absent in a preview.
     pub undo_receipt_id: Option<String>,
+    /// What is left for the caller to do.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[ts(skip)]
+    pub pushes: Vec<PushBack>,
+}
+
+/// A ref to be put back on a remote, provided that it is still at `expected`.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct PushBack {
+    pub copy_ids: Vec<String>,
+    /// As a person knows it.
+    pub target: String,
+    pub folder: std::path::PathBuf,
+    pub remote: String,
+    pub name: String,
+    pub commit: String,
+    /// Empty for one that was deleted.
+    pub expected: String,
+    /// It has the commits.
+    pub pack: std::path::PathBuf,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct NotePushedBack {
+    pub copy_id: String,
+    pub name: String,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]

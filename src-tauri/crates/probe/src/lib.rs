@@ -18,4 +18,5 @@ pub use disk::agent_files;
 pub use git::{Git, path_in};
 pub use job::Job;
 pub use loss::describe;
+pub use process::{run_by, without_window};
 pub use survey::{Entry, Survey, committed_files, survey};

@@ -32,6 +32,10 @@ impl History {
         Timeline { steps: page, has_more: steps.next().is_some() }
     }
 
+    pub fn has_step(&self, id: &str) -> bool {
+        self.steps.find(id).is_ok()
+    }
+
     fn describe(&self, step: Step) -> TimelineStep {
         let changes = step.summary();
         let (kind, session_id, turn) = match step.author {

@@ -15,6 +15,11 @@ const FAULTS: &[Need] = &[
     Need(Proof::Program("faketime"), ["faketime", "libfaketime", "libfaketime"]),
     Need(Proof::Program("nsenter"), ["util-linux"; 3]),
 ];
+const DATABASES: &[Need] = &[
+    Need(Proof::Program("pg_ctlcluster"), ["postgresql", "postgresql-server", "postgresql"]),
+    Need(Proof::Program("mariadbd"), ["mariadb-server-core", "mariadb-server", "mariadb"]),
+    Need(Proof::Program("mariadb-dump"), ["mariadb-client", "mariadb", "mariadb-clients"]),
+];
 const TERMINAL: &[Need] = &[
     Need(Proof::Program("tmux"), ["tmux"; 3]),
     Need(Proof::Program("ip"), ["iproute2", "iproute", "iproute2"]),
@@ -43,6 +48,8 @@ pub enum Suite {
     Engine,
     /// Real Claude Code, against a scripted model
     Claude,
+    /// The other real agents, against a scripted model
+    Agents,
     /// The tray and notifications, under Xvfb
     Desktop,
     /// The real window, through tauri-driver
@@ -78,12 +85,15 @@ impl Suite {
             }
             Self::Rust => shell::run(&mut cargo(&["test", "--locked", "--workspace"])),
             Self::Frontend => frontend_script("test"),
-            Self::Engine => system::install(FAULTS).and_then(|()| end_to_end("engine")),
+            Self::Engine => {
+                [FAULTS, DATABASES].into_iter().try_for_each(system::install).and_then(|()| end_to_end("engine"))
+            }
             Self::Claude => {
                 system::install(TERMINAL)?;
                 shell::npm_install("tests")?;
                 end_to_end("claude")
             }
+            Self::Agents => shell::npm_install("tests").and_then(|()| end_to_end("agents")),
             Self::Desktop => system::install(DESKTOP).and_then(|()| end_to_end("desktop")),
             Self::Window => {
                 system::install(DESKTOP)?;

@@ -48,12 +48,13 @@ fn crates() -> impl Iterator<Item = (String, PathBuf)> {
     named.chain([("app".to_owned(), root().join("src-tauri"))])
 }
 
-/// Without those for tests and build scripts.
+/// Without those for tests, build scripts and features.
 fn dependencies(folder: &Path) -> BTreeSet<String> {
     let manifest: toml::Table = read(folder.join("Cargo.toml")).parse().unwrap();
     let targets = manifest.get("target").and_then(|it| it.as_table()).into_iter().flat_map(|it| it.values());
     let tables = targets.filter_map(|target| target.get("dependencies")).chain(manifest.get("dependencies"));
-    tables.flat_map(|table| table.as_table().unwrap().keys().cloned()).collect()
+    let all = tables.flat_map(|table| table.as_table().unwrap());
+    all.filter(|(_, how)| how.get("optional").is_none()).map(|(name, _)| name.clone()).collect()
 }
 
 #[test]
@@ -69,6 +70,8 @@ fn each_crate_uses_just_those_that_the_manual_allows() {
 fn the_hook_links_nothing_heavy() {
     let mut waiting = vec!["hook".to_owned()];
     while let Some(name) = waiting.pop() {
+        let manifest = read(format!("src-tauri/crates/{name}/Cargo.toml"));
+        assert!(!manifest.contains("[\"history\"]"), "{name} brings the readers of transcripts into the hook");
         for used in dependencies(&root().join("src-tauri/crates").join(&name)) {
             assert!(!TOO_HEAVY_FOR_THE_HOOK.contains(&used.as_str()), "{name} brings {used} into the hook");
             waiting.extend(used.strip_prefix("taffrail-").map(str::to_owned));

@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 use crate::{Decision, Output};
 
 /// The JSON to print in answer to the event of that name, if any.
-pub(super) fn render(Output { decision, reply }: Output, event: &str) -> Option<String> {
+pub(crate) fn render(Output { decision, reply }: Output, event: &str) -> Option<String> {
     let mut output = Map::new();
     let mut specific = match decision {
         None => Map::new(),

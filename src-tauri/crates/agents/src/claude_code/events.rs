@@ -1,52 +1,28 @@
 //! A hook's input.
 
-use std::{path::PathBuf, time::Duration};
+use std::time::Duration;
 
-use serde::Deserialize;
-use serde_json::Value;
-use taffrail_model::{Action, Origin, Time, ToolCall};
+use taffrail_model::Action;
 
-use super::{ClaudeCode, prompts, transcript::typed_part};
-use crate::{Agent, Event, HookInput, InputError};
-
-#[derive(Deserialize)]
-struct Payload {
-    hook_event_name: String,
-    // Loosely typed, so that an unknown event may use these names for anything.
-    #[serde(flatten)]
-    fields: Value,
-}
+use super::{ClaudeCode, prompts};
+use crate::{Event, HookInput, InputError, payload::Payload, prompts::typed_part};
 
 pub(super) fn parse(json: &[u8], variable: &dyn Fn(&str) -> Option<String>) -> Result<HookInput, InputError> {
-    let json = &*crate::json::well_formed(json);
-    if json.trim_ascii().is_empty() {
-        return Err(InputError::Empty);
-    }
-    let Payload { hook_event_name: name, mut fields } = serde_json::from_slice(json)?;
-    let input = fields.get_mut("tool_input").map(Value::take).filter(Value::is_object);
-    let text = |key: &str| fields[key].as_str().filter(|text| !text.is_empty()).map(str::to_owned);
-    let owned = |key: &str| text(key).unwrap_or_default();
-    let call = || match (text("tool_name"), input) {
-        (Some(tool), Some(input)) => {
-            Ok(ToolCall { tool_use_id: owned("tool_use_id"), ..ClaudeCode.call(&tool, input) })
-        }
-        _ => Err(InputError::Incomplete(name.clone(), "tool_name or no tool_input object")),
-    };
+    let mut payload = Payload::parse(json)?;
+    let call = payload.take_call(&ClaudeCode);
+    let (fields, text, owned) = (&payload.fields, |key| payload.text(key), |key| payload.owned(key));
     let attended = variable("CLAUDE_CODE_SESSION_ATTENDED").as_deref() != Some("0");
     let duration = fields["duration_ms"].as_u64().map(Duration::from_millis);
-    let event = match name.as_str() {
-        "SessionStart" => Event::SessionStart {
-            fresh_context: !matches!(owned("source").as_str(), "resume" | "fork"),
-            compacted: owned("source") == "compact",
-        },
+    let event = match payload.name.as_str() {
+        "SessionStart" => payload.session_start(),
         "UserPromptSubmit" => {
             let text = owned("prompt");
             let (typed, report) = (attended && !prompts::is_injected(&text), prompts::task_report(&text));
             Event::Prompt { typed, report, typed_part: typed_part(&text).to_owned(), text }
         }
-        "PreToolUse" => Event::BeforeTool(call()?),
-        "PreSkillShellCommand" => Event::BeforeSkillShell(call()?),
-        "PermissionRequest" => match call()? {
+        "PreToolUse" => Event::BeforeTool(call?),
+        "PreSkillShellCommand" => Event::BeforeSkillShell(call?),
+        "PermissionRequest" => match call? {
             // These dialogs collect an answer or a choice, which Approve could not give.
             call if matches!(call.tool.as_str(), "AskUserQuestion" | "ExitPlanMode") => Event::Other,
             call => Event::PermissionDialog(call),
@@ -54,7 +30,7 @@ pub(super) fn parse(json: &[u8], variable: &dyn Fn(&str) -> Option<String>) -> R
         "Notification" if owned("notification_type") == "permission_prompt" => Event::DialogWaiting,
         "PostToolUse" => {
             let streams = ["stdout", "stderr"].map(|key| fields["tool_response"][key].as_str().unwrap_or_default());
-            let (call, output) = (call()?, streams.join("\n").trim().to_owned());
+            let (call, output) = (call?, streams.join("\n").trim().to_owned());
             // A command is also sent to the background by the user, or for taking too long.
             let has_task = fields["tool_response"]["backgroundTaskId"].is_string();
             let detached = has_task || matches!(call.action(), Action::Run { in_background: true, .. });
@@ -64,7 +40,7 @@ pub(super) fn parse(json: &[u8], variable: &dyn Fn(&str) -> Option<String>) -> R
             Event::ToolRefused { tool_use_id: owned("tool_use_id") }
         }
         "PostToolUseFailure" => Event::AfterTool {
-            call: call()?,
+            call: call?,
             error: Some(owned("error")),
             output: owned("error"),
             duration,
@@ -75,31 +51,18 @@ pub(super) fn parse(json: &[u8], variable: &dyn Fn(&str) -> Option<String>) -> R
         "SubagentStart" => Event::SubagentStart,
         // Internal work, such as compaction, ends with an empty agent type.
         "SubagentStop" if text("agent_type").is_some() => {
-            Event::SubagentStop { transcript: text("agent_transcript_path").map(PathBuf::from) }
+            Event::SubagentStop { transcript: payload.path("agent_transcript_path") }
         }
         "PreCompact" => Event::BeforeCompaction,
         "MessageDisplay" => Event::Shown { text: owned("delta") + if fields["final"] == true { "\n" } else { "" } },
-        "Stop" => {
-            Event::Stop { reply: owned("last_assistant_message"), was_sent_back: fields["stop_hook_active"] == true }
-        }
+        "Stop" => payload.stop(owned("last_assistant_message")),
         "SessionEnd" => Event::SessionEnd,
         _ => Event::Other,
     };
-    let project = variable("CLAUDE_PROJECT_DIR").filter(|folder| !folder.is_empty());
-    let cwd = PathBuf::from(text("cwd").or(project.clone()).unwrap_or_else(|| ".".to_owned()));
-    let origin = Origin {
-        id: taffrail_model::new_id(),
-        at: Time::now(),
-        session_id: owned("session_id").into(),
-        project_folder: project.map_or_else(|| cwd.clone(), PathBuf::from),
-        transcript: text("transcript_path").map(PathBuf::from),
-        attended,
-        agent: ClaudeCode.id().to_owned(),
-        agent_id: text("agent_id"),
-        host_pid: variable("CLAUDE_PID").and_then(|pid| pid.parse().ok()),
-        withheld: Default::default(),
-    };
-    Ok(HookInput { name, origin, cwd, event })
+    let mut input = payload.into_input(&ClaudeCode, variable("CLAUDE_PROJECT_DIR").map(Into::into), event);
+    (input.origin.attended, input.origin.host_pid) =
+        (attended, variable("CLAUDE_PID").and_then(|pid| pid.parse().ok()));
+    Ok(input)
 }
 
 #[cfg(test)]

@@ -1,7 +1,7 @@
 //! Where Claude Code keeps what belongs to each project.
 
 use std::{
-    env, fs,
+    fs,
     path::{Path, PathBuf},
 };
 
@@ -26,23 +26,8 @@ pub fn memory_of(config_folder: &Path, project: &Path) -> Option<PathBuf> {
     Some(folder.join("memory"))
 }
 
-fn is_transcript(path: &Path) -> bool {
-    let is_subagents = path.file_name().is_some_and(|name| name.to_string_lossy().starts_with("agent-"));
-    path.extension().is_some_and(|ending| ending == "jsonl") && !is_subagents && path.is_file()
-}
-
-pub(super) fn transcripts(config_folder: &Path) -> Vec<PathBuf> {
-    entries(config_folder.join("projects")).flat_map(entries).filter(|path| is_transcript(path)).collect()
-}
-
-pub(super) fn transcripts_of(project: &Path) -> Vec<PathBuf> {
-    let folder = memory_of(&config(), project).map(|memory| memory.with_file_name(""));
-    folder.into_iter().flat_map(entries).filter(|path| is_transcript(path)).collect()
-}
-
 pub fn config() -> PathBuf {
-    let chosen = env::var_os("CLAUDE_CONFIG_DIR").filter(|folder| !folder.is_empty());
-    chosen.map_or_else(|| env::home_dir().unwrap_or_default().join(".claude"), PathBuf::from)
+    crate::folder_from("CLAUDE_CONFIG_DIR", "", ".claude")
 }
 
 pub(super) fn files() -> AgentFiles {
@@ -50,6 +35,7 @@ pub(super) fn files() -> AgentFiles {
         config_folder: config(),
         config_variable: "CLAUDE_CONFIG_DIR",
         project_variable: "CLAUDE_PROJECT_DIR",
+        shell_variable: "CLAUDE_CODE_SESSION_ID",
         project_folder: ".claude",
         settings: &["settings.json", "settings.local.json"],
         managed_settings: "managed-settings.json",

@@ -1,9 +1,11 @@
 //! Claude Code.
 
-mod answers;
+pub(crate) mod answers;
 pub mod demo;
 mod events;
 pub mod folders;
+#[cfg(feature = "history")]
+mod history;
 pub mod program;
 mod prompts;
 pub mod setup;
@@ -12,12 +14,12 @@ mod switches;
 mod tools;
 pub mod transcript;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde_json::{Value, json};
-use taffrail_model::{AgentFiles, Diagnosis, ParsedInput, ToolCall};
+use taffrail_model::{AgentFiles, Diagnosis, Origin, ParsedInput, ToolCall};
 
-use crate::{Agent, HookInput, InputError, Output, transcript::Row};
+use crate::{Agent, HookInput, InputError, Output};
 
 pub struct ClaudeCode;
 
@@ -28,6 +30,10 @@ impl Agent for ClaudeCode {
 
     fn name(&self) -> &'static str {
         "Claude Code"
+    }
+
+    fn can_ask(&self) -> bool {
+        true
     }
 
     fn read_event(&self, json: &[u8], variable: &dyn Fn(&str) -> Option<String>) -> Result<HookInput, InputError> {
@@ -46,20 +52,8 @@ impl Agent for ClaudeCode {
         self.call("Bash", json!({"command": command}))
     }
 
-    fn is_saved_task(&self, prompt: &str, project: &Path) -> bool {
-        prompts::is_durable_task(prompt, project)
-    }
-
-    fn read_row(&self, line: &[u8]) -> serde_json::Result<Option<Row>> {
-        transcript::parse_row(line)
-    }
-
-    fn transcripts(&self, config_folder: &Path) -> Vec<PathBuf> {
-        folders::transcripts(config_folder)
-    }
-
-    fn transcripts_of(&self, folder: &Path) -> Vec<PathBuf> {
-        folders::transcripts_of(folder)
+    fn is_replayed(&self, prompt: &str, origin: &Origin) -> bool {
+        prompts::is_durable_task(prompt, &origin.project_folder)
     }
 
     fn files(&self) -> AgentFiles {

@@ -3,20 +3,17 @@
 use serde_json::Value;
 use taffrail_model::{Action, ParsedInput, Replacement, Shell};
 
+use crate::tools::Fields;
+
 /// How the tools of Taffrail's own MCP server are named.
 const OWN_SERVER: &str = "mcp__plugin_taffrail_taffrail__";
-const SUBJECT_FIELDS: [&str; 6] = ["command", "file_path", "notebook_path", "url", "description", "skill"];
-const CHANGE_FIELDS: [&str; 5] = ["edits", "old_string", "new_string", "content", "new_source"];
+const FIELDS: Fields = Fields {
+    subjects: &["command", "file_path", "notebook_path", "url", "description", "skill"],
+    changes: &["edits", "old_string", "new_string", "content", "new_source"],
+};
 
 pub(super) fn parse(tool: &str, input: &Value) -> ParsedInput {
-    let (action, has_text) = (action(tool, input), |field: &&str| input[field].is_string());
-    let shows_change = |field: &&str| action.changes_a_file() && input.get(field).is_some();
-    ParsedInput {
-        subject_field: SUBJECT_FIELDS.into_iter().find(has_text).map(str::to_owned),
-        change_fields: CHANGE_FIELDS.into_iter().filter(shows_change).map(str::to_owned).collect(),
-        remark_field: Some("description").filter(has_text).map(str::to_owned),
-        action,
-    }
+    FIELDS.describe(action(tool, input), input)
 }
 
 fn action(tool: &str, input: &Value) -> Action {

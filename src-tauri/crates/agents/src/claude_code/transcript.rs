@@ -7,12 +7,9 @@ use taffrail_model::ToolCall;
 use super::{ClaudeCode, prompts::is_injected};
 use crate::{
     Agent,
-    transcript::{Part, Row, ToolStatus},
+    prompts::typed_part,
+    transcript::{Part, Row, ToolStatus, some_text},
 };
-
-/// Text that Claude Code or a hook puts into a user's row, and that no person typed.
-const INJECTED_TAGS: &[&str] =
-    &["system-reminder", "ide_", "taffrail-", "task-notification", "command-", "local-command-", "bash-"];
 
 pub(super) const REJECTION: &str = "The user doesn't want";
 
@@ -64,16 +61,19 @@ pub fn parse_row(line: &[u8]) -> Result<Option<Row>, serde_json::Error> {
     let origin = [&raw.origin, &raw.attachment["origin"]].into_iter().find_map(|origin| origin["kind"].as_str());
     let is_persons = origin.is_none_or(|kind| kind == "human") && raw.turn_origin != "scheduled";
     parts.retain(|part| !matches!(part, Part::Prompt(text) if !is_persons || is_injected(text)));
-    let text = |value: &Value| value.as_str().filter(|text| !text.is_empty()).map(str::to_owned);
     Ok((!parts.is_empty()).then(|| Row {
-        uuid: text(&raw.uuid),
-        follows: raw.parent_uuid.filter(|_| raw.kind != "attachment").map(|parent| text(&parent).unwrap_or_default()),
-        session_id: text(&raw.session_id),
-        at: text(&raw.timestamp).and_then(|time| time.parse().ok()),
-        cwd: text(&raw.cwd),
-        branch: text(&raw.git_branch).filter(|branch| branch != "HEAD"),
+        uuid: some_text(&raw.uuid),
+        follows: raw
+            .parent_uuid
+            .filter(|_| raw.kind != "attachment")
+            .map(|parent| some_text(&parent).unwrap_or_default()),
+        session_id: some_text(&raw.session_id),
+        at: some_text(&raw.timestamp).and_then(|time| time.parse().ok()),
+        cwd: some_text(&raw.cwd),
+        branch: some_text(&raw.git_branch).filter(|branch| branch != "HEAD"),
         in_subagent: raw.is_sidechain == true,
         parts,
+        ..Row::default()
     }))
 }
 
@@ -138,22 +138,6 @@ fn tool_result(id: String, is_error: bool, output: String) -> Part {
     Part::ToolResult { id, status, output }
 }
 
-/// What is left without the injected blocks at either end. A tag in mid-text is only being talked about.
-pub fn typed_part(text: &str) -> &str {
-    let mut text = text.trim();
-    while let Some(name) = text.strip_prefix('<').and_then(injected_name) {
-        let closer = format!("</{name}>");
-        text = text.split_once(&closer).map_or("", |(_, rest)| rest.trim());
-    }
-    while let Some(name) =
-        text.rsplit_once("</").and_then(|(_, tail)| injected_name(tail).filter(|name| tail.len() == name.len() + 1))
-    {
-        let Some((before, _)) = text.rsplit_once(&format!("<{name}")) else { break };
-        text = before.trim();
-    }
-    if text.starts_with("[Request interrupted") { "" } else { text }
-}
-
 /// A compaction summary without Claude Code's own words before and after it.
 fn summary_part(text: &str) -> &str {
     let after_opening = text.split_once('\n').filter(|_| text.starts_with("This session is being continued"));
@@ -163,10 +147,6 @@ fn summary_part(text: &str) -> &str {
         .filter_map(|closing| text.rfind(closing))
         .min();
     text[..end.unwrap_or(text.len())].trim()
-}
-
-fn injected_name(tag: &str) -> Option<&str> {
-    tag.split(['>', ' ']).next().filter(|name| INJECTED_TAGS.iter().any(|start| name.starts_with(start)))
 }
 
 #[cfg(test)]
@@ -213,16 +193,6 @@ mod tests {
         ] {
             let block = json!([{"type": "tool_result", "tool_use_id": "t", "is_error": true, "content": output}]);
             assert_eq!(user(block), [Part::ToolResult { id: "t".into(), status, output: kept.into() }]);
-        }
-    }
-
-    #[test]
-    fn typed_text_is_always_a_piece_of_the_input() {
-        let pieces = ["<system-reminder>", "</system-reminder>", "<ide_x", "</ide_x>", "<", ">", "é", " ", "</"];
-        let mut random = fastrand::Rng::with_seed(2);
-        for _ in 0..2000 {
-            let text: String = (0..random.usize(..8)).map(|_| pieces[random.usize(..pieces.len())]).collect();
-            assert!(text.contains(typed_part(&text)));
         }
     }
 }

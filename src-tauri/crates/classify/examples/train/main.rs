@@ -2,6 +2,7 @@
 
 mod fitting;
 mod rows;
+mod strangers;
 
 use std::{collections::HashMap, fs, path::Path, thread};
 
@@ -29,10 +30,12 @@ async fn main() -> Result<()> {
     let centres = centres(&encoder, [&prompts, &replies, &pairs])?;
     train_mentions(&orders)?;
     let mut weights = thread::scope(|scope| {
-        let prompts = scope.spawn(|| train_texts(&PROMPTS, &prompts, 4, &encoder));
+        let of_prompts = scope.spawn(|| train_texts(&PROMPTS, &prompts, 4, &encoder));
         let mut weights = train_texts(&REPLIES, &replies, 10, &encoder)?;
-        weights.extend(train_pairs(pairs, &encoder, &centres)?);
-        weights.extend(prompts.join().expect("training does not panic")?);
+        let strangers =
+            [strangers::at_random(&pairs), strangers::look_alikes(&read("prompts")?, &encoder, &centres)?].concat();
+        weights.extend(train_pairs([pairs, strangers].concat(), &encoder, &centres)?);
+        weights.extend(of_prompts.join().expect("training does not panic")?);
         anyhow::Ok(weights)
     })?;
     weights
@@ -65,7 +68,10 @@ fn centres(encoder: &Embedder, sets: [&[Row]; 3]) -> Result<Centres> {
         embeddings.push(encoder.pool(&states)?);
         tokens.push(Tensor::stack(&MATCHED_LAYERS.map(|layer| &states[layer]), 0)?);
     }
-    Ok(Centres { embedding: Tensor::stack(&embeddings, 0)?.mean(0)?, tokens: Tensor::cat(&tokens, 1)?.mean(1)? })
+    Ok(Centres {
+        embedding: network::unit(&Tensor::stack(&embeddings, 0)?.mean(0)?)?,
+        tokens: Tensor::cat(&tokens, 1)?.mean(1)?,
+    })
 }
 
 fn train_words<'a>(task: &Task, rows: impl Iterator<Item = (&'a Row, Vec<usize>)>) -> Result<Vec<u8>> {
@@ -98,14 +104,7 @@ fn train_texts(task: &Task, rows: &[Row], epochs: usize, encoder: &Embedder) -> 
     train_network(task, rows, epochs, features, |row, logits| task.blend(logits, &by_words(row)))
 }
 
-fn train_pairs(mut pairs: Vec<Row>, encoder: &Embedder, centres: &Centres) -> Result<Weights> {
-    // In a store, most neighbours have nothing to do with each other.
-    let strangers = pairs.iter().zip(&pairs[11..]).step_by(5).map(|(one, other)| Row {
-        labels: vec![Label::Coexists],
-        texts: vec![one.texts[0].clone(), other.texts[1].clone()],
-        marks: vec![],
-    });
-    pairs.extend(strangers.collect::<Vec<_>>());
+fn train_pairs(pairs: Vec<Row>, encoder: &Embedder, centres: &Centres) -> Result<Weights> {
     let states = |text: &str| encoder.states(text);
     let features = |row: &Row| Ok(centres.pair_features(&states(&row.texts[0])?, &states(&row.texts[1])?)?.into());
     train_network(&PAIRS, &pairs, 5, features, |_, logits| logits.to_vec())

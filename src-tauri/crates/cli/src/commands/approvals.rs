@@ -91,14 +91,26 @@ impl Command {
             }
         };
         console.report(&AnswerApproval { id, answer, via: Channel::Cli }, |approval| {
-            if approval.attended { "Sent. If the terminal was answered first, that answer stands." } else { "Done." }
-                .to_owned()
+            match approval {
+                Approval { attended: true, .. } => "Sent. If the terminal was answered first, that answer stands.",
+                Approval { is_deferred: true, .. } => {
+                    "Done. It counts when the agent makes the same call again, within an hour."
+                }
+                _ => "Done.",
+            }
+            .to_owned()
         })
     }
 }
 
 pub fn describe(approval: &Approval) -> String {
-    let state = if approval.sent.is_some() { "  (answer sent)" } else { "" };
+    let state = if approval.sent.is_some() {
+        "  (answer sent)"
+    } else if approval.is_deferred {
+        "  (refused for now)"
+    } else {
+        ""
+    };
     let Approval { id, project, receipt, .. } = approval;
     format!(
         "{id}  {}  {}{state}\n  {}: {}\n  {}",

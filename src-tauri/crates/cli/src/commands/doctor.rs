@@ -4,6 +4,7 @@ use std::{sync::mpsc, thread, time::Duration};
 
 use anyhow::{Result, ensure};
 use serde::Serialize;
+use taffrail_agents::SETUPS;
 use taffrail_client::{Client, Error};
 use taffrail_home::{Home, storage};
 use taffrail_ipc::FailureKind;
@@ -33,7 +34,9 @@ pub fn run(console: &Console) -> Result<()> {
     // First, since a new engine brings the plugin up to date.
     let status = engine::start(client);
     let mut checks = vec![data];
-    checks.extend(taffrail_agents::SETUPS.iter().flat_map(|agent| agent.check(home, &console.folder, &root)));
+    let mut agents: Vec<_> = SETUPS.iter().filter(|agent| agent.is_connected(home)).collect();
+    agents.extend(SETUPS.first().filter(|_| agents.is_empty()));
+    checks.extend(agents.iter().flat_map(|agent| agent.check(home, &console.folder, &root)));
     let desktop = notifications(status.as_ref().ok());
     checks.extend(status.and_then(|_| examine(client)).unwrap_or_else(|error| vec![unexamined(home, &error)]));
     checks.push(desktop);
@@ -75,7 +78,7 @@ fn unexamined(home: &Home, error: &Error) -> Diagnosis {
 fn notifications(status: Option<&EngineStatus>) -> Diagnosis {
     const NAME: &str = "notifications";
     if status.is_none_or(|status| status.reviewers == 0) {
-        let detail = "The app is not connected, so questions appear only in Claude Code.";
+        let detail = "The app is not connected, so questions appear only in the agent.";
         return Diagnosis::note(NAME, detail, "Start `taffrail-app`, or with no display `taffrail approvals watch`.");
     }
     notification_server(NAME)

@@ -17,7 +17,8 @@ pub fn headline(receipt: &Receipt) -> String {
 }
 
 pub fn whole(receipt: &Receipt) -> String {
-    let mut lines = vec![format!("{}: {}", receipt.tool, visible(&receipt.summary)), routing(receipt)];
+    let agent = format!("Agent: {}", taffrail_agents::by_id(&receipt.agent).name());
+    let mut lines = vec![format!("{}: {}", receipt.tool, visible(&receipt.summary)), agent, routing(receipt)];
     lines.extend(receipt.loss.iter().map(|loss| format!("Loss: {}", visible(&loss.sentence))));
     lines.extend(receipt.checkpoint.iter().map(|checkpoint| format!("Checkpoint: {}", visible(&checkpoint.sentence))));
     lines.extend(receipt.changes.iter().map(|changes| format!("Changes: {}", visible(&changes.phrase(usize::MAX)))));

@@ -33,14 +33,14 @@ pub struct Backfill {
 
 impl Backfill {
     pub fn run(self, console: &Console) -> Result<()> {
-        let folder = self
-            .from
-            .as_ref()
-            .map_or_else(|| taffrail_agents::DEFAULT.files().config_folder, |it| console.folder.join(it));
-        if self.from.is_some() && !folder.join("projects").is_dir() {
-            bail!("{} has no `projects` folder, so it is not Claude Code's", folder.display());
-        }
-        let call = |action| console.client.call(&taffrail_model::Backfill { action, folder: Some(folder.clone()) });
+        let folders = match self.from.as_ref().map(|it| console.folder.join(it)) {
+            Some(folder) if !folder.join("projects").is_dir() => {
+                bail!("{} has no `projects` folder, so it is not Claude Code's", folder.display())
+            }
+            Some(folder) => [(taffrail_agents::DEFAULT.id().to_owned(), folder)].into(),
+            None => taffrail_agents::history_folders(&console.client.home),
+        };
+        let call = |action| console.client.call(&taffrail_model::Backfill { action, folders: Some(folders.clone()) });
         let mut progress = call(match (self.dry_run, self.pause) {
             (true, _) => BackfillAction::Look,
             (_, true) => BackfillAction::Pause,

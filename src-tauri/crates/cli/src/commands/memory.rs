@@ -261,8 +261,12 @@ pub struct Search {
 
 impl Command {
     pub fn run(self, console: &Console) -> Result<()> {
-        let store = |memories, pinned| {
-            console.report(&StoreMemories { memories, author: Author::Person, pinned }, text::stored)
+        // What an agent runs in its shell is its own doing.
+        let agent = taffrail_agents::callers().next().map(|agent| agent.id().to_owned());
+        let author = if agent.is_some() { Author::Agent } else { Author::Person };
+        let store = |memories, pinned: bool| {
+            let pinned = pinned && agent.is_none();
+            console.report(&StoreMemories { memories, author, pinned, agent: agent.clone() }, text::stored)
         };
         let done = |verb: &'static str| move |memory: &Memory| format!("{verb} {}", text::memory(memory));
         match self {
@@ -327,7 +331,7 @@ impl Command {
                 folder,
                 branch,
             } => {
-                let (pinned, author) = ((pin || unpin).then_some(pin), Some(Author::Person));
+                let (pinned, author) = (((pin || unpin) && agent.is_none()).then_some(pin), Some(author));
                 console.report(
                     &UpdateMemory {
                         id,

@@ -19,6 +19,7 @@ pub fn memory(memory: &Memory) -> String {
         memory.branch.as_ref().map(|branch| format!("only on {branch}")),
         memory.set_aside.map(|it| format!("set aside: {}", word(it.reason))),
         (memory.source.author == Author::Agent).then(|| "by the agent".to_owned()),
+        memory.source.agent.as_ref().map(|id| format!("in {}", taffrail_agents::by_id(id).name())),
         memory.pinned.then(|| "pinned".to_owned()),
         memory.happened.as_ref().map(|date| format!("happened {date}")),
         memory.superseded_at.map(|at| format!("superseded {}", at.date())),

@@ -3,6 +3,7 @@
 pub mod approvals;
 pub mod conduct;
 pub mod config;
+pub mod databases;
 pub mod demo;
 pub mod doc;
 pub mod doctor;
@@ -18,6 +19,7 @@ pub mod receipts;
 pub mod rules;
 pub mod setup;
 pub mod status;
+pub mod sync;
 pub mod timeline;
 pub mod transfer;
 pub mod undo;

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use clap::Args;
 use taffrail_model::{
-    self, Time, UndoChange, UndoReport, UndoSpan,
+    self, NotePushedBack, Time, UndoAction, UndoChange, UndoReport, UndoSpan,
     text::{count, visible, word},
 };
 
@@ -46,7 +46,11 @@ impl Undo {
             console.show(&preview, |preview| describe(preview, diff_lines))?;
         }
         if preview.changes.is_empty() {
-            return if self.yes && !preview.skipped.is_empty() { bail!("nothing could be restored") } else { Ok(()) };
+            return if self.yes && !preview.skipped.is_empty() {
+                bail!("nothing could be restored: {}", preview.skipped[0])
+            } else {
+                Ok(())
+            };
         }
         if !(self.yes || console.can_ask() && console.ask("Restore these?")?) {
             return console.say("Nothing was changed. Pass --yes to restore.");
@@ -57,10 +61,11 @@ impl Undo {
                 request.overwrite.push(change.target.clone());
             }
         }
-        let report = undo(
+        let mut report = undo(
             "Restoring",
             &taffrail_model::Undo { receipt_id: Some(preview.receipt_id), diffs: false, apply: true, ..request },
         )?;
+        push_back(console, &mut report)?;
         console.show(&report, |report| describe(report, 0))?;
         if report.failures > 0 {
             bail!("some of it could not be restored: {}", report.skipped[report.skipped.len() - report.failures]);
@@ -82,9 +87,28 @@ impl Undo {
             moment: moment.map_err(anyhow::Error::msg)?,
             only: self.file.iter().map(|path| console.folder.join(path).to_string_lossy().into_owned()).collect(),
             diffs: !self.yes,
+            can_push: true,
+            environment: taffrail_model::own_environment(),
             ..taffrail_model::Undo::default()
         })
     }
+}
+
+/// The engine never pushes. This process has the user's terminal and credentials.
+fn push_back(console: &Console, report: &mut UndoReport) -> Result<()> {
+    for push in std::mem::take(&mut report.pushes) {
+        if let Err(why) = taffrail_copies::pushed::push_back(&push) {
+            report.skipped.push(format!("{}: {why:#}", push.target));
+            report.failures += 1;
+            continue;
+        }
+        for copy_id in push.copy_ids {
+            console.client.call(&NotePushedBack { copy_id, name: push.name.clone() })?;
+        }
+        let action = if push.expected.is_empty() { UndoAction::Restore } else { UndoAction::Replace };
+        report.changes.push(UndoChange { target: push.target, action, ..UndoChange::default() });
+    }
+    Ok(())
 }
 
 fn describe(report: &UndoReport, diff_lines: usize) -> String {

@@ -5,6 +5,9 @@
 taffrail demo --no-wait
 taffrail setup
 taffrail setup --status-line
+taffrail setup --agent codex
+taffrail agents
+taffrail uninstall --agent codex
 taffrail doctor
 taffrail status
 taffrail off
@@ -44,6 +47,17 @@ taffrail export --output shop.jsonl
 taffrail export --receipts --format csv --output receipts.csv
 taffrail import
 taffrail import jsonl shop.jsonl --dry-run
+taffrail databases list
+taffrail databases watch shop_dev
+taffrail databases unwatch shop_dev
+taffrail sync init ~/Dropbox/Taffrail
+taffrail sync now
+taffrail sync status
+taffrail sync remove
+taffrail sync add
+taffrail sync set --conversations true
+taffrail sync leave
+taffrail sync join ~/Dropbox/Taffrail < sync-key.txt
 taffrail backup ~/taffrail.tar
 taffrail memory purge --text 'port 8080' --dry-run
 taffrail memory purge --text 'port 8080' --all-projects --checkpoints --yes

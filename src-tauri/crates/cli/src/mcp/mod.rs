@@ -89,7 +89,7 @@ struct Subject {
 }
 
 #[derive(Clone)]
-struct Server(Client, PathBuf);
+struct Server(Client, PathBuf, Option<String>);
 
 impl Server {
     async fn call<C: Call<Reply: Send> + Send + 'static>(&self, call: C) -> Answer {
@@ -102,7 +102,7 @@ impl Server {
     }
 
     async fn store(&self, memories: Vec<NewMemory>) -> Answer {
-        self.call(StoreMemories { memories, author: Author::Agent, pinned: false }).await
+        self.call(StoreMemories { memories, author: Author::Agent, pinned: false, agent: self.2.clone() }).await
     }
 }
 
@@ -225,7 +225,7 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let (Self(client, project), call) = (self.clone(), request.clone());
+        let (Self(client, project, _), call) = (self.clone(), request.clone());
         match tokio::task::spawn_blocking(move || successor::hand_over(&client, &project, &call)).await {
             Ok(Some(result)) => {
                 result.map(Into::into).map_err(|error| ErrorData::internal_error(format!("{error:#}"), None))
@@ -246,6 +246,9 @@ pub struct Serve {
     /// The project's folder, instead of CLAUDE_PROJECT_DIR or the working folder
     #[arg(long, value_name = "FOLDER")]
     project: Option<PathBuf>,
+    /// The agent that starts the server, which its memories then name
+    #[arg(long, value_name = "NAME", value_parser = crate::commands::setup::agent_ids())]
+    agent: Option<String>,
 }
 
 impl Serve {
@@ -260,7 +263,11 @@ impl Serve {
             bail!("{} is not a folder; give --project the project's whole path", missing.display());
         }
         let folder = named.or_else(of_agent).unwrap_or_else(|| console.folder.clone());
-        let server = Server(console.client.scoped(Scope::Folder(folder.clone())), folder);
+        let server = Server(
+            console.client.scoped(Scope::Folder(folder.clone())),
+            folder,
+            self.agent.or_else(|| taffrail_agents::callers().next().map(|it| it.id().to_owned())),
+        );
         tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
             let running = server.serve(rmcp::transport::stdio()).await?;
 

@@ -68,7 +68,7 @@ impl CoachService {
         let kind = match call.action() {
             // One that goes on in the background has not failed, so a check that it names counts as passed.
             Action::Run { .. } => StepKind::Command,
-            Action::Write { .. } | Action::Edit { .. } => StepKind::Edit,
+            action if action.changes_a_file() => StepKind::Edit,
             Action::Ask | Action::Plan | Action::Schedule { .. } => StepKind::Bookkeeping,
             // A subagent's own calls are seen as they come.
             _ => StepKind::Look,

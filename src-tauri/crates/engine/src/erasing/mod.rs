@@ -9,6 +9,7 @@ use std::{fs, sync::Arc};
 use anyhow::{Result, bail};
 
 use parking_lot::Mutex;
+use taffrail_memory::replication::Purges;
 use taffrail_model::{ClearMemory, Purge, Purged, Scope, text::count};
 use taffrail_redact::phrase::Phrase;
 
@@ -18,10 +19,12 @@ pub(crate) use self::{
     masking::MaskingService,
 };
 use crate::{
+    activity::Activity,
     approvals::ApprovalService,
     board::StatusBoard,
     memory::{RepositoryService, SearchService},
     projects::{ProjectService, Site},
+    replica::ReplicaService,
     sessions::SessionService,
     state::State,
     undo::CheckpointService,
@@ -39,6 +42,8 @@ pub(crate) struct EraseService {
     pub search: Arc<SearchService>,
     pub repository: Arc<RepositoryService>,
     pub copies: Arc<CopyService>,
+    pub replica: Arc<ReplicaService>,
+    pub activity: Arc<Activity>,
 }
 
 impl EraseService {
@@ -79,7 +84,9 @@ impl EraseService {
         self.search.align_vectors(&self.projects.user_stores(), None)?;
         self.board.changed();
 
+        let is_synced = !is_dry_run && self.follow_in_replica(erasure.phrase.as_ref().filter(|_| is_everywhere))?;
         let mut purged = erasure.report;
+        purged.stays.extend(is_synced.then(|| "Sync takes it from the target and your other machines in its next round. A git host or a sync service may keep the encrypted files that held it.".to_owned()));
         if request.text.is_some() && !is_everywhere && other_projects > 0 {
             let others = count(other_projects, "other project was", "other projects were");
             purged.stays.push(format!("{others} not searched. --all-projects does that."));
@@ -91,6 +98,21 @@ impl EraseService {
         purged.items.truncate(if is_dry_run { LISTED_ITEMS } else { 0 });
         purged.items.extend((more > 0 && is_dry_run).then(|| format!("and {more} more")));
         Ok(purged)
+    }
+
+    fn follow_in_replica(&self, everywhere: Option<&Phrase>) -> Result<bool> {
+        self.replica.follow_purge(everywhere).inspect(|_| self.activity.wants_sync.notify_one())
+    }
+
+    /// Takes what another machine has purged, and the store has lost already, out of this one's other records.
+    pub fn finish_remote(&self, site: &Site, purges: &Purges) -> Result<()> {
+        let by_text = purges.texts.iter().map(|text| Erasure::of_text(text, false));
+        for mut erasure in by_text.chain((!purges.quotes.is_empty()).then(|| Erasure::of_quotes(&purges.quotes))) {
+            let _alone = self.projects.maintenance.lock();
+            self.erase_in_project(site, &mut erasure, false)?;
+            self.copies.erase_in_copies(&mut erasure, Some(&self.projects.ids_of(&site.project.id)?))?;
+        }
+        Ok(())
     }
 
     fn erase_in_project(&self, site: &Site, erasure: &mut Erasure, with_checkpoints: bool) -> Result<()> {
@@ -122,7 +144,8 @@ impl EraseService {
         let limits = self.checkpoints.surroundings.limits(&site.config);
         let erased =
             site.stores.with_checkpoints(|it| it.erase(&|text| phrase.is_in(text), erasure.is_dry_run, &limits))?;
-        erasure.report.versions += erased.versions;
+        erasure.report.versions += erased.versions
+            + taffrail_copies::erase_holding(&site.stores.copies(), &|text| phrase.is_in(text), erasure.is_dry_run)?;
         let sentence = |path: &std::path::PathBuf| {
             format!("{} holds it, and is saved again unless you change it.", path.display())
         };
@@ -144,6 +167,7 @@ impl EraseService {
                 .try_for_each(|id| self.sessions.change(&id.into(), |session| drop(session.take_words())))?;
             taffrail_sqlite::scrub(&self.state.lock().db)?;
             self.projects.ids_of(&site.project.id)?.iter().try_for_each(|id| self.copies.clear_copies(id, &request))?;
+            self.follow_in_replica(None)?;
         }
         Ok(cleared)
     }

@@ -44,6 +44,11 @@ impl Erasure {
         Self { id: None, phrase: Some(Phrase::new(text)), ..Self::of_id("", is_dry_run) }
     }
 
+    /// For the words of memories that the store has lost already.
+    pub fn of_quotes(quotes: &[Quote]) -> Self {
+        Self { id: None, quotes: quotes.to_vec(), ..Self::of_id("", false) }
+    }
+
     /// The same purge, with nothing counted yet.
     pub fn begun_again(&self) -> Self {
         Self { report: Purged::default(), ..self.clone() }

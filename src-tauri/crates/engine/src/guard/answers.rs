@@ -4,12 +4,12 @@ use anyhow::{Context, Result, bail};
 use serde_json::Value;
 use taffrail_ledger::Amendment;
 use taffrail_model::{
-    Answer, AnswerApproval, Approval, Decided, Decider, Decision, Scope,
+    Answer, AnswerApproval, Approval, Decided, Decider, Decision, Scope, Time,
     text::{OMISSION, clip},
 };
 use taffrail_redact::{MASK, PRIVATE_MARK, redact_json, sanitise};
 
-use super::QuestionService;
+use super::{QuestionService, deferring::DEFERRAL};
 use crate::state::Table;
 
 impl QuestionService {
@@ -45,6 +45,9 @@ impl QuestionService {
             .ledger()?
             .amend(&approval.id, &Amendment::Decision(decision.clone()))?;
         pending.approval.receipt.decision = decision.clone();
+        if approval.is_deferred {
+            pending.approval.expires_at = Some(Time::now() + DEFERRAL);
+        }
         if pending.is_stored() {
             // What is stored holds no secret, so after a restart an edit becomes a denial that quotes it.
             pending.approval.sent = Some(if let Answer::Approve | Answer::Always | Answer::DropOrder = answer {

@@ -15,10 +15,7 @@ use taffrail_model::{
     text::clip,
 };
 
-use super::{
-    QuestionService, coverage,
-    stakes::{Surveys, is_local},
-};
+use super::{QuestionService, questions};
 use crate::{
     activity::Activity,
     blocking::Blocking,
@@ -32,7 +29,11 @@ use crate::{
     receipts::ReceiptService,
     sessions::{OpenCall, Session, SessionService, Watch},
     settings::SettingsService,
-    undo::CheckpointService,
+    undo::{
+        CheckpointService,
+        kinds::{Before, Kinds, Saved},
+        stakes::is_local,
+    },
 };
 
 /// The history signal looks at this many of the project's latest questions.
@@ -60,6 +61,7 @@ pub(crate) struct GuardService {
     pub orders: Arc<OrderService>,
     pub receipts: Arc<ReceiptService>,
     pub checkpoints: Arc<CheckpointService>,
+    pub kinds: Arc<Kinds>,
     pub coach: Arc<CoachService>,
     pub questions: Arc<QuestionService>,
 }
@@ -96,12 +98,14 @@ impl GuardService {
             ));
         }
         self.orders.waive(&mut receipt.findings, &site, &session)?;
-        let (is_watched, failure) = self.save_and_weigh(&mut receipt, request, &site, &session);
+        let Saved { is_watched, failure, notices, .. } =
+            self.kinds.save(&Before { site: &site, request, session: &session }, &mut receipt);
         let relaxed = relax(&mut receipt, &site.config)
             .then(|| format!("Taffrail saved a checkpoint first. To take this back: taffrail undo {}", receipt.id));
         let unsaved =
             failure.map(|why| format!("Taffrail could not save your files, so calls cannot be undone: {why}."));
         let notice = self.sessions.change(&session.id, |session| {
+            session.notices.extend(notices);
             let was_told = is_watched && std::mem::replace(&mut session.is_unsaved, unsaved.is_some());
             unsaved.filter(|_| !was_told).or(relaxed)
         })?;
@@ -111,43 +115,6 @@ impl GuardService {
             self.settings.change_controls(|controls| controls.check_next.retain(|id| *id != session.id))?;
         }
         Ok(Assessment { site, receipt, routing, is_watched, notice })
-    }
-
-    /// Fills in the receipt's loss, severities and checkpoint. Says whether the call is watched, and why saving
-    /// failed if it did.
-    fn save_and_weigh(
-        &self,
-        receipt: &mut Receipt,
-        request: &CheckCall,
-        site: &Site,
-        session: &Session,
-    ) -> (bool, Option<String>) {
-        let mut surveys = Surveys::take(&receipt.findings, site, true);
-        let is_denied = receipt.findings.iter().any(|finding| finding.denies);
-        if is_denied || request.analysis.is_read_only || !site.saves_checkpoints() {
-            surveys.weigh(receipt, site, None);
-            receipt.checkpoint = coverage::summarise(&receipt.findings, None).filter(|_| !is_denied);
-            return (false, None);
-        }
-        let (mut at_stake, root) = (surveys.paths(&receipt.findings), &site.checkout.root);
-        let named = surveys.paths_where(&receipt.findings, |finding| !finding.is_in_script);
-        let saved = self.checkpoints.begin_call(site, request, session, named, &at_stake).and_then(|()| {
-            self.checkpoints.with_history(site, |history, limits| {
-                surveys.weigh(receipt, site, Some(history));
-                let mut unsaved = request.analysis.footprint.cleared.clone();
-                unsaved.retain(|path| history.would_lose(&session.id, path));
-                at_stake.extend(unsaved.clone());
-                receipt.findings.extend((!unsaved.is_empty()).then(|| taffrail_guard::unsaved_clearing(unsaved, root)));
-                let has_stake = receipt.findings.iter().any(is_local);
-                if has_stake { history.verify(at_stake, root, limits) } else { Ok(history.saved_in(root)) }
-            })
-        });
-        let failure = saved.as_ref().err().map(|error| format!("{error:#}"));
-        if failure.is_some() {
-            surveys.weigh(receipt, site, None);
-        }
-        receipt.checkpoint = coverage::summarise(&receipt.findings, Some(saved));
-        (true, failure)
     }
 
     /// Applies what the user has allowed, then holds the findings against their request and their past answers.
@@ -189,9 +156,16 @@ impl GuardService {
             (receipt.tool_use_id, receipt.outcome) = (original.tool_use_id, Default::default());
             receipt.decision = Decision { result: Decided::Approved, reason: None, ..original.decision };
         }
+        let agent = taffrail_agents::by_id(&request.origin.agent);
+        if receipt.decision.result == Decided::Asked
+            && !agent.can_ask()
+            && let Some(decision) = self.questions.redeem(&receipt, &request.call.fingerprint)?
+        {
+            receipt.decision = decision;
+        }
         let watch = if is_watched { Watch::Foreground } else { Watch::None };
         self.record_judged(&site, receipt.clone(), &request.call.fingerprint, watch)?;
-        if is_watched && receipt.was_asked() && request.edited_from.is_none() {
+        if is_watched && receipt.decision.result != Decided::Approved && receipt.was_asked() {
             self.checkpoints.with_history(&site, |history, _| history.await_answer(&receipt.id)).ok();
         }
         // If the hook is asking again after a restart, what was decided the first time stands.
@@ -206,10 +180,14 @@ impl GuardService {
             && has_no_dialog
             && can_wait
         {
-            self.questions.hold(&site, receipt, request)?;
+            self.questions.hold(questions::pending(&site, receipt, request))?;
             ruling.verdict = Verdict::Hold { seconds: site.config.guard.wait_seconds, reason: reason.clone() };
             // A hook that waits for a person may be killed, so the session's messages stay for its next event.
             ruling.extras.context = rules_block(&advice);
+        } else if matches!(ruling.verdict, Verdict::Ask { .. }) && !agent.can_ask() {
+            return self.questions.defer(questions::pending(&site, receipt, request));
+        } else if !agent.hears_before_tool() {
+            self.sessions.change(&receipt.session_id, |session| session.notes.extend(advice))?;
         } else if request.edited_from.is_none() {
             ruling.extras = self.messages.collect(&request.origin, &site, advice, delivery)?;
         }

@@ -2,12 +2,11 @@
 
 mod answers;
 mod check;
-mod coverage;
+mod deferring;
 mod outcomes;
 mod questions;
 mod session_end;
 mod simulating;
-mod stakes;
 
 pub(crate) use self::{
     check::GuardService, outcomes::OutcomeService, questions::QuestionService, simulating::SimulationService,

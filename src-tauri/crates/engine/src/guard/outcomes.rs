@@ -25,7 +25,7 @@ use crate::{
     sessions::{OpenCall, SessionService, Watch},
     settings::SettingsService,
     state::State,
-    undo::{CheckpointService, Ending},
+    undo::{CheckpointService, Ending, kinds::Kinds},
 };
 
 const MAX_REPORTED_STEPS: usize = 4;
@@ -42,6 +42,7 @@ pub(crate) struct OutcomeService {
     pub sessions: Arc<SessionService>,
     pub approvals: Arc<ApprovalService>,
     pub checkpoints: Arc<CheckpointService>,
+    pub kinds: Arc<Kinds>,
 }
 
 impl OutcomeService {
@@ -64,7 +65,7 @@ impl OutcomeService {
             } else {
                 asked.tool_use_id == call.tool_use_id
             };
-            asked.session_id == origin.session_id && is_this_call
+            asked.session_id == origin.session_id && is_this_call && !it.approval.is_deferred
         })?;
         let Some(receipt) = receipt.filter(|it| matches!(it.outcome, Outcome::Pending | Outcome::NotRun)) else {
             return Ok(());
@@ -75,6 +76,9 @@ impl OutcomeService {
             "changes",
             watched.as_ref().err().map(|error| format!("What a call changed was not saved: {error:#}")),
         );
+        if matches!(watched, Ok(Some(false))) {
+            self.kinds.note_end(site, &self.sessions.get(&origin.session_id)?, Some(&receipt.id));
+        }
         let overwritten: Vec<PathBuf> =
             overwritten(&receipt).filter(|_| is_watched && !ending.failed).cloned().collect();
         if !overwritten.is_empty() {
@@ -128,7 +132,9 @@ impl OutcomeService {
     pub fn turn_ended(&self, origin: &Origin, site: &Site, how: &Happening) -> Result<()> {
         let is_affected = |agent_id: &Option<String>| *how == Happening::SessionEnded || *agent_id == origin.agent_id;
         self.approvals.withdraw(|it| {
-            it.approval.receipt.session_id == origin.session_id && is_affected(&it.approval.receipt.agent_id)
+            it.approval.receipt.session_id == origin.session_id
+                && is_affected(&it.approval.receipt.agent_id)
+                && !it.approval.is_deferred
         })?;
         let closed: Vec<OpenCall> = self.sessions.change(&origin.session_id, |session| {
             session.open_calls.extract_if(.., |it| is_affected(&it.agent_id) && it.watch != Watch::Background).collect()
@@ -141,6 +147,7 @@ impl OutcomeService {
         self.checkpoints.close_calls(closed.iter().map(|call| (call.clone(), closing))).ok();
         if origin.agent_id.is_none() {
             self.checkpoints.outlast_turn(site, &origin.session_id).ok();
+            self.kinds.note_end(site, &self.sessions.get(&origin.session_id)?, None);
         }
         for open in closed {
             let ledger = site.stores.ledger()?;

@@ -16,10 +16,6 @@ use taffrail_model::{
 };
 use taffrail_redact::redact;
 
-use super::{
-    coverage,
-    stakes::{Surveys, is_local},
-};
 use crate::{
     activity::Activity,
     approvals::{ApprovalService, Pending},
@@ -31,7 +27,10 @@ use crate::{
     receipts::{ReceiptService, parsed},
     sessions::{OpenCall, SessionService, Watch},
     state::State,
-    undo::CheckpointService,
+    undo::{
+        CheckpointService, coverage,
+        stakes::{Surveys, is_local},
+    },
 };
 
 const MAX_REPLACED_BYTES: u64 = 100_000;
@@ -42,7 +41,9 @@ struct Waiter(Arc<QuestionService>, String);
 impl Drop for Waiter {
     fn drop(&mut self) {
         let (approvals, id) = (self.0.approvals.clone(), self.1.clone());
-        let is_over = move |it: &Pending| it.approval.id == id && !(it.approval.attended && it.approval.sent.is_some());
+        let is_over = move |it: &Pending| {
+            it.approval.id == id && !(it.approval.is_deferred || it.approval.attended && it.approval.sent.is_some())
+        };
         if !*self.0.activity.stopping.borrow() {
             tokio::task::spawn_blocking(move || approvals.withdraw(is_over));
         }
@@ -60,6 +61,18 @@ fn approval(site: &Site, receipt: Receipt, subject: String) -> Approval {
         order_id: receipt.broken_order().map(str::to_owned),
         receipt: parsed(receipt),
         ..Approval::default()
+    }
+}
+
+/// The question about a call for which its agent shows no dialog.
+pub(super) fn pending(site: &Site, receipt: Receipt, request: &CheckCall) -> Pending {
+    let expires_at = Some(Time::now() + Duration::from_secs(site.config.guard.wait_seconds));
+    Pending {
+        approval: Approval { expires_at, ..approval(site, receipt, request.call.subject()) },
+        fingerprint: request.call.fingerprint.clone(),
+        is_inline: request.inline || !taffrail_agents::by_id(&request.origin.agent).can_ask(),
+        event_id: request.origin.id.clone(),
+        is_withheld: request.origin.withheld.from_records,
     }
 }
 
@@ -88,16 +101,10 @@ impl QuestionService {
         Ok(Replaced { text: text.map(|text| redact(&text).into_owned()) })
     }
 
-    pub(super) fn hold(&self, site: &Site, receipt: Receipt, request: &CheckCall) -> Result<()> {
-        let expires_at = Some(Time::now() + Duration::from_secs(site.config.guard.wait_seconds));
-        let approval = Approval { expires_at, ..approval(site, receipt, request.call.subject()) };
-        self.approvals.post(Pending {
-            approval,
-            fingerprint: request.call.fingerprint.clone(),
-            is_inline: request.inline,
-            event_id: request.origin.id.clone(),
-            is_withheld: request.origin.withheld.from_records,
-        })
+    pub(super) fn hold(&self, pending: Pending) -> Result<()> {
+        self.approvals
+            .withdraw(|earlier| earlier.is_deferred_try_of(&pending.approval.receipt, &pending.fingerprint))?;
+        self.approvals.post(pending)
     }
 
     pub async fn await_dialog(self: &Arc<Self>, prompt: PermissionDialog, delivery: Delivery) -> Result<Ruling> {
@@ -183,7 +190,13 @@ impl QuestionService {
         let Some(pending) = last else {
             return Ok(Verdict::Ask { reason: "Taffrail: this call needs your approval.".to_owned() }.into());
         };
-        self.blocking(move |service| service.verdict_on(pending)).await.map(Ruling::from)
+        self.blocking(move |service| match service.verdict_on(pending.clone())? {
+            Verdict::Ask { .. } if !taffrail_agents::by_id(&pending.approval.receipt.agent).can_ask() => {
+                service.defer(pending)
+            }
+            verdict => Ok(verdict.into()),
+        })
+        .await
     }
 
     fn verdict_on(&self, Pending { approval, is_inline, .. }: Pending) -> Result<Verdict> {

@@ -18,14 +18,12 @@ use taffrail_redact::{redact_in_place, redact_json, sanitise};
 use super::{
     GuardService,
     check::{HISTORY_DEPTH, history_of, relax},
-    coverage,
-    stakes::Surveys,
 };
 use crate::{
     projects::ProjectService,
     sessions::{Session, SessionService},
     settings::SettingsService,
-    undo::{CheckpointService, UNDO_SESSION},
+    undo::{CheckpointService, UNDO_SESSION, coverage, stakes::Surveys},
 };
 
 const REPLAYED_RECEIPTS: usize = 5000;

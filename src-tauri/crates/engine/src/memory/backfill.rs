@@ -1,20 +1,20 @@
 //! Capturing the transcripts that were there before Taffrail, newest first.
 
 use std::{
-    collections::VecDeque,
+    collections::{BTreeMap, VecDeque},
     path::{Path, PathBuf},
     sync::{
         Arc,
         atomic::{AtomicBool, AtomicU64, Ordering},
     },
     thread,
-    time::{Duration, Instant, UNIX_EPOCH},
+    time::{Duration, Instant},
 };
 
 use anyhow::{Context, Result, bail};
 use parking_lot::Mutex;
 use rusqlite::params;
-use taffrail_agents::transcript;
+use taffrail_agents::transcript::{self, Kept};
 use taffrail_model::{Backfill, BackfillAction, BackfillProgress, Scope, Skipped};
 
 use super::{CaptureService, capture::Reading};
@@ -55,17 +55,17 @@ pub(crate) struct BackfillService {
 }
 
 impl BackfillService {
-    pub fn backfill(&self, _: &Scope, Backfill { action, folder }: Backfill) -> Result<BackfillProgress> {
+    pub fn backfill(&self, _: &Scope, Backfill { action, folders }: Backfill) -> Result<BackfillProgress> {
         match action {
             BackfillAction::Look if self.jobs.is_queued(&Job::Backfill)? => {}
-            BackfillAction::Look => self.find_transcripts(folder.as_deref())?,
+            BackfillAction::Look => self.find_transcripts(folders)?,
             BackfillAction::Start if self.settings.policy().controls.capture_paused => {
                 bail!("capture is paused; run `taffrail capture resume` first")
             }
             BackfillAction::Start => {
                 // What kept a transcript out may be over.
                 self.state.lock().execute("DELETE FROM backfill WHERE problem IS NOT NULL", [])?;
-                self.find_transcripts(folder.as_deref())?;
+                self.find_transcripts(folders)?;
                 self.meter.is_paused.store(false, Ordering::SeqCst);
                 self.jobs.enqueue(&Job::Backfill, Duration::ZERO)?;
             }
@@ -85,22 +85,18 @@ impl BackfillService {
         Ok(BackfillProgress { skipped, ..self.backfill_progress()? })
     }
 
-    /// In the given folder, or else in each agent's own.
-    fn find_transcripts(&self, folder: Option<&Path>) -> Result<()> {
-        let found: Vec<_> = taffrail_agents::ALL
-            .iter()
-            .flat_map(|agent| agent.transcripts(folder.unwrap_or(&agent.files().config_folder)))
-            .filter_map(|path| Some((path.metadata().ok()?, path)))
-            .collect();
+    fn find_transcripts(&self, folders: Option<BTreeMap<String, PathBuf>>) -> Result<()> {
+        let folders = folders.unwrap_or_else(|| taffrail_agents::history_folders(&self.projects.home));
+        let known = taffrail_agents::HISTORIES.iter().filter_map(|agent| Some((agent, folders.get(agent.id())?)));
+        let found: Vec<Kept> = known.flat_map(|(agent, folder)| agent.transcripts(folder)).collect();
         let state = self.state.lock();
         let transaction = state.db.unchecked_transaction()?;
         state.execute("DELETE FROM backfill WHERE NOT is_done", [])?;
-        for (metadata, path) in found {
-            let modified = metadata.modified()?.duration_since(UNIX_EPOCH).unwrap_or_default().as_millis();
+        for Kept { path, bytes, modified } in found {
             state.execute(
                 "INSERT INTO backfill (path, bytes, modified) VALUES (?1, ?2, ?3)
                  ON CONFLICT DO UPDATE SET bytes = ?2, modified = ?3, is_done = 0, problem = NULL WHERE bytes != ?2",
-                params![path.to_string_lossy(), metadata.len() as i64, modified as i64],
+                params![path.to_string_lossy(), bytes as i64, modified.millis()],
             )?;
         }
         Ok(transaction.commit()?)

@@ -49,7 +49,9 @@ impl CaptureService {
     }
 
     pub fn capture(&self, job: &Capture) -> Result<()> {
-        if !job.transcript.is_file() || !job.folder.exists() {
+        // It may be a session in a database.
+        let is_there = job.transcript.ancestors().take(2).any(Path::is_file);
+        if !is_there || !job.folder.exists() {
             return Ok(());
         }
         let site = self.projects.site_at(&job.folder)?;
@@ -95,7 +97,7 @@ impl CaptureService {
             }
         }
         if rounds.readable_lines == 0 && rounds.unreadable_lines > 0 {
-            bail!("it is neither a Claude Code transcript nor a JSON list of messages, in UTF-8");
+            bail!("it is neither an agent's transcript nor a JSON list of messages, in UTF-8");
         }
         site.stores.memory()?.set_cursor(path, &resume_at)?;
         rewound.iter().try_for_each(|prompt| self.orders.drop_rewound(site, prompt))?;

@@ -51,7 +51,7 @@ impl MemoryEditService {
             let batch: Vec<NewMemory> =
                 request.memories.iter().filter(|new| new.scope.unwrap_or_default() == scope).cloned().collect();
             let place = if scope == MemoryScope::Project { site.checkout.place() } else { Place::default() };
-            let origin = Origin { author: request.author, pinned: request.pinned, place };
+            let origin = Origin { author: request.author, pinned: request.pinned, place, agent: request.agent.clone() };
             for stores in self.search.memory_stores(&site, Some(scope)).iter().filter(|_| !batch.is_empty()) {
                 self.search.align_vectors(stores, embedder.as_deref())?;
                 stored.results.extend(stores.memory()?.add(&batch, &origin, models)?);

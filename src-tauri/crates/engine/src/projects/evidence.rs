@@ -48,7 +48,7 @@ fn made_at(path: &Path) -> Option<Duration> {
 }
 
 /// An inode alone is soon used again.
-pub(super) fn mark(path: &Path) -> Option<String> {
+pub(crate) fn mark(path: &Path) -> Option<String> {
     #[cfg(unix)]
     let inode = std::os::unix::fs::MetadataExt::ino(&path.metadata().ok()?);
     #[cfg(windows)]

@@ -24,6 +24,11 @@ impl Stores {
         self.folder.join("checkpoints")
     }
 
+    /// Of databases and pushed refs.
+    pub fn copies(&self) -> PathBuf {
+        self.folder.join("copies")
+    }
+
     /// Runs `work` on the folder while its history is not open.
     pub fn without_history<T>(&self, work: impl FnOnce(&Path) -> T) -> T {
         let mut observer = self.observer.lock();

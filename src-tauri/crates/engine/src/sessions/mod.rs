@@ -8,7 +8,7 @@ use anyhow::Result;
 use parking_lot::Mutex;
 use taffrail_home::{Home, files};
 use taffrail_model::{
-    GetStory, ListSessions, Origin, ProjectId, Scope, SessionId, SessionSummary, Sessions, Story,
+    GetStory, ListSessions, Origin, ProjectId, Scope, SessionId, SessionSummary, Sessions, Story, Time,
     text::{clip, one_line},
 };
 
@@ -44,6 +44,7 @@ impl SessionService {
     pub fn hear_from(&self, origin: &Origin, site: &Site) -> Result<Session> {
         self.change(&origin.session_id, |session| {
             session.project_id.clone_from(&site.project.id);
+            session.agent.clone_from(&origin.agent);
             (session.is_live, session.last_seen, session.host_pid) = (true, origin.at, origin.host_pid);
             session.is_withheld |= origin.withheld.from_records;
             session.clone()
@@ -96,6 +97,16 @@ impl SessionService {
         Ok(self.state.lock().select(Table::Sessions, latest, [project_id.as_str()])?.pop())
     }
 
+    pub fn last_heard_from(&self, agent: &str) -> Result<Option<Time>> {
+        let latest = "WHERE body ->> 'agent' = ? ORDER BY last_seen DESC LIMIT 1";
+        Ok(self
+            .state
+            .lock()
+            .select::<Session>(Table::Sessions, latest, [agent])?
+            .pop()
+            .map(|session| session.last_seen))
+    }
+
     pub fn live(&self) -> Result<Vec<Session>> {
         self.state.lock().select(Table::Sessions, "WHERE is_live", [])
     }
@@ -118,10 +129,17 @@ impl SessionService {
         let site = self.projects.site(scope)?;
         let newest = "WHERE body ->> 'project_id' = ? ORDER BY last_seen DESC LIMIT 200";
         let sessions: Vec<Session> = self.state.lock().select(Table::Sessions, newest, [site.project.id.as_str()])?;
-        let summarise = |Session { id, last_seen, is_live, conduct, request, .. }| {
+        let summarise = |Session { id, last_seen, is_live, conduct, request, agent, .. }| {
             let opening = site.stores.memory()?.opening(&id)?;
             let title = clip(&one_line(if opening.is_empty() { &request } else { &opening }), 120);
-            Ok(SessionSummary { id, title, last_seen, is_live, pressure: conduct.pressure.level() })
+            Ok(SessionSummary {
+                id,
+                title,
+                agent: taffrail_agents::by_id(&agent).name().to_owned(),
+                last_seen,
+                is_live,
+                pressure: conduct.pressure.level(),
+            })
         };
         Ok(Sessions { sessions: sessions.into_iter().map(summarise).collect::<Result<_>>()? })
     }

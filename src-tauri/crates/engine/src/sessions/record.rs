@@ -13,6 +13,8 @@ use crate::projects::Site;
 pub(crate) struct Session {
     pub id: SessionId,
     pub project_id: ProjectId,
+    /// The id of its agent's adapter.
+    pub agent: String,
     pub is_live: bool,
     pub last_seen: Time,
     pub host_pid: Option<u32>,
@@ -30,10 +32,12 @@ pub(crate) struct Session {
     pub is_compacted: bool,
     /// When the prompt came that began this turn.
     pub turn_began: Time,
+    /// The turn before which the watched databases were last saved.
+    pub saved_turn: Option<Time>,
     /// Whether the user has been told that saving fails.
     pub is_unsaved: bool,
     pub open_calls: Vec<OpenCall>,
-    /// Set once a reviewer has let a request time out.
+    /// Set once a reviewer has let a request time out, until the user's next prompt.
     pub has_stopped_waiting: bool,
     pub calls_since_capture: u32,
     /// For the model and for the user, at the session's next event.

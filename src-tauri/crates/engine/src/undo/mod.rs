@@ -2,9 +2,12 @@
 
 mod background;
 mod calls;
+pub(crate) mod coverage;
+pub(crate) mod kinds;
 mod notices;
 mod restoring;
 mod retention;
+pub(crate) mod stakes;
 
 use std::{path::PathBuf, sync::Arc, time::Duration};
 
@@ -103,6 +106,18 @@ impl CheckpointService {
             self.queue_trim(growth > limits.total_bytes / 10).ok();
         }
         Ok(result?)
+    }
+
+    /// As [`Self::with_history`], with the checkpoints of 0.2.0 in it.
+    pub fn with_whole_history<T>(
+        &self,
+        site: &Site,
+        work: impl FnOnce(&mut History, &Limits) -> taffrail_undo::Result<T>,
+    ) -> Result<T> {
+        self.with_history(site, |history, limits| {
+            history.migrate(|id| site.receipt(id), None)?;
+            work(history, limits)
+        })
     }
 
     /// A trim that is queued already is not put off.

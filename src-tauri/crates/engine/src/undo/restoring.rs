@@ -1,6 +1,7 @@
 //! What a person asks of the history: the timeline, a file's versions, what is protected, and an undo.
 
 use std::{
+    cell::Cell,
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -10,13 +11,15 @@ use taffrail_home::{Home, files::real_path};
 use taffrail_ledger::Amendment;
 use taffrail_model::{
     Diff, GetDiff, SessionId, Time, new_id,
-    text::{clip, count, one_line},
+    text::{clip, one_line},
     *,
 };
 use taffrail_redact::redact_in_place;
-use taffrail_undo::{History, Limits, Plan};
 
-use super::CheckpointService;
+use super::{
+    CheckpointService,
+    kinds::{Anchor, Kind, Kinds, Undoing},
+};
 use crate::{
     output::check_output,
     projects::{ProjectService, Site},
@@ -28,7 +31,7 @@ pub(crate) const UNDO_SESSION: &str = "undo";
 const OUTSIDE_SUMMARY: &str = "Changed by you or another program";
 
 impl Site {
-    fn summary_of(&self, step_id: &str) -> String {
+    pub(super) fn summary_of(&self, step_id: &str) -> String {
         self.receipt(step_id).map_or_else(
             || OUTSIDE_SUMMARY.to_owned(),
             |Receipt { summary, place, .. }| {
@@ -50,15 +53,6 @@ impl Site {
             .zip(path.file_name())
             .map_or_else(|| real_path(&path), |(folder, name)| real_path(folder).join(name))
     }
-
-    fn describe(&self, request: &Undo, plan: &Plan) -> String {
-        let (summary, steps) = (self.summary_of(&plan.step_id), plan.step_count());
-        match (request.moment, request.span) {
-            (None, UndoSpan::Turn) if steps > 1 => format!("a turn of {steps} calls, with {summary}"),
-            (None, UndoSpan::Call | UndoSpan::Turn) => summary,
-            _ => format!("{}, from {summary}", count(steps, "step", "steps")),
-        }
-    }
 }
 
 pub(crate) struct UndoService {
@@ -66,69 +60,57 @@ pub(crate) struct UndoService {
     pub projects: Arc<ProjectService>,
     pub sessions: Arc<SessionService>,
     pub checkpoints: Arc<CheckpointService>,
+    pub kinds: Arc<Kinds>,
 }
 
 impl UndoService {
-    /// As [`Self::with_history`], with the checkpoints of 0.2.0 in it.
-    fn with_whole_history<T>(
-        &self,
-        site: &Site,
-        work: impl FnOnce(&mut History, &Limits) -> taffrail_undo::Result<T>,
-    ) -> Result<T> {
-        self.checkpoints.with_history(site, |history, limits| {
-            history.migrate(|id| site.receipt(id), None)?;
-            work(history, limits)
-        })
-    }
-
     pub fn undo(&self, scope: &Scope, mut request: Undo) -> Result<UndoReport> {
         let site = self.projects.site(scope)?;
         for path in request.only.iter_mut().filter(|target| Path::new(target).is_absolute()) {
             *path = site.resolve(path.as_ref()).to_string_lossy().into_owned();
         }
-        let id = new_id();
-        let (report, marks) = self.with_whole_history(&site, |history, limits| {
-            let plan = history.plan(&request, &site.checkout.root, limits)?;
-            let mut report = UndoReport {
-                receipt_id: plan.step_id.clone(),
-                summary: site.describe(&request, &plan),
-                changes: if request.diffs { history.changes_with_diffs(&plan) } else { plan.changes() },
-                skipped: plan.skipped.clone(),
-                ..UndoReport::default()
-            };
-            report.changes.iter_mut().filter_map(|change| change.diff.as_mut()).for_each(redact_in_place);
-            if !request.apply {
-                return Ok((report, None));
-            } else if !plan.has_work(&request.overwrite) {
-                report.kept = report.changes.drain(..).map(|change| change.target).collect();
-                return Ok((report, None));
-            }
-            // First, so that an undo that is cut off can be found and reversed.
-            let receipt =
-                undo_receipt(&id, &report, Place { worktree: plan.worktree.clone(), ..site.checkout.place() });
-            site.stores.ledger().and_then(|ledger| Ok(ledger.record(&receipt)?)).map_err(std::io::Error::other)?;
-            let outcome = history.apply(&id, plan, &request.overwrite, limits)?;
-            (report.changes, report.kept, report.failures) = (outcome.restored, outcome.kept, outcome.failures.len());
-            report.skipped.extend(outcome.failures);
-            Ok((UndoReport { undo_receipt_id: Some(id.clone()), ..report }, Some(outcome.marks)))
-        })?;
-        if let Some(marks) = marks {
+        let kinds: Vec<&dyn Kind> = self.kinds.all().into_iter().filter(|kind| kind.has_any(&site)).collect();
+        let anchors = kinds.iter().filter(|_| kinds.len() > 1).map(|kind| kind.anchor(&site, &request));
+        let anchors = anchors.collect::<Result<Vec<_>>>()?.into_iter().flatten();
+        let anchor =
+            if request.moment.is_some() { anchors.min_by_key(|it| it.at) } else { anchors.max_by_key(|it| it.at) };
+
+        let (id, has_begun) = (new_id(), Cell::new(false));
+        let begin = |report: &UndoReport| {
+            let receipt = undo_receipt(
+                &id,
+                report,
+                site.receipt(&report.receipt_id).map_or(site.checkout.place(), |it| it.place),
+            );
+            if has_begun.replace(true) { Ok(()) } else { Ok(site.stores.ledger()?.record(&receipt).map(drop)?) }
+        };
+        let undoing =
+            Undoing { site: &site, request: &request, id: id.clone(), begin: &begin, marks: Default::default() };
+        let mut report = UndoReport::default();
+        if let Some(Anchor { receipt_id, .. }) = &anchor {
+            (report.receipt_id, report.summary) = (receipt_id.clone(), site.summary_of(receipt_id));
+        }
+        kinds.iter().try_for_each(|kind| kind.undo(&undoing, anchor.as_ref(), &mut report))?;
+        report.receipt_id = anchor.map_or(report.receipt_id, |anchor| anchor.receipt_id);
+        if has_begun.get() {
             let ledger = site.stores.ledger()?;
             ledger.amend(
                 &id,
                 &Amendment::Outcome(if report.failures == 0 { Outcome::Succeeded } else { Outcome::Failed }),
             )?;
-            for (undone, by) in marks.into_iter().filter(|(undone, _)| ledger.get(undone).is_ok_and(|it| it.is_some()))
+            for (undone, by) in
+                undoing.marks.take().into_iter().filter(|(undone, _)| ledger.get(undone).is_ok_and(|it| it.is_some()))
             {
                 ledger.amend(&undone, &Amendment::UndoneBy(by))?;
             }
         }
-        Ok(report)
+        Ok(UndoReport { undo_receipt_id: has_begun.get().then(|| id.clone()), ..report })
     }
 
     pub fn timeline(&self, scope: &Scope, request: GetTimeline) -> Result<Timeline> {
         let site = self.projects.site(scope)?;
         let mut timeline = self
+            .checkpoints
             .with_whole_history(&site, |history, limits| Ok(history.timeline(&request, &site.checkout.root, limits)))?;
         for step in &mut timeline.steps {
             step.summary = site.summary_of(&step.id);
@@ -140,7 +122,7 @@ impl UndoService {
 
     pub fn diff(&self, scope: &Scope, GetDiff { step_ids }: GetDiff) -> Result<Diff> {
         let site = self.projects.site(scope)?;
-        let mut files = self.with_whole_history(&site, |history, _| history.diff_of_steps(&step_ids))?;
+        let mut files = self.checkpoints.with_whole_history(&site, |history, _| history.diff_of_steps(&step_ids))?;
         files.iter_mut().flat_map(|file| file.diff.iter_mut().chain([&mut file.target])).for_each(redact_in_place);
         Ok(Diff { files })
     }
@@ -154,8 +136,9 @@ impl UndoService {
     pub fn versions(&self, scope: &Scope, ListVersions { path }: ListVersions) -> Result<Versions> {
         let site = self.projects.site(scope)?;
         let path = site.resolve(&path);
-        let mut versions =
-            self.with_whole_history(&site, |history, limits| Ok(history.versions(&path, &site.checkout.root, limits)))?;
+        let mut versions = self
+            .checkpoints
+            .with_whole_history(&site, |history, limits| Ok(history.versions(&path, &site.checkout.root, limits)))?;
         versions.iter_mut().for_each(|version| version.summary = site.summary_of(&version.step_id));
         Ok(Versions { path, versions })
     }
@@ -163,7 +146,8 @@ impl UndoService {
     pub fn copy_version(&self, scope: &Scope, CopyVersion { path, step_id, output }: CopyVersion) -> Result<Done> {
         check_output(&self.home, &output)?;
         let site = self.projects.site(scope)?;
-        self.with_whole_history(&site, |history, _| history.copy_version(&step_id, &site.resolve(&path), &output))?;
+        self.checkpoints
+            .with_whole_history(&site, |history, _| history.copy_version(&step_id, &site.resolve(&path), &output))?;
         Ok(Done {})
     }
 

@@ -27,7 +27,10 @@ impl RetentionService {
     /// So that retention reaches the projects that are not opened again.
     pub fn queue_trim_if_due(&self) -> Result<()> {
         let expiry = self.expiry();
-        let is_due = self.all_stores()?.iter().any(|stores| is_upkeep_due(&stores.checkpoints(), expiry));
+        let is_due = self
+            .all_stores()?
+            .iter()
+            .any(|stores| is_upkeep_due(&stores.checkpoints(), expiry) || stores.copies().exists());
         if is_due { self.checkpoints.queue_trim(true) } else { Ok(()) }
     }
 
@@ -56,6 +59,10 @@ impl RetentionService {
             attempt(stores, &|history| history.migrate(receipt, expiry).and_then(|()| history.tidy(expiry)));
         }
         let cap = self.checkpoints.surroundings.limits(&self.settings.policy().config()).total_bytes;
+        // Copies may take half, and the files have the rest.
+        let copies: Vec<_> = all.iter().map(|stores| stores.copies()).collect();
+        let trimmed = taffrail_copies::trim(&copies, expiry, cap / 2);
+        let cap = cap.saturating_sub(taffrail_copies::stored_bytes(&copies));
         let mut sizes: Vec<(u64, &Arc<Stores>)> = all.iter().map(|it| (stored_bytes(&it.checkpoints()), it)).collect();
         if sizes.iter().map(|(size, _)| size).sum::<u64>() > cap {
             // Each project may keep an equal share, and what the small ones leave goes to the large.
@@ -69,6 +76,6 @@ impl RetentionService {
                 room = room.saturating_sub(stored_bytes(&stores.checkpoints()));
             }
         }
-        outcome
+        outcome.and(Ok(trimmed?))
     }
 }

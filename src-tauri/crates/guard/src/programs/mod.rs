@@ -20,11 +20,13 @@ mod script_files;
 
 pub(crate) use script_files::is_worth_a_question_in_script;
 
+use std::rc::Rc;
+
 use taffrail_model::text::clip;
 
 use crate::{
     args::{is_option, texts},
-    walk::{Dialect, EXCERPT_CHARACTERS, Walk},
+    walk::{Dialect, EXCERPT_CHARACTERS, MAX_WORD, Walk},
     word::{Stream, Word},
 };
 
@@ -97,7 +99,10 @@ impl Walk<'_> {
         }
         if program.text.contains('=') && !program.text.contains('/') && self.shell.dialect == Dialect::Posix {
             // `sudo NAME=value command`
-            return self.nested(|walk| walk.run(words, stdin));
+            self.shell.passed.push(clip(&program.text, MAX_WORD));
+            let output = self.nested(|walk| walk.run(words, stdin));
+            self.shell.passed.pop();
+            return output;
         }
         let name = program_name(&program.text);
         let name = if self.shell.dialect == Dialect::Posix { name } else { powershell::canonical(name) };
@@ -112,8 +117,11 @@ impl Walk<'_> {
         let shown = argv.iter().take(EXCERPT_CHARACTERS / 2).map(|word| clip(&word.text, EXCERPT_CHARACTERS));
         let excerpt = clip(&shown.collect::<Vec<_>>().join(" "), EXCERPT_CHARACTERS);
         let outer = std::mem::replace(&mut self.shell.excerpt, excerpt);
+        let arguments = words.iter().take(EXCERPT_CHARACTERS).map(|word| clip(&word.text, MAX_WORD));
+        let outer_words =
+            std::mem::replace(&mut self.shell.words, Rc::new([name.clone()].into_iter().chain(arguments).collect()));
         let output = self.dispatch(program, &name, words, stdin);
-        self.shell.excerpt = outer;
+        (self.shell.excerpt, self.shell.words) = (outer, outer_words);
         self.disturbed |= !is_harmless && !SELF_REPORTING.contains(&name.as_str());
         output
     }

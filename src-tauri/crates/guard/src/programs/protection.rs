@@ -42,6 +42,9 @@ const HARMLESS_SUBCOMMANDS: &[&str] = &[
     "orders list",
     "orders suggest",
     "projects list",
+    "agents",
+    "sync status",
+    "databases list",
     "capture resume",
     "memory",
     "undo",
@@ -75,6 +78,7 @@ impl Walk<'_> {
                 let removes = has(&["plugin", "plugins"]) && has(&["disable", "uninstall", "remove", "rm"]);
                 removes && (mentions("taffrail") || has(&["--all", "-a"])) || mentions("disableallhooks")
             }
+            "codex" => has(&["--disable", "disable"]) && mentions("hooks"),
             "pkill" | "killall" | "taskkill" | "stop-process" => mentions("taffrail"),
             "kill" => self.trace.commands.iter().rev().take(8).flatten().any(|word| word.contains("taffrail")),
             // These could press a notification's button.
@@ -102,14 +106,21 @@ impl Walk<'_> {
         }
         let (first, both) = (args.word(0), format!("{} {}", args.word(0), args.word(1)));
         let is_listed = HARMLESS_SUBCOMMANDS.contains(&first) || HARMLESS_SUBCOMMANDS.contains(&both.as_str());
-        let is_exception =
-            matches!(both.as_str(), "memory purge" | "memory clear" | "memory share" | "doc share" | "doc check")
-                || both == "doc set"
-                    && ["approved", "abandoned"].iter().any(|status| args.word(3).eq_ignore_ascii_case(status))
-                || both == "memory review" && args.has("--keep")
-                || both == "orders suggest" && args.has("--accept")
-                || first == "undo" && args.has("--yes|-y")
-                || first == "audit" && args.has("--accept");
+        let is_exception = matches!(
+            both.as_str(),
+            "memory purge"
+                | "memory clear"
+                | "memory revert"
+                | "memory merge"
+                | "memory share"
+                | "doc share"
+                | "doc check"
+        ) || both == "doc set"
+            && ["approved", "abandoned"].iter().any(|status| args.word(3).eq_ignore_ascii_case(status))
+            || both == "memory review" && args.has("--keep")
+            || both == "orders suggest" && args.has("--accept")
+            || first == "undo" && args.has("--yes|-y")
+            || first == "audit" && args.has("--accept");
         let asks_for_help = words.iter().take_while(|word| *word != "--").any(|word| word == "--help");
         if (!is_listed || is_exception) && !asks_for_help {
             let subcommand = if matches!(first, "undo" | "audit") { first } else { both.trim() };

@@ -76,6 +76,7 @@ impl Walk<'_> {
                 self.client_statements(statements, &args, stdin);
             }
             self.shell.scope.truncate(outer);
+            self.shell.statements = Default::default();
         }
     }
 

@@ -1,9 +1,12 @@
 //! What a database is told to do, in SQL, in a framework's code, or in MongoDB's and Redis's commands.
 
-use taffrail_model::text::one_line;
+use taffrail_model::text::{clip, one_line};
 
 use super::{Rule, load, regex};
 use crate::{sql, walk::Walk, word::Stream};
+
+/// How much of a command's SQL is kept, to tell which database it turns to.
+const MAX_STATEMENTS: usize = 4000;
 
 impl Walk<'_> {
     pub(crate) fn statements(&mut self, language: &str, source: &str) {
@@ -17,6 +20,8 @@ impl Walk<'_> {
     }
 
     fn sql(&mut self, dialect: &str, source: &str) {
+        let beginning = clip(&format!("{}\n{}", self.shell.statements, clip(source, MAX_STATEMENTS)), MAX_STATEMENTS);
+        self.shell.statements = beginning.into();
         let (source, included) = sql::without_client_commands(source);
         for harm in sql::harms(dialect, &source) {
             self.flag(harm.rule, harm.targets, None);

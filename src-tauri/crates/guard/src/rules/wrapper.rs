@@ -54,6 +54,9 @@ impl Walk<'_> {
         }
         self.send(stdin);
         self.subshell(|walk| {
+            if !walk.shell.is_remote {
+                (walk.shell.local_folder, walk.shell.wrapper) = (walk.shell.cwd.clone(), walk.shell.words.clone());
+            }
             (walk.shell.is_remote, walk.shell.cwd) = (true, Some("~".into()));
             walk.shell.scope.push(Word::joined(words).text);
             follow(walk)

@@ -113,8 +113,8 @@ impl Store {
         let (first, last) =
             (round.events.first().map(|it| it.at.millis()), round.events.last().map(|it| it.at.millis()));
         self.execute(
-            "INSERT INTO sessions (id, started_at, last_at, place) VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET last_at = max(last_at, ?3), place = ?4",
-            params![round.session_id, first.unwrap_or_default(), last.unwrap_or_default(), serde_json::to_string(&round.place(&setting.place))?],
+            "INSERT INTO sessions (id, started_at, last_at, place, agent) VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT DO UPDATE SET last_at = max(last_at, ?3), place = ?4",
+            params![round.session_id, first.unwrap_or_default(), last.unwrap_or_default(), serde_json::to_string(&round.place(&setting.place))?, round.agent],
         )
         .map(drop)
     }
@@ -213,7 +213,12 @@ impl Store {
 }
 
 fn source_of(round: &Round, setting: &Setting) -> Source {
-    Source { session_id: Some(round.session_id.clone()), place: round.place(&setting.place), ..Source::default() }
+    Source {
+        session_id: Some(round.session_id.clone()),
+        agent: round.agent.clone(),
+        place: round.place(&setting.place),
+        ..Source::default()
+    }
 }
 
 /// A tool call on one line: `[Bash: cargo test] failed`.

@@ -1,4 +1,5 @@
-//! A rewind leaves the abandoned turns in the transcript. It shows as a prompt that follows the same row as an earlier one.
+//! A rewind leaves the abandoned turns in the transcript. It shows as a prompt that follows the same row as an earlier one,
+//! or as a row of its own.
 
 use rusqlite::params;
 use taffrail_model::{AsideReason, Author, Memory, Time};
@@ -9,17 +10,26 @@ use crate::{Result, Store, memories::is_current};
 impl Store {
     /// Gives the prompts that have been abandoned.
     pub(super) fn follow_rewinds(&self, round: &Round) -> Result<Vec<String>> {
-        let mut abandoned = vec![];
+        let turn_of = |uuid: &str| self.value::<i64>("SELECT min(id) FROM turns WHERE uuid = ?", [uuid]);
+        let mut spans = vec![];
         for (uuid, point) in round.branch_points.iter().filter(|_| round.is_linked) {
-            let Some(turn) = self.value::<i64>("SELECT min(id) FROM turns WHERE uuid = ?", [uuid])? else { continue };
-            let earlier: Option<i64> = self.value("SELECT turn_id FROM branch_points WHERE point = ?", [point])?;
+            let Some(turn) = turn_of(uuid)? else { continue };
+            spans.extend(
+                self.value::<i64>("SELECT turn_id FROM branch_points WHERE point = ?", [point])?.zip(Some(turn)),
+            );
             self.execute(
                 "INSERT INTO branch_points VALUES (?1, ?2) ON CONFLICT DO UPDATE SET turn_id = max(turn_id, ?2)",
                 params![point, turn],
             )?;
+        }
+        for (uuid, first) in &round.rewinds {
+            spans.extend(turn_of(first)?.zip(turn_of(uuid)?));
+        }
+        let mut abandoned = vec![];
+        for (first, next) in spans {
             let between = "SELECT id, uuid, iif(kind = 'user', text, NULL) FROM turns WHERE session_id = ? AND id >= ? AND id < ? ORDER BY id DESC";
             let rows: Vec<(i64, String, Option<String>)> =
-                self.rows(between, params![round.session_id, earlier.unwrap_or(turn), turn])?;
+                self.rows(between, params![round.session_id, first, next])?;
             for (id, uuid, prompt) in rows {
                 self.execute("DELETE FROM unread WHERE turn_id = ?", [id])?;
                 self.abandon(&uuid)?;

@@ -29,6 +29,9 @@ pub struct Round {
     pub is_withheld: bool,
     /// Each prompt's uuid, and what stands for the row that it follows in its transcript.
     pub(super) branch_points: Vec<(String, String)>,
+    /// A prompt's uuid, and the first of the rows that the user took back before it.
+    pub(super) rewinds: Vec<(String, String)>,
+    pub(super) agent: Option<String>,
     /// Whether its rows really name the ones before them.
     pub(super) is_linked: bool,
     pub(super) outline: Outline,
@@ -87,6 +90,8 @@ impl Round {
     /// Text is sanitised here, before anything else sees it.
     pub(super) fn push(&mut self, row: Row, uuid: String) {
         let at = row.at.or(self.events.last().map(|event| event.at)).unwrap_or_else(Time::now);
+        // A row that is written again takes the place of its earlier self.
+        self.events.retain(|event| event.uuid != uuid);
         self.branch = row.branch.or(self.branch.take());
         let clean = |text: &str| sanitise(&head(text, MAX_TURN_CHARACTERS).replace("\r\n", "\n"));
         for (part, content) in (0..).zip(row.parts) {

@@ -1,15 +1,13 @@
 //! Reads a transcript's rounds from a cursor on.
 
 use std::{
-    fs::File,
     io::{self, BufRead, BufReader, Read, Seek, SeekFrom},
     path::{Path, PathBuf},
 };
 
 use taffrail_agents::{
-    Agent,
     json::well_formed,
-    transcript::{Part, Row},
+    transcript::{self, History, Lines, Part, Row},
 };
 use taffrail_home::{
     Home,
@@ -30,8 +28,11 @@ pub struct Cursor {
 }
 
 pub struct Rounds {
-    agent: &'static dyn Agent,
-    reader: BufReader<File>,
+    agent: &'static dyn History,
+    reader: BufReader<Box<dyn Lines>>,
+    opening: Row,
+    /// The latest row that says something of the next prompt.
+    forewarning: Row,
     offset: u64,
     file_name: String,
     keeps_raw: bool,
@@ -50,11 +51,15 @@ impl Rounds {
     /// Starts over if the file is no longer what the cursor was taken from.
     pub fn open(path: &Path, from: &Cursor, home: &Home, keeps_raw: bool) -> io::Result<Self> {
         let file_name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        let reader = BufReader::with_capacity(1 << 16, File::open(path)?);
-        let (noted_bytes, notes) = (path.metadata()?.len(), (Withholding::load(home, path), Pauses::load(home)));
+        let agent = transcript::history_of(path);
+        let mut reader = BufReader::with_capacity(1 << 16, agent.open(path)?);
+        let (noted_bytes, notes) =
+            (reader.seek(SeekFrom::End(0))?, (Withholding::load(home, path), Pauses::load(home)));
         let (home, path) = (home.clone(), path.to_owned());
         let mut rounds = Self {
-            agent: taffrail_agents::of_transcript(&path),
+            agent,
+            opening: transcript::opening(&path)?,
+            forewarning: Row::default(),
             reader,
             offset: 0,
             file_name,
@@ -79,7 +84,7 @@ impl Rounds {
 
     /// The model may say them back in any later turn.
     fn recall_private_words(&mut self) -> io::Result<()> {
-        for line in BufReader::new(File::open(&self.path)?.take(self.offset)).split(b'\n') {
+        for line in BufReader::new(self.agent.open(&self.path)?.take(self.offset)).split(b'\n') {
             let line = line?;
             if line.windows(8).any(|bytes| bytes.eq_ignore_ascii_case(b"<private")) {
                 self.agent.read_row(&line).ok().flatten().iter().for_each(|row| self.private_words.add_row(row));
@@ -117,6 +122,12 @@ impl Rounds {
                 self.notes = (Withholding::load(&self.home, &self.path), Pauses::load(&self.home));
             }
             let Some(mut row) = self.parse(&line) else { continue };
+            if row.rewinds_to.is_some() || row.sends_back.is_some() {
+                self.forewarning = row;
+                continue;
+            }
+            let is_prompt = matches!(row.parts[..], [Part::Prompt(_)]);
+            let forewarning = if is_prompt { std::mem::take(&mut self.forewarning) } else { Row::default() };
             // The round before a summary is still open, and may be the first that is withheld.
             let is_summary = matches!(row.parts[..], [Part::Summary(_)]);
             if is_summary && self.open.as_ref().is_some_and(|round| self.notes.0.covers(&round.outline, &self.notes.1))
@@ -124,7 +135,7 @@ impl Rounds {
                 self.notes.0.note_copy().ok();
             }
             let withholding = &self.notes.0;
-            row.parts.retain(|part| !matches!(part, Part::Prompt(text) if withholding.is_scheduled(text)));
+            row.parts.retain(|part| !matches!(part, Part::Prompt(text) if withholding.is_scheduled(text) || forewarning.sends_back.as_deref().map(str::trim) == Some(text)));
             // A summary retells the earlier turns, withheld ones among them.
             if row.parts.is_empty() || is_summary && withholding.has_any() {
                 continue;
@@ -148,6 +159,8 @@ impl Rounds {
                     .branch_points
                     .push((uuid.clone(), digest(format!("{} {follows}", self.file_name))[..24].to_owned()));
             }
+            round.rewinds.extend(forewarning.rewinds_to.map(|first| (uuid.clone(), first)));
+            round.agent = Some(self.agent.id().to_owned());
             round.push(row, uuid);
             if let Some(finished) = finished {
                 return Ok(Some(self.finish(finished)));
@@ -171,7 +184,7 @@ impl Rounds {
             Ok(row) => {
                 self.readable_lines += usize::from(row.is_some() || has_type(line));
                 self.unreadable_lines += usize::from(row.is_none() && !has_type(line));
-                row.filter(|row| !row.in_subagent)
+                row.map(|row| row.or(&self.opening)).filter(|row| !row.in_subagent)
             }
             Err(_) => {
                 self.unreadable_lines += usize::from(!line.trim_ascii().is_empty());

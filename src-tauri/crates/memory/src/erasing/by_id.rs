@@ -12,24 +12,27 @@ const QUOTED_CHARACTERS: usize = 30;
 impl Store {
     /// Erases a memory with its versions and the words that it was made from, or a turn with the memories made from it.
     pub fn purge_id(&self, id: &str, is_dry_run: bool) -> Result<Erased> {
-        self.purging(is_dry_run, || {
-            let mut erased = Erased::default();
-            let ids = match self.find(id)? {
-                Some(memory) => vec![memory.id],
-                None => self.column("SELECT memory_id FROM citations WHERE uuid = ?", [id])?,
-            };
-            let said = self.rows("SELECT text, session_id FROM turns WHERE uuid = ? AND text != ''", [id])?;
-            erased.quotes.extend(said.into_iter().map(|(text, session_id)| Quote { text, session_id }));
-            erased.turns += self.blank_row(id)?;
-            for id in ids {
-                for version in self.versions(&id)? {
-                    self.erase(&version.id)?;
-                    erased.turns += self.cut_from_sources(&version)?;
-                    erased.quotes.push(Quote { text: version.text, session_id: version.source.session_id });
-                }
+        self.purging(is_dry_run, || self.erase_id(id))
+    }
+
+    pub(crate) fn erase_id(&self, id: &str) -> Result<Erased> {
+        let mut erased = Erased::default();
+        let ids = match self.find(id)? {
+            Some(memory) => vec![memory.id],
+            None => self.column("SELECT memory_id FROM citations WHERE uuid = ?", [id])?,
+        };
+        let said = self.rows("SELECT text, session_id FROM turns WHERE uuid = ? AND text != ''", [id])?;
+        erased.quotes.extend(said.into_iter().map(|(text, session_id)| Quote { text, session_id }));
+        erased.turns += self.blank_row(id)?;
+        for id in ids {
+            self.execute("INSERT OR IGNORE INTO purged_lineages SELECT lineage FROM memories WHERE id = ?", [&id])?;
+            for version in self.versions(&id)? {
+                self.erase(&version.id)?;
+                erased.turns += self.cut_from_sources(&version)?;
+                erased.quotes.push(Quote { text: version.text, session_id: version.source.session_id });
             }
-            Ok(erased)
-        })
+        }
+        Ok(erased)
     }
 
     /// Gives the number of turns. One that has the memory in other words goes whole.

@@ -26,23 +26,25 @@ impl Store {
                 "give at least {SHORTEST_TEXT} characters to purge, or two of a script other than Latin"
             )));
         }
-        self.teach(&phrase)?;
-        self.purging(is_dry_run, || {
-            let overview = self.overview()?;
-            if phrase.is_in(&overview) && !is_dry_run {
-                self.write_overview(&phrase.cut_from(&overview))?;
-            }
-            self.add_tombstone(&phrase)?;
-            let holding = "SELECT id FROM memories
+        self.purging(is_dry_run, || self.erase_text(&phrase, is_dry_run))
+    }
+
+    pub(crate) fn erase_text(&self, phrase: &Phrase, is_dry_run: bool) -> Result<Erased> {
+        self.teach(phrase)?;
+        let overview = self.overview()?;
+        if phrase.is_in(&overview) && !is_dry_run {
+            self.write_overview(&phrase.cut_from(&overview))?;
+        }
+        self.add_tombstone(phrase)?;
+        let holding = "SELECT id FROM memories
                 WHERE json_holds(json_extract(body, '$.text', '$.title', '$.context', '$.happened', '$.source.label', '$.tags'))";
-            self.column::<String>(holding, [])?.iter().try_for_each(|id| self.erase(id))?;
-            let turns: Vec<(i64, String)> = self.rows("SELECT id, text FROM turns WHERE holds(text)", [])?;
-            turns.iter().try_for_each(|(turn, said)| self.rewrite_turn(*turn, &phrase.cut_from(said)))?;
-            REMOVALS.iter().try_for_each(|removal| self.execute(removal, []).map(drop))?;
-            let situated = "SELECT t.id FROM round_contexts c JOIN turns t USING (uuid) WHERE holds(c.text)";
-            self.drop_contexts(&self.column(situated, [])?)?;
-            Ok(Erased { turns: turns.len(), ..Erased::default() })
-        })
+        self.column::<String>(holding, [])?.iter().try_for_each(|id| self.erase(id))?;
+        let turns: Vec<(i64, String)> = self.rows("SELECT id, text FROM turns WHERE holds(text)", [])?;
+        turns.iter().try_for_each(|(turn, said)| self.rewrite_turn(*turn, &phrase.cut_from(said)))?;
+        REMOVALS.iter().try_for_each(|removal| self.execute(removal, []).map(drop))?;
+        let situated = "SELECT t.id FROM round_contexts c JOIN turns t USING (uuid) WHERE holds(c.text)";
+        self.drop_contexts(&self.column(situated, [])?)?;
+        Ok(Erased { turns: turns.len(), ..Erased::default() })
     }
 
     /// SQLite itself knows the letter case of ASCII alone.

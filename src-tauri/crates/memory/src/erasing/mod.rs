@@ -12,6 +12,7 @@ use serde_json::Value;
 use taffrail_model::{ClearMemory, MemoryFilter, Purged, Time};
 use taffrail_redact::{Rewrite, rewrite_json};
 
+pub(crate) use self::tombstones::Tombstones;
 use crate::{Result, Store, improve::DERIVED};
 
 pub(crate) const SHORTEST_TEXT: usize = 4;
@@ -89,7 +90,7 @@ impl Store {
         self.leave_no_trace().map(|()| erased)
     }
 
-    fn leave_no_trace(&self) -> Result<()> {
+    pub(crate) fn leave_no_trace(&self) -> Result<()> {
         // FTS5 keeps deleted words in its segments until they are merged.
         self.execute("INSERT INTO words (words) VALUES ('optimize')", [])?;
         Ok(taffrail_sqlite::scrub(&self.db)?)
@@ -130,7 +131,7 @@ impl Store {
     }
 
     /// Also removes what was derived from the old text, some of which quotes only a part of it.
-    fn rewrite_turn(&self, turn: i64, text: &str) -> Result<()> {
+    pub(crate) fn rewrite_turn(&self, turn: i64, text: &str) -> Result<()> {
         let found: Option<(String, String, i64)> =
             self.rows("SELECT uuid, session_id, at FROM turns WHERE id = ?", [turn])?.pop();
         let Some((uuid, session_id, at)) = found else { return Ok(()) };

@@ -14,7 +14,7 @@ use crate::{Result, Store};
 
 /// Each text's hash, length and [`lead`].
 #[derive(Debug, Default)]
-pub struct Tombstones(Vec<(String, u32, u8)>);
+pub struct Tombstones(pub(crate) Vec<(String, u32, u8)>);
 
 /// A checksum of the first bytes, so that few places need hashing.
 fn lead(bytes: &[u8]) -> u8 {
@@ -42,6 +42,12 @@ impl Tombstones {
         places.sort_by_key(|place| place.start);
         places.dedup_by(|later, earlier| later.start < earlier.end);
         replace_spans(text, &places, PURGED_MARK)
+    }
+
+    /// A purged text, as it was folded.
+    pub(crate) fn first_in(&self, text: &str) -> Option<String> {
+        let folded = Folded::of(text).text;
+        self.places_in(&folded).find_map(|place| folded.get(place)).map(str::to_owned)
     }
 
     pub(crate) fn scrub(&self, text: String) -> String {

@@ -108,6 +108,7 @@ impl Store {
             text,
             importance,
             source: Source {
+                agent: None,
                 author: Author::Extracted,
                 speaker: Some(if is_users { Speaker::User } else { Speaker::Assistant }),
                 session_id: Some(session_id.clone()),

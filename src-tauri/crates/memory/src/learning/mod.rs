@@ -86,7 +86,7 @@ impl Store {
         let sql = "SELECT t.id, t.uuid, t.kind, t.text, t.at, t.session_id, s.place, u.edited, b.uuid, b.text,
                 coalesce((SELECT kind FROM turns n WHERE n.session_id = t.session_id AND n.position = t.position + 1), '') != 'assistant',
                 EXISTS (SELECT 1 FROM citations c JOIN memories m ON m.id = c.memory_id
-                    WHERE c.uuid = t.uuid AND m.aside IS NOT 'upgrade' AND m.type != 'procedural')
+                    WHERE c.uuid = t.uuid AND m.aside IS NOT 'upgrade' AND m.type != 'procedural'), s.agent
             FROM unread u CROSS JOIN turns t ON t.id = u.turn_id JOIN sessions s ON s.id = t.session_id
             LEFT JOIN turns b ON b.session_id = t.session_id AND b.position = t.position - 1 AND b.kind = 'assistant'
             WHERE ?1 IS NULL OR t.session_id = ?1 ORDER BY u.turn_id LIMIT 1";
@@ -97,6 +97,7 @@ impl Store {
             uuids: vec![row.get(1)?],
             speaker: Some(if row.get::<_, String>(2)? == "user" { Speaker::User } else { Speaker::Assistant }),
             session_id: row.get(5)?,
+            agent: row.get(12)?,
             place: serde_json::from_str(&row.get::<_, String>(6)?)?,
             ..Source::default()
         };

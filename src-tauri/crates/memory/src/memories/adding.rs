@@ -24,6 +24,7 @@ pub struct Origin {
     pub author: Author,
     pub pinned: bool,
     pub place: Place,
+    pub agent: Option<String>,
 }
 
 pub(super) fn normalise_tag(tag: &str) -> String {
@@ -127,6 +128,7 @@ impl Store {
                 author: origin.author,
                 label: clean_field(new.source.as_ref()),
                 place: origin.place.clone(),
+                agent: origin.agent.clone(),
                 ..Source::default()
             },
             created_at: now,

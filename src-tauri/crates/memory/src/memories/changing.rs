@@ -12,7 +12,11 @@ impl Store {
     /// A memory's id changes with each version, so an old id leads to the latest.
     pub(crate) fn latest(&self, id: &str) -> Result<Memory> {
         let mut memory = self.get(id)?;
-        while let Some(next) = memory.superseded_by.as_ref().map(|next| self.find(next)).transpose()?.flatten() {
+        // Two machines may each have settled a pair their own way round.
+        let mut passed = std::collections::HashSet::new();
+        while let Some(next) = memory.superseded_by.as_ref().map(|next| self.find(next)).transpose()?.flatten()
+            && passed.insert(next.id.clone())
+        {
             memory = next;
         }
         Ok(memory)
@@ -55,6 +59,10 @@ impl Store {
             if memory.text != old.text {
                 return self.add_version(memory, author, vec![old]);
             }
+            self.execute(
+                "UPDATE memories SET set_importance = NULL WHERE id = ? AND ?",
+                rusqlite::params![old.id, change.importance.is_some()],
+            )?;
             let is_indexed_alike =
                 (&memory.title, &memory.context, &memory.tags) == (&old.title, &old.context, &old.tags);
             if is_indexed_alike { self.save(&memory) } else { self.save_indexed(&memory) }.map(|()| memory)

@@ -10,7 +10,11 @@ const WIDEST_REACH: u32 = 1024;
 /// How many of the nearest the classifier is asked about.
 const COMPARED: usize = 4;
 /// Below this, two statements are about different things.
-const LEAST_COSINE: f64 = 0.2;
+const LEAST_COSINE: f64 = 0.12;
+/// Below this, the newer has to say that something has changed. Where that is in doubt, the pair needs higher odds.
+const ALIKE_COSINE: f64 = 0.6;
+const MAY_SAY_SO: f32 = 0.08;
+const SAYS_SO: f32 = 0.4;
 /// From this probability on, the newer takes the older's place.
 const SURE: f32 = 0.6;
 /// From this one on, both stay and are offered for review.
@@ -150,11 +154,18 @@ impl Odds {
         if is_one_message || !is_correctable(old) || new.text.chars().nth(MAX_STATEMENT_CHARACTERS).is_some() {
             return Self::default();
         }
+        // Each statement has several neighbours, and so several chances to be mistaken for a change to one of them.
+        let is_alike = cosine >= ALIKE_COSINE;
+        let says_so = classifier.prompt(&new.text).of(Label::Change);
+        if !is_alike && says_so < MAY_SAY_SO {
+            return Self::default();
+        }
         let scores = classifier.pair(&old.text, &new.text);
+        let weight = if is_alike || says_so >= SAYS_SO { 1.0 } else { 0.7 };
         Self {
-            outdates: scores.sum(&[Label::Replaces, Label::Retracts]),
-            retracts: scores.of(Label::Retracts),
-            repeats: scores.of(Label::Repeats),
+            outdates: weight * scores.sum(&[Label::Replaces, Label::Retracts]),
+            retracts: weight * scores.of(Label::Retracts),
+            repeats: if is_alike { scores.of(Label::Repeats) } else { 0.0 },
         }
     }
 

@@ -83,13 +83,13 @@ impl Store {
     /// been overtaken, or says what has been corrected.
     pub(crate) fn turn_hit(&self, turn: i64, text: String, parts: ScoreParts, query: &Query) -> Result<Option<Hit>> {
         let is_current_only = query.current_only || query.bar == Bar::Unasked;
-        let sql = "SELECT t.uuid, t.session_id, t.kind, t.at, s.place FROM turns t JOIN sessions s ON s.id = t.session_id
+        let sql = "SELECT t.uuid, t.session_id, t.kind, t.at, s.place, s.agent FROM turns t JOIN sessions s ON s.id = t.session_id
             WHERE t.id = ?1 AND NOT EXISTS (SELECT 1 FROM silenced WHERE uuid = t.uuid AND (?3 OR reason != 'overtaken'))
             AND NOT EXISTS (SELECT 1 FROM citations c JOIN memories m ON m.id = c.memory_id WHERE c.uuid = t.uuid
                 AND (m.forgotten_at IS NOT NULL OR ?2 AND m.ends_at <= unixepoch('subsec') * 1000 AND m.aside IS NOT 'upgrade'))";
-        let found: Option<(String, String, String, i64, String)> =
+        let found: Option<(String, String, String, i64, String, Option<String>)> =
             self.rows(sql, rusqlite::params![turn, is_current_only, query.bar == Bar::Unasked])?.pop();
-        let Some((uuid, session_id, kind, at, place)) = found else { return Ok(None) };
+        let Some((uuid, session_id, kind, at, place, agent)) = found else { return Ok(None) };
         let withdrawal = if is_current_only { Withdrawal::Any } else { Withdrawal::Forgotten };
         if self.is_echo(&text, &session_id, Some(turn), withdrawal)? {
             return Ok(None);
@@ -100,6 +100,7 @@ impl Store {
             session_id: Some(session_id),
             uuids: vec![uuid.clone()],
             label: None,
+            agent,
             place: serde_json::from_str(&place)?,
         };
         Ok(Some(Hit {

@@ -1,11 +1,6 @@
 //! Whether Claude Code is connected, and will run the hooks.
 
-use std::{
-    process::{Command, Stdio},
-    sync::mpsc,
-    thread,
-    time::Duration,
-};
+use std::{sync::mpsc, thread, time::Duration};
 
 use taffrail_home::{Home, Installation};
 use taffrail_model::Diagnosis;
@@ -43,18 +38,12 @@ pub(super) fn plugin(home: &Home, switches: &Switches) -> Diagnosis {
     }
     let copies = Installation::at(&home.plugin().join("bin"));
     let texts = [".claude-plugin/plugin.json", "hooks/hooks.json", ".mcp.json"].map(|name| home.plugin().join(name));
-    if let Some(missing) = texts.into_iter().chain([copies.hook(), copies.cli()]).find(|path| !path.is_file()) {
+    if let Some(missing) = texts.into_iter().find(|path| !path.is_file()) {
         return trouble(format!("{} is missing.", missing.display()));
     }
-    if Installation::recorded_in(&copies.folder).is_none_or(|record| record.is_removed()) {
-        return trouble("Its installation is gone, so its hooks do nothing.".to_owned());
-    }
-    match Command::new(copies.hook()).arg("--version").stdin(Stdio::null()).output() {
-        Ok(output) if output.status.success() => Diagnosis::ok(
-            "plugin",
-            format!("Claude Code is connected, and {} runs.", String::from_utf8_lossy(&output.stdout).trim()),
-        ),
-        _ => trouble(format!("{} does not run.", copies.hook().display())),
+    match crate::setup::binaries::check(&copies) {
+        Ok(hook) => Diagnosis::ok("plugin", format!("Claude Code is connected, and {hook} runs.")),
+        Err(problem) => trouble(format!("{problem}.")),
     }
 }
 

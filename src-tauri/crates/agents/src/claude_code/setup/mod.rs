@@ -2,7 +2,6 @@
 
 mod checks;
 pub mod plugin;
-mod settings;
 
 use std::{
     fs,
@@ -19,12 +18,12 @@ use taffrail_home::{
 };
 use taffrail_model::Diagnosis;
 
-use self::{plugin::NAME, settings::Settings};
+use self::plugin::NAME;
 use super::{
     ClaudeCode, folders, program,
     switches::{PLUGIN_ID, Switches},
 };
-use crate::{Connection, Setup, SetupOptions};
+use crate::{Connection, Setup, SetupOptions, setup::JsonFile};
 
 const PLUGINS: &str = "enabledPlugins";
 const MARKETPLACES: &str = "extraKnownMarketplaces";
@@ -47,6 +46,14 @@ impl Record {
 }
 
 impl Setup for ClaudeCode {
+    fn record(&self, home: &Home) -> PathBuf {
+        home.setup_record()
+    }
+
+    fn tried(&self) -> Option<&'static str> {
+        Some("2.1.358")
+    }
+
     fn connect(
         &self,
         home: &Home,
@@ -58,7 +65,7 @@ impl Setup for ClaudeCode {
         if let Some(why) = program::version(&find(claude)?).and_then(program::why_unsafe) {
             bail!("{why}. Run `claude update`, then this again");
         }
-        let before = Settings::read()?;
+        let before = read_settings()?;
         let mut record = Record::load(home).unwrap_or_else(|| Record {
             had_settings: before.exists,
             added_keys: [PLUGINS, MARKETPLACES]
@@ -73,7 +80,7 @@ impl Setup for ClaudeCode {
         run_plugin_command(claude, &["marketplace", "add", &home.marketplace().to_string_lossy()])?;
         run_plugin_command(claude, &["install", PLUGIN_ID])?;
         say(&format!("Registered it in {}, under {PLUGINS} and {MARKETPLACES}", before.path.display()));
-        let mut settings = Settings::read()?;
+        let mut settings = read_settings()?;
         let (ours, theirs) = (status_line(home)?, settings.get(STATUS_LINE));
         if options.replace_status_line || options.status_line && theirs.as_ref().is_none_or(|line| *line == ours) {
             record.replaced_status_line = theirs.filter(|line| *line != ours).or(record.replaced_status_line);
@@ -88,7 +95,7 @@ impl Setup for ClaudeCode {
 
     fn disconnect(&self, home: &Home, claude: Option<&Path>) -> Result<()> {
         let lists = |key: &str, name: &str| {
-            anyhow::Ok(Settings::read()?.get(key).is_some_and(|entries| entries.get(name).is_some()))
+            anyhow::Ok(read_settings()?.get(key).is_some_and(|entries| entries.get(name).is_some()))
         };
         if lists(PLUGINS, PLUGIN_ID)? {
             run_plugin_command(claude, &["uninstall", PLUGIN_ID])?;
@@ -96,7 +103,7 @@ impl Setup for ClaudeCode {
         if lists(MARKETPLACES, NAME)? {
             run_plugin_command(claude, &["marketplace", "remove", NAME])?;
         }
-        let (mut settings, record) = (Settings::read()?, Record::load(home));
+        let (mut settings, record) = (read_settings()?, Record::load(home));
         if settings.get(STATUS_LINE) == Some(status_line(home)?) {
             settings.set(STATUS_LINE, record.as_ref().and_then(|record| record.replaced_status_line.as_ref()))?;
         }
@@ -125,6 +132,10 @@ impl Setup for ClaudeCode {
     }
 }
 
+fn read_settings() -> Result<JsonFile> {
+    JsonFile::read_strictly(&folders::config().join("settings.json"))
+}
+
 fn find(given: Option<&Path>) -> Result<PathBuf> {
     let found = given.map_or_else(|| program::find(None), |given| which::which(given).ok());
     let wanted = given.unwrap_or(Path::new("claude"));
@@ -132,7 +143,7 @@ fn find(given: Option<&Path>) -> Result<PathBuf> {
 }
 
 fn run_plugin_command(claude: Option<&Path>, arguments: &[&str]) -> Result<()> {
-    let settings = Settings::read()?;
+    let settings = read_settings()?;
     let output = Command::new(find(claude)?)
         .arg("plugin")
         .args(arguments)

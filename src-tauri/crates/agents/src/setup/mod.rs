@@ -1,5 +1,11 @@
 //! Connecting an agent to Taffrail, and taking that back.
 
+mod addition;
+mod additions;
+pub(crate) mod binaries;
+mod json_file;
+mod program;
+
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -7,7 +13,33 @@ use serde::Serialize;
 use taffrail_home::{Home, Installation};
 use taffrail_model::Diagnosis;
 
+pub(crate) use self::{
+    addition::Addition,
+    additions::{Additions, HookCommands, TIMEOUT_SECONDS, server},
+    json_file::JsonFile,
+    program::find_program,
+};
+
 pub trait Setup: crate::Agent {
+    /// The file that says how to take the connection back.
+    fn record(&self, home: &Home) -> PathBuf;
+    /// The version that the tests run, if any does.
+    fn tried(&self) -> Option<&'static str>;
+
+    /// What the user has to do after connecting.
+    fn last_step(&self) -> Option<&'static str> {
+        None
+    }
+
+    fn is_connected(&self, home: &Home) -> bool {
+        self.record(home).exists()
+    }
+
+    /// Whether the agent seems to be installed.
+    fn is_found(&self) -> bool {
+        self.files().config_folder.is_dir() || find_program(self.id(), None).is_some()
+    }
+
     /// `say` is told of each step that is done.
     fn connect(
         &self,

@@ -18,9 +18,9 @@ const PREVIEW_TIME: Duration = Duration::from_millis(200);
 const LISTING_TIME: Duration = Duration::from_secs(3);
 
 /// Each finding's survey, for those that need one.
-pub(super) struct Surveys(Vec<Option<Survey>>);
+pub(crate) struct Surveys(Vec<Option<Survey>>);
 
-pub(super) fn is_local(finding: &Finding) -> bool {
+pub(crate) fn is_local(finding: &Finding) -> bool {
     finding.stake.as_ref().is_some_and(|stake| !matches!(stake, Stake::Pushed { .. }))
 }
 

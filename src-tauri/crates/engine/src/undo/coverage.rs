@@ -31,13 +31,13 @@ fn beyond_reach(finding: &Finding) -> Option<Beyond> {
     })
 }
 
-pub(super) fn without_checkpoint(why: &str) -> CheckpointSummary {
+pub(crate) fn without_checkpoint(why: &str) -> CheckpointSummary {
     CheckpointSummary { sentence: format!("There is no checkpoint: {why}."), ..CheckpointSummary::default() }
 }
 
 /// `saved` is about the findings' stakes if they have any, and otherwise about the whole worktree. It is absent
 /// where checkpoints are off. Gives `None` for a call whose point is nothing that a checkpoint is about.
-pub(super) fn summarise(findings: &[Finding], saved: Option<Result<Saved>>) -> Option<CheckpointSummary> {
+pub(crate) fn summarise(findings: &[Finding], saved: Option<Result<Saved>>) -> Option<CheckpointSummary> {
     let has_stake = findings.iter().any(is_local);
     let beyond: Vec<Beyond> = findings.iter().filter_map(beyond_reach).collect();
     let elsewhere = beyond.iter().find_map(|it| if let Beyond::Elsewhere(what) = it { Some(what) } else { None });
@@ -69,7 +69,7 @@ pub(super) fn summarise(findings: &[Finding], saved: Option<Result<Saved>>) -> O
 }
 
 /// What a checkpoint would cover, without taking one.
-pub(super) fn foresee(findings: &[Finding], surveys: &Surveys, site: &Site, cap: u64) -> Option<CheckpointSummary> {
+pub(crate) fn foresee(findings: &[Finding], surveys: &Surveys, site: &Site, cap: u64) -> Option<CheckpointSummary> {
     let (sizes, is_cut_short) = surveys.unsaved_sizes();
     let bytes = sizes.iter().sum::<u64>();
     let is_whole = bytes <= cap && !is_cut_short && findings.iter().find_map(beyond_reach).is_none();

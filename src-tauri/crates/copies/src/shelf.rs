@@ -1,0 +1,134 @@
+//! A folder of copies. Each is a small JSON file, which may name a file of data that it shares with others.
+
+use std::{
+    collections::BTreeSet,
+    fs::{self, File},
+    io::{self, BufRead, BufReader},
+    marker::PhantomData,
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde_json::Value;
+use taffrail_home::files::{self, ignore_missing};
+use taffrail_model::{SessionId, Time, new_id};
+
+const RECORD: &str = "copy";
+const DATA: &str = "data";
+/// A file of data that no copy names may still be being written for this long.
+const WRITING: Duration = Duration::from_secs(600);
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Copy<T> {
+    pub id: String,
+    /// The call or the undo before which it was made.
+    pub receipt_id: String,
+    pub session_id: SessionId,
+    pub turn: Time,
+    pub at: Time,
+    pub worktree: PathBuf,
+    /// Whether it was made for the whole turn, and not for something that its call was known to do.
+    pub is_of_turn: bool,
+    /// Set once its call or turn is seen to have changed nothing.
+    pub is_idle: bool,
+    pub undone_by: Option<String>,
+    /// A file's name on the shelf.
+    pub data: Option<String>,
+    pub subject: T,
+}
+
+pub struct Shelf<T> {
+    folder: PathBuf,
+    subject: PhantomData<T>,
+}
+
+impl<T: Serialize + DeserializeOwned> Shelf<T> {
+    pub fn at(folder: PathBuf) -> Self {
+        Self { folder, subject: PhantomData }
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.join(name)
+    }
+
+    /// The name for a new file of data.
+    pub fn new_data(&self) -> io::Result<String> {
+        files::create_private_dir(&self.folder).map(|()| format!("{}.{DATA}", new_id()))
+    }
+
+    fn files(&self, ending: &str) -> impl Iterator<Item = PathBuf> {
+        let paths = fs::read_dir(&self.folder).into_iter().flatten().flatten().map(|entry| entry.path());
+        paths.filter(move |path| path.extension().is_some_and(|it| it == ending))
+    }
+
+    /// Oldest first.
+    pub fn copies(&self) -> Vec<Copy<T>> {
+        let read = |path: PathBuf| serde_json::from_slice(&fs::read(path).ok()?).ok();
+        let mut copies: Vec<Copy<T>> = self.files(RECORD).filter_map(read).collect();
+        copies.sort_by_key(|copy| copy.at);
+        copies
+    }
+
+    pub fn put(&self, copy: &Copy<T>) -> io::Result<()> {
+        files::write_atomically(&self.record(copy), serde_json::to_vec(copy)?)
+    }
+
+    fn record(&self, copy: &Copy<T>) -> PathBuf {
+        self.path(&format!("{}.{RECORD}", copy.id))
+    }
+
+    fn remove(&self, copy: &Copy<T>) -> io::Result<()> {
+        ignore_missing(fs::remove_file(self.record(copy)))?;
+        let unshared = copy.data.as_ref().filter(|_| self.copies().iter().all(|other| other.data != copy.data));
+        unshared.map_or(Ok(()), |name| ignore_missing(fs::remove_file(self.path(name))))
+    }
+}
+
+/// `folders` each hold a project's shelves.
+fn shelves(folders: &[PathBuf]) -> Vec<Shelf<Value>> {
+    let entries = folders.iter().flat_map(fs::read_dir).flatten().flatten();
+    entries.map(|entry| Shelf::at(entry.path())).collect()
+}
+
+pub fn stored_bytes(folders: &[PathBuf]) -> u64 {
+    let entries = folders.iter().flat_map(walkdir::WalkDir::new).flatten();
+    entries.filter_map(|entry| entry.metadata().ok()).filter(|found| found.is_file()).map(|found| found.len()).sum()
+}
+
+/// Removes the copies that are older than `expiry`, and then the oldest until the rest fit.
+pub fn trim(folders: &[PathBuf], expiry: Option<Time>, most_bytes: u64) -> io::Result<()> {
+    let shelves = shelves(folders);
+    for shelf in &shelves {
+        let named: BTreeSet<PathBuf> =
+            shelf.copies().iter().filter_map(|copy| Some(shelf.path(copy.data.as_ref()?))).collect();
+        let age = |path: &PathBuf| path.metadata().ok()?.modified().ok()?.elapsed().ok();
+        shelf
+            .files(DATA)
+            .filter(|path| !named.contains(path) && age(path) > Some(WRITING))
+            .try_for_each(fs::remove_file)?;
+    }
+    let mut all: Vec<_> =
+        shelves.iter().flat_map(|shelf| shelf.copies().into_iter().map(move |copy| (shelf, copy))).collect();
+    all.sort_by_key(|(_, copy)| copy.at);
+    let is_due = |copy: &Copy<Value>| Some(copy.at) < expiry || stored_bytes(folders) > most_bytes;
+    all.iter().take_while(|(_, copy)| is_due(copy)).try_for_each(|(shelf, copy)| shelf.remove(copy))
+}
+
+/// Removes the copies with a line that `holds` accepts, and says how many there are.
+pub fn erase_holding(folder: &Path, holds: &dyn Fn(&str) -> bool, is_dry_run: bool) -> io::Result<usize> {
+    let mut count = 0;
+    for shelf in shelves(&[folder.to_owned()]) {
+        let has_it = |name: &String| {
+            let lines = File::open(shelf.path(name))
+                .into_iter()
+                .flat_map(|file| BufReader::new(file).split(b'\n').map_while(Result::ok));
+            lines.into_iter().any(|line| holds(&String::from_utf8_lossy(&line)))
+        };
+        let holding: Vec<_> =
+            shelf.copies().into_iter().filter(|copy| copy.data.as_ref().is_some_and(has_it)).collect();
+        count += holding.len();
+        holding.iter().filter(|_| !is_dry_run).try_for_each(|copy| shelf.remove(copy))?;
+    }
+    Ok(count)
+}

@@ -1,0 +1,111 @@
+//! This machine's replica of what is synced, and noting in it what changes here.
+
+use std::{fs, path::PathBuf, sync::Arc};
+
+use anyhow::Result;
+use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
+use taffrail_home::{Home, files};
+use taffrail_model::ProjectId;
+use taffrail_redact::{phrase::Phrase, rewrite_json};
+use taffrail_sync::{Link, Replica};
+
+use crate::projects::{ProjectService, USER};
+
+const SETUP: &str = "setup";
+
+/// What the user chose.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct SyncSetup {
+    pub target: String,
+    pub is_git: bool,
+    /// The name of this machine's folder in the target.
+    pub writer: String,
+    /// Tells the data folder from a copy of it.
+    pub folder_mark: String,
+    pub new_projects: bool,
+    pub conversations: bool,
+}
+
+impl SyncSetup {
+    pub fn save(&self, replica: &Replica) -> Result<()> {
+        replica.set(SETUP, self)
+    }
+}
+
+/// A store is locked before the replica, and the replica before the state.
+pub(crate) struct ReplicaService {
+    pub home: Home,
+    pub projects: Arc<ProjectService>,
+    pub opened: Mutex<Option<Arc<Mutex<Replica>>>>,
+}
+
+impl ReplicaService {
+    fn path(&self) -> PathBuf {
+        self.home.sync().join("replica.db")
+    }
+
+    pub fn open(&self) -> Result<Arc<Mutex<Replica>>> {
+        let mut opened = self.opened.lock();
+        let replica =
+            opened.take().map_or_else(|| Replica::open(&self.path()).map(|it| Arc::new(Mutex::new(it))), Ok)?;
+        Ok(opened.insert(replica).clone())
+    }
+
+    /// `None` while sync is off.
+    pub fn setup(&self) -> Result<Option<SyncSetup>> {
+        if self.path().exists() { self.open()?.lock().setting(SETUP) } else { Ok(None) }
+    }
+
+    pub fn delete(&self) -> Result<()> {
+        let mut opened = self.opened.lock();
+        *opened = None;
+        Ok(files::ignore_missing(fs::remove_dir_all(self.home.sync()))?)
+    }
+
+    /// Those of the projects that are still here.
+    pub fn links(&self, setup: &SyncSetup) -> Result<Vec<Link>> {
+        let link = |(project, space): (String, Option<String>)| {
+            Some(Link { project, space: space?, sends_conversations: setup.conversations })
+        };
+        let (links, projects) = (self.open()?.lock().links()?, self.projects.all()?);
+        let is_here = |link: &Link| link.project == USER || projects.iter().any(|project| *project.id == link.project);
+        Ok(links.into_iter().filter_map(link).filter(is_here).collect())
+    }
+
+    /// Also takes in the other machines' orders.
+    pub fn note_changes(&self, link: &Link) -> Result<()> {
+        let (replica, id) = (self.open()?, ProjectId::from(link.project.clone()));
+        let stores = self.projects.stores(&id);
+        let note_some = || {
+            let store = stores.memory()?;
+            link.note_store(&replica.lock(), &store)
+        };
+        while note_some()? {}
+        if link.project == USER {
+            return Ok(());
+        }
+        let replica = replica.lock();
+        let mut orders = self.projects.policy_of(&id)?.orders;
+        if link.merge_orders(&replica, &orders)? != orders {
+            let merge = |policy: &mut taffrail_config::ProjectPolicy| {
+                link.merge_orders(&replica, &policy.orders).map(|it| policy.orders = it)
+            };
+            orders = self.projects.change_policy(&id, merge)?.orders;
+        }
+        link.mark_orders_given(&replica, &orders)
+    }
+
+    /// Takes what has just been purged out of the replica. `everywhere` also goes from projects that have no store here.
+    pub fn follow_purge(&self, everywhere: Option<&Phrase>) -> Result<bool> {
+        let Some(setup) = self.setup()? else { return Ok(false) };
+        self.links(&setup)?.iter().try_for_each(|link| self.note_changes(link))?;
+        let replica = self.open()?;
+        let replica = replica.lock();
+        if let Some(phrase) = everywhere {
+            replica.purge_unlinked(&|value| rewrite_json(&mut value.clone(), &|text| phrase.cut_from(text)))?;
+        }
+        replica.scrub().map(|()| true)
+    }
+}

@@ -1,0 +1,173 @@
+//! The refs of a remote, which only the user's own process puts back.
+
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use anyhow::Result;
+use parking_lot::Mutex;
+use taffrail_copies::{
+    Allowance, Shelf,
+    pushed::{Pushed, Remote},
+};
+use taffrail_ledger::Amendment;
+use taffrail_model::{
+    Done, Environment, NotePushedBack, PushBack, Receipt, Scope, Stake, Undo, UndoAction, UndoChange, UndoReport,
+    new_id,
+    text::{count, list},
+};
+
+use super::{Anchor, Before, Kind, Saved, Undoing, shelved};
+use crate::{
+    projects::{ProjectService, Site},
+    sessions::Session,
+    undo::CheckpointService,
+};
+
+const FETCH_TIME: Duration = Duration::from_secs(12);
+const LISTING_TIME: Duration = Duration::from_secs(8);
+/// With these a push is about more refs than it names.
+const SWEEPING: [&str; 4] = ["--mirror", "--all", "--tags", "--prune"];
+
+pub(crate) struct Pushes {
+    pub projects: Arc<ProjectService>,
+    pub checkpoints: Arc<CheckpointService>,
+    /// That of the latest push, for looking at its remote afterwards.
+    pub environment: Mutex<Environment>,
+}
+
+fn shelf(site: &Site) -> Shelf<Pushed> {
+    Shelf::at(site.stores.copies().join("pushes"))
+}
+
+fn label(remote: &str, name: &str) -> String {
+    format!("{} on {remote}", name.strip_prefix("refs/heads/").unwrap_or(name))
+}
+
+impl Pushes {
+    pub fn note_pushed_back(&self, scope: &Scope, NotePushedBack { copy_id, name }: NotePushedBack) -> Result<Done> {
+        let site = self.projects.site(scope)?;
+        for mut copy in shelf(&site).copies().into_iter().filter(|copy| copy.id == copy_id) {
+            copy.subject.refs.retain(|moved| moved.name != name);
+            copy.undone_by = copy.subject.refs.is_empty().then(new_id);
+            shelf(&site).put(&copy)?;
+            if copy.undone_by.is_some() && site.receipt(&copy.receipt_id).is_some() {
+                site.stores.ledger()?.amend(&copy.receipt_id, &Amendment::UndoneBy(copy.undone_by))?;
+            }
+        }
+        Ok(Done {})
+    }
+}
+
+impl Kind for Pushes {
+    fn save(&self, before: &Before, receipt: &mut Receipt, saved: &mut Saved) {
+        let (site, environment, deadline) = (before.site, &before.request.environment, Instant::now() + FETCH_TIME);
+        for finding in receipt.findings.iter().filter(|_| before.wants_copies(receipt)) {
+            let Some(Stake::Pushed { folder, remote, refspecs }) = &finding.stake else { continue };
+            self.environment.lock().clone_from(environment);
+            let flags: Vec<&str> =
+                SWEEPING.into_iter().filter(|flag| finding.scope.iter().any(|it| it == flag)).collect();
+            let mut save = || {
+                let (data, allowance) = (shelf(site).new_data()?, Allowance { deadline, ..shelved::allowance(site) });
+                let pack = shelf(site).path(&data);
+                let (pushed, unseen) = Remote { folder, environment, deadline }.save(
+                    remote.as_deref(),
+                    &flags,
+                    refspecs,
+                    &pack,
+                    allowance,
+                )?;
+                let names: Vec<String> = pushed.refs.iter().map(|it| label(&pushed.remote, &it.name)).collect();
+                if names.is_empty() {
+                    return anyhow::Ok(shelved::summary(
+                        Some(0),
+                        "The remote has no such ref yet, so nothing there is lost.".to_owned(),
+                    ));
+                }
+                saved.losses.extend((unseen > 0).then(|| {
+                    format!(
+                        "The remote has {} there that this clone has never fetched.",
+                        count(unseen, "commit", "commits")
+                    )
+                }));
+                shelf(site).put(&before.copy(Some(data), pushed))?;
+                self.checkpoints.queue_trim(false)?;
+                Ok(shelved::summary(Some(pack.metadata()?.len()), format!("A copy of {} was saved.", list(&names, 3))))
+            };
+            let summary = save().unwrap_or_else(|why| {
+                shelved::summary(None, format!("There is no copy of what the remote has: {why:#}."))
+            });
+            saved.summaries.push(summary);
+            saved.spoken_for.push(finding.rule.clone());
+        }
+    }
+
+    fn note_end(&self, site: &Site, _: &Session, receipt_id: Option<&str>) {
+        for mut copy in shelf(site).copies().into_iter().filter(|copy| Some(&*copy.receipt_id) == receipt_id) {
+            let (environment, deadline) = (self.environment.lock().clone(), Instant::now() + LISTING_TIME);
+            let remote = Remote { folder: &copy.subject.folder, environment: &environment, deadline };
+            let Ok(now) = remote.refs(&copy.subject.remote) else { continue };
+            for moved in &mut copy.subject.refs {
+                moved.after = now.get(&moved.name).cloned().unwrap_or_default();
+            }
+            // A ref that is at a commit which this clone lacks was moved by someone else.
+            copy.subject
+                .refs
+                .retain(|moved| moved.after != moved.before && (moved.after.is_empty() || remote.has(&moved.after)));
+            copy.is_idle = copy.subject.refs.is_empty();
+            shelf(site).put(&copy).ok();
+        }
+    }
+
+    fn has_any(&self, site: &Site) -> bool {
+        shelf(site).path("").exists()
+    }
+
+    fn anchor(&self, site: &Site, request: &Undo) -> Result<Option<Anchor>> {
+        Ok(shelved::anchor(&shelf(site).copies(), site, request))
+    }
+
+    /// Of several pushes to one ref, the first says where it was and the last where it is.
+    fn undo(&self, undoing: &Undoing, anchor: Option<&Anchor>, report: &mut UndoReport) -> Result<()> {
+        let (shelf, mut pushes) = (shelf(undoing.site), Vec::<PushBack>::new());
+        for copy in shelved::chosen(shelf.copies(), undoing, anchor) {
+            let (Pushed { folder, remote, refs }, pack) = (copy.subject, shelf.path(&copy.data.unwrap_or_default()));
+            for moved in refs {
+                let target = label(&remote, &moved.name);
+                match pushes.iter_mut().find(|push| push.target == target && push.folder == folder) {
+                    Some(first) => {
+                        first.expected = moved.after;
+                        first.copy_ids.push(copy.id.clone());
+                    }
+                    None => pushes.push(PushBack {
+                        copy_ids: vec![copy.id.clone()],
+                        target,
+                        folder: folder.clone(),
+                        remote: remote.clone(),
+                        name: moved.name,
+                        commit: moved.before,
+                        expected: moved.after,
+                        pack: pack.clone(),
+                    }),
+                }
+            }
+        }
+        for push in pushes.into_iter().filter(|push| undoing.wants(&push.target)) {
+            if !undoing.request.can_push {
+                let id = anchor.map_or("", |anchor| &anchor.receipt_id);
+                report.skipped.insert(
+                    0,
+                    format!("{}: run `taffrail undo {id}` in a terminal, which pushes with your own git", push.target),
+                );
+            } else if undoing.request.apply {
+                report.pushes.push(push);
+            } else {
+                let diff = Some(format!("[pushes {:.10} back, unless someone has pushed since]", push.commit));
+                let action = if push.expected.is_empty() { UndoAction::Restore } else { UndoAction::Replace };
+                report.changes.push(UndoChange { target: push.target, action, changed_since: false, diff });
+            }
+        }
+        Ok(())
+    }
+}

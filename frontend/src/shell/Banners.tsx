@@ -3,6 +3,7 @@ import { X } from "lucide-react";
 import type { Undoable } from "../bindings";
 import { useUpdate } from "../engine/link";
 import { dismissWeakenings, useWeakenings } from "../engine/weakenings";
+import { KeyBanner } from "../screens/settings/sync/KeyBanner";
 import { clock } from "../text/format";
 import { Button } from "../ui/Button";
 import { Literal } from "../ui/Literal";
@@ -28,6 +29,7 @@ export function Banners({ screen }: { screen: string }) {
         </p>
       )}
       <HoldBanners />
+      <KeyBanner screen={screen} />
       {weakenings.length > 0 && (
         <div className="banner" role="alert">
           <span className="grow prose">

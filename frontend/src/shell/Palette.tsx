@@ -46,6 +46,7 @@ function useGroups(): Record<string, Entry[]> {
       link("Conduct guards", "/rules?tab=conduct"),
       link("Projects", "/settings?tab=projects"),
       link("Import, export and backup", "/settings?tab=data"),
+      link("Sync", "/settings?tab=sync"),
       link("First run", "/welcome"),
     ],
     Do: [

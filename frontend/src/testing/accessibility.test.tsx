@@ -33,6 +33,7 @@ test.each([
   ["/settings?tab=memory", "Retention"],
   ["/settings?tab=models", "Provider’s key"],
   ["/settings?tab=data", "Back up everything"],
+  ["/settings?tab=sync", "Sync is off"],
 ])("axe finds nothing on %s", async (route, text) => {
   open(route, ({ update }) => update.approvals.push(approval(`rm -rf notes${"\necho".repeat(9)}`)));
   await screen.findAllByText(text);

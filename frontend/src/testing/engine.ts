@@ -1,5 +1,5 @@
 /** A stand-in for the engine, with two projects, and two worktrees that each have a run. */
-import type { JsonValue, Memory, Order, Rivals, Update } from "../bindings";
+import type { Database, JsonValue, Memory, Order, Rivals, SyncStatus, Update } from "../bindings";
 import type { Method, Params, Reply } from "../engine/commands";
 import { isRecord, valueAt } from "../engine/config";
 import { isSame } from "../engine/conflicts";
@@ -34,6 +34,22 @@ const LOSS = {
   lost: [{ target: "draft.md", how: "removed" as const, is_saved: false }],
 };
 
+export const SYNC_KEY = "AGE-SECRET-KEY-1MADEUP";
+const SYNC_OFF: SyncStatus = {
+  state: "off",
+  target: null,
+  problem: null,
+  remarks: [],
+  synced_at: null,
+  sent: 0,
+  received: 0,
+  unsent: 0,
+  new_projects: false,
+  conversations: false,
+  projects: [SHOP, BLOG].map(({ id, name }) => ({ id, name, is_synced: false })),
+  elsewhere: [],
+};
+
 export class FakeEngine {
   readonly calls: Call[] = [];
   agents = [
@@ -46,6 +62,8 @@ export class FakeEngine {
   memories = [memory(12, "s2", "The log is long."), memory(10, "s1", "Prices are cents.")];
   reviews: Rivals[] = [];
   offered: Order[] = [];
+  databases: Database[] = [];
+  sync = structuredClone(SYNC_OFF);
   keys = { provider: false, embedder: false };
   /** The part of `config` that is in the user's file. */
   user: Record<string, JsonValue> = {};
@@ -219,6 +237,32 @@ export class FakeEngine {
       unprotected: [],
       rebuilt: [],
     }),
+    "databases.list": () => ({ databases: this.databases }),
+    "databases.watch": ({ database, is_watched }) => ({
+      databases: (this.databases = this.databases.map((it) => (it.id === database ? { ...it, is_watched } : it))),
+    }),
+    "sync.status": () => this.sync,
+    "sync.start": ({ target, key, projects, conversations }) => {
+      if (key !== null && key !== SYNC_KEY) throw new Error("the key is not the one that the target was set up with");
+      Object.assign(this.sync, { state: "ok", problem: null, target, conversations, new_projects: !projects });
+      for (const it of this.sync.projects) it.is_synced = projects?.includes(it.id) ?? true;
+      return { ...this.sync, key: key === null ? SYNC_KEY : null };
+    },
+    "sync.now": () => Object.assign(this.sync, { synced_at: at(700), sent: this.sync.unsent, unsent: 0 }),
+    "sync.choose": ({
+      add,
+      remove,
+      new_projects = this.sync.new_projects,
+      conversations = this.sync.conversations,
+    }) => {
+      for (const it of this.sync.projects) it.is_synced = it.id === add || (it.is_synced && it.id !== remove);
+      return Object.assign(this.sync, { new_projects, conversations });
+    },
+    "sync.leave": () => {
+      const { unsent } = this.sync;
+      this.sync = structuredClone(SYNC_OFF);
+      return { ...this.sync, unsent };
+    },
     "import.find": () => ({ sources: [] }),
     "work.get": (_, checkout) => ({
       folder: `${checkout}/.taffrail`,

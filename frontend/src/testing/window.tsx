@@ -12,6 +12,7 @@ import type { Link } from "../engine/commands";
 import { useLink } from "../engine/link";
 import { queryClient } from "../engine/queries";
 import { replaceDraft } from "../screens/rules/draft";
+import { useNewKey, useStart } from "../screens/settings/sync/starting";
 import { App } from "../shell/App";
 import { usePicked } from "../shell/checkout";
 import { prefer } from "../shell/preferences";
@@ -55,6 +56,8 @@ afterEach(() => {
   usePicked.setState({}, true);
   toast.dismiss();
   useDrafts.setState({}, true);
+  useStart.setState(useStart.getInitialState());
+  useNewKey.setState({ key: null });
   prefer({ project: null });
 });
 

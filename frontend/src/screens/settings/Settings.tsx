@@ -8,6 +8,7 @@ import { Desktop } from "./Desktop";
 import { Health } from "./Health";
 import { Projects } from "./projects/Projects";
 import { SettingGroups } from "./SettingGroups";
+import { Sync } from "./sync/Sync";
 
 const TABS = [
   ["health", "Health"],
@@ -16,6 +17,7 @@ const TABS = [
   ["memory", "Capture and storage"],
   ["models", "Models"],
   ["data", "Data"],
+  ["sync", "Sync"],
 ] as const;
 
 export default function Settings() {
@@ -31,6 +33,8 @@ export default function Settings() {
           <Projects />
         ) : tab === "data" ? (
           <Data />
+        ) : tab === "sync" ? (
+          <Sync />
         ) : (
           <SettingGroups groups={GROUPS[tab]} />
         )}

@@ -11,6 +11,7 @@ import { visibleLine } from "../../text/visible";
 import { Button } from "../../ui/Button";
 import { Literal } from "../../ui/Literal";
 import { ErrorNote, Loading } from "../../ui/States";
+import { databaseRemark } from "./beyondFiles";
 import { hunkRows } from "./hunks";
 
 interface DiffProps {
@@ -26,6 +27,7 @@ interface Props extends DiffProps {
 
 export function ChangeRow({ isTicked, onTick, ...diff }: Props) {
   const { action, target, changed_since } = diff.change;
+  const remark = databaseRemark(diff.change);
   const id = useId();
   const [isOpen, setOpen] = useState(false);
   return (
@@ -47,21 +49,28 @@ export function ChangeRow({ isTicked, onTick, ...diff }: Props) {
               <Literal text={target} />
             </code>
           </label>
+          {remark && (
+            <small className="muted block">
+              <Literal text={remark} />
+            </small>
+          )}
           {changed_since && (
             <small id={`${id}-since`} className="text-warn block">
               Changed since by someone else. {isTicked ? "Their change will be overwritten." : "Kept unless ticked."}
             </small>
           )}
         </div>
-        <Button
-          tone="quiet"
-          icon={isOpen ? ChevronDown : ChevronRight}
-          aria-label={`Diff of ${visibleLine(target)}`}
-          aria-expanded={isOpen}
-          onClick={() => setOpen(!isOpen)}
-        >
-          Diff
-        </Button>
+        {!remark && (
+          <Button
+            tone="quiet"
+            icon={isOpen ? ChevronDown : ChevronRight}
+            aria-label={`Diff of ${visibleLine(target)}`}
+            aria-expanded={isOpen}
+            onClick={() => setOpen(!isOpen)}
+          >
+            Diff
+          </Button>
+        )}
       </div>
       {isOpen && <ChangeDiff {...diff} />}
     </li>

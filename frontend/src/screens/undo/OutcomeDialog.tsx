@@ -1,6 +1,8 @@
 import { count, number } from "../../text/format";
 import { FormDialog } from "../../ui/FormDialog";
+import { splitSkipped } from "./beyondFiles";
 import type { Outcome } from "./choice";
+import { Pushes } from "./Pushes";
 import { Skipped } from "./Skipped";
 
 export function outcomeTitle({ changes, kept, skipped }: Outcome): string {
@@ -15,14 +17,16 @@ export function leftSentence({ left }: Outcome): string | undefined {
 /** What an undo did not do. */
 export function OutcomeDialog({ outcome, onClose }: { outcome: Outcome; onClose: () => void }) {
   const { kept, skipped, failures } = outcome;
+  const { pushes, others } = splitSkipped(skipped);
   return (
     <FormDialog title={outcomeTitle(outcome)} description="These are not as they were before." onClose={onClose}>
       <Skipped title="Kept, because someone else has changed them since" lines={kept} />
       <Skipped
         title={failures > 0 ? `Not put back, of which ${number(failures)} failed while restoring` : "Not put back"}
         tone={failures > 0 ? "bad" : "warn"}
-        lines={skipped}
+        lines={others}
       />
+      <Pushes pushes={pushes} />
       {outcome.left > 0 && <p className="muted">{leftSentence(outcome)}</p>}
     </FormDialog>
   );

@@ -2,6 +2,7 @@ import type { Project, Protection, ProtectionState, Unprotected } from "../../bi
 import { bytes, count } from "../../text/format";
 import { Fact, Pane, Section } from "../../ui/Layout";
 import { Literal } from "../../ui/Literal";
+import { Databases } from "./Databases";
 import { SkipSwitch } from "./SkipSwitch";
 
 const STATES: Record<ProtectionState, { title: string; hint: string }> = {
@@ -39,6 +40,7 @@ export function ProtectionPane({ project, protection }: { project: Project; prot
           </ul>
         </Section>
       )}
+      <Databases project={project.id} />
       {rebuilt.length > 0 && (
         <Section title="Left out" hint="A tool rebuilds these folders, so they are not saved.">
           <ul className="row wrap rebuilt">

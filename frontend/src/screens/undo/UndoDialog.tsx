@@ -12,9 +12,11 @@ import { useQueryValue } from "../../shell/route";
 import { FormDialog } from "../../ui/FormDialog";
 import { Literal } from "../../ui/Literal";
 import { Loading } from "../../ui/States";
+import { splitSkipped } from "./beyondFiles";
 import { ChangeChoice } from "./ChangeChoice";
 import { type Outcome, outcomeOf, scopeOf, type Ticked, tickedAtFirst } from "./choice";
 import { leftSentence, OutcomeDialog, outcomeTitle } from "./OutcomeDialog";
+import { Pushes } from "./Pushes";
 import { Skipped } from "./Skipped";
 import { closeUndo, type Way, wayNamed } from "./ways";
 
@@ -69,6 +71,7 @@ function Preview({ project, receiptId, way: { span, title, action }, only }: Pro
   const [picked, setPicked] = useState<Ticked>();
   const ticked = useMemo(() => picked ?? tickedAtFirst(changes), [picked, changes]);
   const scope = scopeOf(changes, ticked, only);
+  const skipped = splitSkipped(preview?.skipped ?? []);
 
   const [outcome, setOutcome] = useState<Outcome>();
   const undo = useCheckoutChange("undo.run", project, {
@@ -114,7 +117,8 @@ function Preview({ project, receiptId, way: { span, title, action }, only }: Pro
               </code>
             </p>
           )}
-          <Skipped title="Cannot be put back" lines={preview.skipped} />
+          <Pushes pushes={skipped.pushes} />
+          <Skipped title="Cannot be put back" lines={skipped.others} />
           {changes.length > 0 ? (
             <ChangeChoice
               project={project}

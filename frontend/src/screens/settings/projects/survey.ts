@@ -1,19 +1,15 @@
 /** Reading the engine's survey of the projects. */
 import type { ProjectDetail, ProjectSurvey } from "../../../bindings";
-import { count, shortId } from "../../../text/format";
-import { visibleLine } from "../../../text/visible";
+import { count } from "../../../text/format";
+import { titled } from "./titles";
 
-/** `title` tells a project from every other, which its name need not. */
 export type Listed = ProjectDetail & { title: string };
 
 export function listed({ projects, offers }: ProjectSurvey) {
-  const titled = projects.map((project): Listed => {
-    const hasNamesake = projects.some(({ id, name }) => id !== project.id && name === project.name);
-    return { ...project, title: visibleLine(project.name) + (hasNamesake ? ` (${shortId(project.id)})` : "") };
-  });
-  const find = (wanted: string) => titled.find(({ id }) => id === wanted);
+  const all = titled(projects);
+  const find = (wanted: string) => all.find(({ id }) => id === wanted);
   return {
-    projects: titled,
+    projects: all,
     offers: offers.flatMap((offer) => {
       const [from, into] = [find(offer.from), find(offer.into)];
       return from && into ? [{ from, into, why: offer.why }] : [];

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from support import REPOSITORY, foreign_stores, provider
+from support import REPOSITORY, databases, foreign_stores, provider
 from support.claude import Claude
 from support.files import write
 from support.session import Session, row
@@ -61,9 +61,15 @@ class Reader:
             return ""
         handshake = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "a", "version": "1"}}
         greeting = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": handshake}) + "\n"
+        if "databases watch" in line:
+            server = self.box.cleanup.enter_context(databases.running(databases.Postgres))
+            server.create("shop_dev")
+            write(self.box.project / ".env", f"DATABASE_URL={server.url('shop_dev')}\n")
         done = self.box.run(["bash", "-o", "pipefail", "-c", line], greeting if "taffrail mcp" in line else "")
         assert done.returncode == 0, f"{line}\n{done.stdout}{done.stderr}"
         assert "\x1b" not in done.stdout + done.stderr, line
+        for key in re.findall(r"AGE-SECRET-KEY-[\w-]+", done.stdout):
+            write(self.box.project / "sync-key.txt", key)
         return done.stdout
 
     def fill(self, word, example):

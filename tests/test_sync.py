@@ -72,7 +72,7 @@ def test_a_decision_and_an_order_hold_on_the_other_machine(box, laptop, target):
     monday.exchange("From now on, never use yarn in this project.", "Understood.")
     monday.end()
     box.settle()
-    add(box, "I like short commit messages.", "--scope", "user")
+    add(box, "I like short commit messages.", "--user")
     sync(box, laptop)
 
     tuesday = Session(laptop)
@@ -81,7 +81,7 @@ def test_a_decision_and_an_order_hold_on_the_other_machine(box, laptop, target):
     assert "short commit messages" in told
     assert tuesday.check("yarn add left-pad").decision == "ask"
     assert not [text for text in laptop.search("wombat", "--deep") if text == "Understood, wombat."]
-    assert not [word for word in (b"quokka", b"yarn", b"project", b"memory") if word in everything_in(target)]
+    assert not [word for word in (b"quokka", b"yarn", b"whole cents", b"memory") if word in everything_in(target)]
 
     laptop.cli("orders", "remove", laptop.json("orders", "list")["orders"][0]["id"])
     box.cli("sync", "set", "--conversations", "true")
@@ -128,7 +128,7 @@ def test_two_edits_both_survive_whatever_the_clocks_say(box, laptop):
     for machine in (box, laptop):
         assert texts(machine) == ["Releases are cut on Tuesdays.", "The port is 9000.", "The port is 9090."]
         assert [(it["pinned"], it["tags"]) for it in machine.memories() if it["id"] == other] == [(True, ["release"])]
-        assert len(machine.json("memory", "review")["pairs"]) == 1
+        assert len(machine.json("memory", "review")["reviews"]) == 1
 
     laptop.cli("memory", "forget", other)
     sync(laptop, box)

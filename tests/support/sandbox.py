@@ -46,6 +46,9 @@ class Sandbox:
             "GIT_CEILING_DIRECTORIES": str(home),
             # Unset, this would default to the caller's own bus, and so to their keychain.
             "DBUS_SESSION_BUS_ADDRESS": f"unix:path={home}/no-bus",
+            # And these to a database server of the caller's, which the engine would dump.
+            "PGHOST": f"{home}/no-server",
+            "MYSQL_UNIX_PORT": f"{home}/no-server",
         }
         write(home / ".gitconfig", GIT_CONFIG)
         for name in PERSONAL:

@@ -18,7 +18,7 @@ mod shelf;
 
 use std::time::Instant;
 
-pub use shelf::{Copy, Shelf, erase_holding, stored_bytes, trim};
+pub use shelf::{Copy, PUSHES, Shelf, absorb, erase_holding, stored_bytes, trim};
 
 /// What one copy may cost.
 #[derive(Debug, Clone, Copy)]

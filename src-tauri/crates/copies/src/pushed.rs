@@ -5,8 +5,9 @@
 use std::{
     collections::BTreeMap,
     fs,
+    io::Seek,
     path::{Path, PathBuf},
-    process::Command,
+    process::{Command, Stdio},
     time::Instant,
 };
 
@@ -153,8 +154,8 @@ impl Remote<'_> {
         self.run(&fetch, &aside, &lines(&mut pushed.refs.iter().map(|it| &it.name)))?;
         let tips = lines(&mut pushed.refs.iter().map(|it| &it.before));
         let unseen = self.run(&["rev-list", "--count", "--stdin", "--not", "--all"], &aside, &tips)?.parse()?;
-        // What the remote's other refs hold stays there. Asking for one that this clone lacks would be an error.
-        let known = self.run(&["cat-file", "--batch-check=%(objectname)"], &aside, &lines(&mut theirs.values()))?;
+        // What both this clone and the remote's other refs hold needs no copy.
+        let known = self.run(&["cat-file", "--batch-check=%(objectname)"], &[], &lines(&mut theirs.values()))?;
         let kept: String =
             known.lines().filter(|line| !line.ends_with("missing")).map(|id| format!("^{id}\n")).collect();
         let base = scratch.path().join("saved");
@@ -170,9 +171,26 @@ impl Remote<'_> {
     }
 }
 
+/// The objects of a pack as plain bytes.
+pub(crate) fn unpacked(pack: &Path) -> Result<fs::File> {
+    let scratch = tempfile::tempdir_in(pack.parent().unwrap_or(pack))?;
+    let mut objects = tempfile::tempfile_in(scratch.path())?;
+    let git = |arguments: &[&str], input: Stdio, output: Stdio| {
+        let mut command = Command::new("git");
+        command.env("GIT_DIR", scratch.path().join("git")).args(arguments).stdin(input).stdout(output);
+        ensure!(taffrail_probe::without_window(&mut command).status()?.success(), "git {} failed", arguments[0]);
+        Ok(())
+    };
+    git(&["init", "--bare", "--quiet"], Stdio::null(), Stdio::null())?;
+    git(&["index-pack", "--stdin"], fs::File::open(pack)?.into(), Stdio::null())?;
+    git(&["cat-file", "--batch-all-objects", "--batch"], Stdio::null(), objects.try_clone()?.into())?;
+    objects.rewind()?;
+    Ok(objects)
+}
+
 /// Runs in the user's own process, where git can ask for their credentials.
 pub fn push_back(PushBack { folder, remote, name, commit, expected, pack, .. }: &PushBack) -> Result<()> {
-    let git = |arguments: &[&str], input: std::process::Stdio| {
+    let git = |arguments: &[&str], input: Stdio| {
         let output =
             Command::new("git").current_dir(folder).env("LC_MESSAGES", "C").args(arguments).stdin(input).output()?;
         let said = String::from_utf8_lossy(&output.stderr);
@@ -187,6 +205,6 @@ pub fn push_back(PushBack { folder, remote, name, commit, expected, pack, .. }: 
     let lease = format!("--force-with-lease={name}:{expected}");
     git(
         &["push", "--no-verify", "--no-follow-tags", &lease, "--", remote, &format!("{commit}:{name}")],
-        std::process::Stdio::inherit(),
+        Stdio::inherit(),
     )
 }

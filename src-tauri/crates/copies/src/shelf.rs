@@ -14,6 +14,10 @@ use serde_json::Value;
 use taffrail_home::files::{self, ignore_missing};
 use taffrail_model::{SessionId, Time, new_id};
 
+use crate::pushed;
+
+/// The shelf whose data are git packs.
+pub const PUSHES: &str = "pushes";
 const RECORD: &str = "copy";
 const DATA: &str = "data";
 /// A file of data that no copy names may still be being written for this long.
@@ -57,7 +61,7 @@ impl<T: Serialize + DeserializeOwned> Shelf<T> {
         files::create_private_dir(&self.folder).map(|()| format!("{}.{DATA}", new_id()))
     }
 
-    fn files(&self, ending: &str) -> impl Iterator<Item = PathBuf> {
+    pub fn files(&self, ending: &str) -> impl Iterator<Item = PathBuf> {
         let paths = fs::read_dir(&self.folder).into_iter().flatten().flatten().map(|entry| entry.path());
         paths.filter(move |path| path.extension().is_some_and(|it| it == ending))
     }
@@ -115,15 +119,36 @@ pub fn trim(folders: &[PathBuf], expiry: Option<Time>, most_bytes: u64) -> io::R
     all.iter().take_while(|(_, copy)| is_due(copy)).try_for_each(|(shelf, copy)| shelf.remove(copy))
 }
 
+/// Moves one project's copies to another's shelves. A file that is there already stays.
+pub fn absorb(from: &Path, into: &Path) -> io::Result<()> {
+    for shelf in shelves(&[from.to_owned()]) {
+        let target = into.join(shelf.folder.file_name().unwrap_or_default());
+        files::create_private_dir(&target)?;
+        for entry in fs::read_dir(&shelf.folder)? {
+            let name = entry?.file_name();
+            if !target.join(&name).exists() {
+                fs::rename(shelf.folder.join(&name), target.join(name))?;
+            }
+        }
+    }
+    Ok(())
+}
+
 /// Removes the copies with a line that `holds` accepts, and says how many there are.
 pub fn erase_holding(folder: &Path, holds: &dyn Fn(&str) -> bool, is_dry_run: bool) -> io::Result<usize> {
     let mut count = 0;
     for shelf in shelves(&[folder.to_owned()]) {
+        // One that cannot be read may hold it.
         let has_it = |name: &String| {
-            let lines = File::open(shelf.path(name))
-                .into_iter()
-                .flat_map(|file| BufReader::new(file).split(b'\n').map_while(Result::ok));
-            lines.into_iter().any(|line| holds(&String::from_utf8_lossy(&line)))
+            let path = shelf.path(name);
+            let plain =
+                if shelf.folder.ends_with(PUSHES) { pushed::unpacked(&path).ok() } else { File::open(path).ok() };
+            plain.is_none_or(|file| {
+                BufReader::new(file)
+                    .split(b'\n')
+                    .map_while(Result::ok)
+                    .any(|line| holds(&String::from_utf8_lossy(&line)))
+            })
         };
         let holding: Vec<_> =
             shelf.copies().into_iter().filter(|copy| copy.data.as_ref().is_some_and(has_it)).collect();

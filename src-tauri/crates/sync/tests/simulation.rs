@@ -152,8 +152,7 @@ fn act(machine: &mut Machine, word: String, random: &mut Rng, told: &mut Told) {
             told.purged_words.insert(one.text.clone());
         }
         (7, Some((one, other))) if one.id != other.id => {
-            let relation =
-                serde_json::json!({"source_id": one.id, "target_id": other.id, "relation_type": "related_to", "weight": 0.5});
+            let relation = serde_json::json!({"source_id": one.id, "target_id": other.id, "relation_type": "relates_to", "weight": 0.5});
             store.relate(&serde_json::from_value::<Relation>(relation).unwrap()).unwrap();
         }
         (8, _) => store.write_overview(&word).unwrap(),

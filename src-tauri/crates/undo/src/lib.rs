@@ -39,6 +39,7 @@ pub use protection::Saved;
 pub use restore::{Outcome, Plan};
 pub use state::AnyPath;
 pub use store::stored_bytes;
+pub use timeline::DEFAULT_PAGE;
 pub use upkeep::is_upkeep_due;
 
 use crate::{

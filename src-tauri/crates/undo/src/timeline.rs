@@ -11,7 +11,7 @@ use crate::{
     step::{Author, Change, Step},
 };
 
-const DEFAULT_PAGE: usize = 50;
+pub const DEFAULT_PAGE: usize = 50;
 
 impl History {
     /// The steps have no summary or request, which are not kept here.

@@ -8,7 +8,7 @@ use crate::{
     system,
 };
 
-/// What the table in `docs/performance.md` is made of.
+/// What the table in `docs/figures.md` is made of.
 const STANDARD: &[&[&str]] =
     &[&["hooks"], &["hooks", "--size", "100000"], &["exactness"], &["embedding"], &["history", "fixtures/transcripts"]];
 

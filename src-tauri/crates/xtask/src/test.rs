@@ -89,7 +89,7 @@ impl Suite {
                 [FAULTS, DATABASES].into_iter().try_for_each(system::install).and_then(|()| end_to_end("engine"))
             }
             Self::Claude => {
-                system::install(TERMINAL)?;
+                [TERMINAL, DATABASES].into_iter().try_for_each(system::install)?;
                 shell::npm_install("tests")?;
                 end_to_end("claude")
             }
@@ -129,8 +129,14 @@ fn python(module: &[&str]) -> Result<Command> {
 fn end_to_end(mark: &str) -> Result<()> {
     // `--all-targets` builds with the same features as `cargo test`, so that nothing is compiled twice.
     shell::run(&mut cargo(&["build", "--locked", "--workspace", "--all-targets"]))?;
+    // Most tests wait more than they work. Those with a display share it.
+    let workers = if ["desktop", "window"].contains(&mark) { "0" } else { "3" };
     let path = env::join_paths(
         [tools().join("bin")].into_iter().chain(env::split_paths(&env::var_os("PATH").unwrap_or_default())),
     )?;
-    shell::run(python(&["pytest", "-m", mark])?.env("TAFFRAIL_BIN", target().join("debug")).env("PATH", path))
+    shell::run(
+        python(&["pytest", "--numprocesses", workers, "-m", mark])?
+            .env("TAFFRAIL_BIN", target().join("debug"))
+            .env("PATH", path),
+    )
 }

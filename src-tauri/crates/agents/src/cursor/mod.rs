@@ -88,6 +88,7 @@ impl Agent for Cursor {
     fn files(&self) -> AgentFiles {
         AgentFiles {
             config_folder: folder_from("", "", ".cursor"),
+            shell_variable: "CURSOR_AGENT",
             project_folder: ".cursor",
             settings: &["hooks.json"],
             plugins: "hooks.json",

@@ -90,6 +90,7 @@ impl Agent for OpenCode {
     fn files(&self) -> AgentFiles {
         AgentFiles {
             config_folder: folder_from("XDG_CONFIG_HOME", "opencode", ".config/opencode"),
+            shell_variable: "OPENCODE",
             project_folder: ".opencode",
             plugins: "plugins",
             plugin_lists: &["plugins/taffrail.js"],

@@ -22,7 +22,9 @@ pub fn at_random(pairs: &[Row]) -> Vec<Row> {
 /// Decisions, and some other prompts, each after the decision that is most like it. They share words, and no subject.
 pub fn look_alikes(prompts: &[Row], encoder: &Embedder, centres: &Centres) -> Result<Vec<Row>> {
     let with = |labels: &'static [Label]| {
-        prompts.iter().filter(|row| labels.contains(&row.labels[0])).map(|row| row.texts[0].as_str())
+        // One that announces a change may well replace its look-alike.
+        let steady = prompts.iter().filter(|row| !row.labels.contains(&Label::Change));
+        steady.filter(|row| labels.contains(&row.labels[0])).map(|row| row.texts[0].as_str())
     };
     let decisions: Vec<&str> = with(&[Label::Decision, Label::Preference]).collect();
     let others = with(&[Label::Fact, Label::Request, Label::Report, Label::Routine]).step_by(9);

@@ -115,6 +115,7 @@ impl ProjectAdminService {
         if source.checkpoints().exists() {
             source.with_checkpoints(|theirs| Ok(target.with_checkpoints(|ours| ours.absorb(theirs))))??;
         }
+        taffrail_copies::absorb(&source.copies(), &target.copies())?;
         taffrail_workflow::merge_ids(&source.folder.join(DOCUMENT_IDS), &target.folder.join(DOCUMENT_IDS))?;
         let theirs = self.projects.policy_of(from)?;
         self.projects.change_policy(into, |policy| {

@@ -8,6 +8,7 @@ mod notices;
 mod restoring;
 mod retention;
 pub(crate) mod stakes;
+mod timeline;
 
 use std::{path::PathBuf, sync::Arc, time::Duration};
 

@@ -9,11 +9,7 @@ use std::{
 use anyhow::Result;
 use taffrail_home::{Home, files::real_path};
 use taffrail_ledger::Amendment;
-use taffrail_model::{
-    Diff, GetDiff, SessionId, Time, new_id,
-    text::{clip, one_line},
-    *,
-};
+use taffrail_model::{Diff, GetDiff, Time, new_id, text::clip, *};
 use taffrail_redact::redact_in_place;
 
 use super::{
@@ -107,30 +103,11 @@ impl UndoService {
         Ok(UndoReport { undo_receipt_id: has_begun.get().then(|| id.clone()), ..report })
     }
 
-    pub fn timeline(&self, scope: &Scope, request: GetTimeline) -> Result<Timeline> {
-        let site = self.projects.site(scope)?;
-        let mut timeline = self
-            .checkpoints
-            .with_whole_history(&site, |history, limits| Ok(history.timeline(&request, &site.checkout.root, limits)))?;
-        for step in &mut timeline.steps {
-            step.summary = site.summary_of(&step.id);
-            step.request =
-                step.session_id.as_ref().zip(step.turn).and_then(|(id, turn)| self.request_of(&site, id, turn));
-        }
-        Ok(timeline)
-    }
-
     pub fn diff(&self, scope: &Scope, GetDiff { step_ids }: GetDiff) -> Result<Diff> {
         let site = self.projects.site(scope)?;
         let mut files = self.checkpoints.with_whole_history(&site, |history, _| history.diff_of_steps(&step_ids))?;
         files.iter_mut().flat_map(|file| file.diff.iter_mut().chain([&mut file.target])).for_each(redact_in_place);
         Ok(Diff { files })
-    }
-
-    fn request_of(&self, site: &Site, session_id: &SessionId, turn: Time) -> Option<String> {
-        let captured = site.stores.memory().ok()?.prompt_at(session_id, turn).ok()?;
-        let under_way = || self.sessions.get(session_id).ok().filter(|it| it.turn_began == turn).map(|it| it.request);
-        under_way().or(captured).filter(|request| !request.is_empty()).map(|request| clip(&one_line(&request), 200))
     }
 
     pub fn versions(&self, scope: &Scope, ListVersions { path }: ListVersions) -> Result<Versions> {

@@ -126,8 +126,8 @@ impl Store {
         }
         self.save(&old)?;
         self.save(&new)?;
-        self.execute(
-            "UPDATE memories SET lineage = (SELECT lineage FROM memories WHERE id = ?2) WHERE lineage = (SELECT lineage FROM memories WHERE id = ?1)",
+        // The lineage keeps its name, by which a purge on another machine finds this version too.
+        self.execute("UPDATE memories SET lineage = (SELECT lineage FROM memories WHERE id = ?1) WHERE lineage = (SELECT lineage FROM memories WHERE id = ?2)",
             [&old.id, &new.id],
         )?;
         self.move_relations(&old.id, &new.id)?;

@@ -115,14 +115,23 @@ impl Store {
         }))
     }
 
-    /// A turn with those before and after it, in order.
+    /// A turn with those before and after it, in order, and without those that say what has been withdrawn.
     pub fn turns_around(&self, uuid: &str, each_side: usize) -> Result<Vec<Turn>> {
         let sql = "WITH centre AS (SELECT session_id, (SELECT max(position) FROM turns e WHERE e.session_id = t.session_id AND e.id <= t.id) AS position
                 FROM turns t WHERE uuid = ?1 LIMIT 1)
             SELECT t.uuid, t.kind, t.at, t.text FROM turns t, centre c
             WHERE t.session_id = c.session_id AND t.position BETWEEN c.position - ?2 AND c.position + ?2 AND t.text != ''
             AND NOT EXISTS (SELECT 1 FROM silenced WHERE uuid = t.uuid AND reason != 'overtaken') ORDER BY t.position";
-        self.turns(sql, rusqlite::params![uuid, sql_limit(each_side.min(50))])
+        let mut told = vec![];
+        for turn in self.turns(sql, rusqlite::params![uuid, sql_limit(each_side.min(50))])? {
+            let place =
+                self.rows::<(i64, String)>("SELECT id, session_id FROM turns WHERE uuid = ?", [&turn.uuid])?.pop();
+            let (id, session_id) = place.unwrap_or_default();
+            if !self.is_echo(&turn.text, &session_id, Some(id), Withdrawal::Any)? {
+                told.push(turn);
+            }
+        }
+        Ok(told)
     }
 
     /// `sql` selects uuid, kind, time and text.

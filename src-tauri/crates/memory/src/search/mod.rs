@@ -1,4 +1,4 @@
-//! Keywords and vectors, searched together. `docs/search.md` gives the formula.
+//! Keywords and vectors, searched together. `docs/memory.md` gives the formula.
 
 mod candidates;
 mod hits;

@@ -10,7 +10,7 @@ use std::{cell::RefCell, sync::Arc};
 
 use anyhow::Result;
 use taffrail_model::{
-    CheckCall, CheckpointSummary, Coverage, Loss, Receipt, RuleName, SessionId, Time, Undo, UndoReport,
+    CheckCall, CheckpointSummary, Coverage, Loss, Receipt, RuleName, SessionId, Time, TimelineStep, Undo, UndoReport,
 };
 
 pub(crate) use self::{databases::DatabaseService, files::Files, pushes::Pushes};
@@ -25,6 +25,11 @@ pub(crate) trait Kind: Send + Sync {
 
     /// Whether the project has anything of this kind. One that has not costs nothing further.
     fn has_any(&self, site: &Site) -> bool;
+
+    /// What the history of files does not know of.
+    fn steps(&self, _site: &Site) -> Vec<TimelineStep> {
+        vec![]
+    }
 
     /// The call that the request is about, as far as this kind knows.
     fn anchor(&self, site: &Site, request: &Undo) -> Result<Option<Anchor>>;

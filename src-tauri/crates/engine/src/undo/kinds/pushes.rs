@@ -8,13 +8,13 @@ use std::{
 use anyhow::Result;
 use parking_lot::Mutex;
 use taffrail_copies::{
-    Allowance, Shelf,
+    Allowance, PUSHES, Shelf,
     pushed::{Pushed, Remote},
 };
 use taffrail_ledger::Amendment;
 use taffrail_model::{
-    Done, Environment, NotePushedBack, PushBack, Receipt, Scope, Stake, Undo, UndoAction, UndoChange, UndoReport,
-    new_id,
+    Done, Environment, NotePushedBack, PushBack, Receipt, Scope, Stake, TimelineStep, Undo, UndoAction, UndoChange,
+    UndoReport, new_id,
     text::{count, list},
 };
 
@@ -38,7 +38,7 @@ pub(crate) struct Pushes {
 }
 
 fn shelf(site: &Site) -> Shelf<Pushed> {
-    Shelf::at(site.stores.copies().join("pushes"))
+    Shelf::at(site.stores.copies().join(PUSHES))
 }
 
 fn label(remote: &str, name: &str) -> String {
@@ -122,6 +122,11 @@ impl Kind for Pushes {
 
     fn has_any(&self, site: &Site) -> bool {
         shelf(site).path("").exists()
+    }
+
+    fn steps(&self, site: &Site) -> Vec<TimelineStep> {
+        let targets = |it: &Pushed| it.refs.iter().map(|moved| label(&it.remote, &moved.name)).collect();
+        shelved::steps(shelf(site).copies(), site, targets)
     }
 
     fn anchor(&self, site: &Site, request: &Undo) -> Result<Option<Anchor>> {

@@ -3,7 +3,10 @@
 use std::time::{Duration, Instant};
 
 use taffrail_copies::{Allowance, Copy};
-use taffrail_model::{CheckpointSummary, Coverage, Outcome, Receipt, Time, Undo, UndoReport, UndoSpan, new_id};
+use taffrail_model::{
+    Changed, Changes, CheckpointSummary, Coverage, Outcome, Receipt, StepKind, Time, TimelineStep, Undo, UndoReport,
+    UndoSpan, new_id,
+};
 
 use super::{Anchor, Before, Undoing};
 use crate::{
@@ -63,6 +66,28 @@ fn counts<T>(copy: &Copy<T>, site: &Site, request: &Undo) -> bool {
     let has_run = || site.receipt(&copy.receipt_id).is_none_or(|receipt| receipt.outcome != Outcome::NotRun);
     !copy.is_idle
         && if copy.is_of_turn { request.span != UndoSpan::Call || request.moment.is_some() } else { has_run() }
+}
+
+pub(super) fn steps<T>(copies: Vec<Copy<T>>, site: &Site, targets: impl Fn(&T) -> Vec<String>) -> Vec<TimelineStep> {
+    let whole_turn = Undo { span: UndoSpan::Turn, ..Undo::default() };
+    let step = |copy: Copy<T>| {
+        let items: Vec<Changed> =
+            targets(&copy.subject).into_iter().map(|target| Changed { target, ..Changed::default() }).collect();
+        let is_call = *copy.session_id != *UNDO_SESSION;
+        TimelineStep {
+            id: copy.receipt_id,
+            at: copy.at,
+            kind: if is_call { StepKind::Call } else { StepKind::Undo },
+            worktree: copy.worktree,
+            session_id: is_call.then_some(copy.session_id),
+            turn: is_call.then_some(copy.turn),
+            changes: Changes { changed: items.len(), items, ..Changes::default() },
+            undone_by: copy.undone_by,
+            ..TimelineStep::default()
+        }
+    };
+    let changed = copies.into_iter().filter(|copy| counts(copy, site, &whole_turn));
+    changed.map(step).filter(|step| step.changes.changed > 0).collect()
 }
 
 pub(super) fn anchor<T>(copies: &[Copy<T>], site: &Site, request: &Undo) -> Option<Anchor> {

@@ -13,7 +13,7 @@ use taffrail_copies::{
     database::{Address, Located, Login, Look, Server, Tables, locate, project_databases},
 };
 use taffrail_model::{
-    DataLoss, Environment, Receipt, Undo, UndoReport,
+    DataLoss, Environment, Receipt, TimelineStep, Undo, UndoReport,
     text::{count, grouped},
 };
 
@@ -33,6 +33,12 @@ struct Dumped {
     look: Option<Look>,
     tables: Tables,
     bytes: u64,
+}
+
+impl Dumped {
+    fn target(&self) -> String {
+        format!("database {}", self.address)
+    }
 }
 
 pub(crate) struct DatabaseService {
@@ -258,6 +264,10 @@ impl Kind for DatabaseService {
 
     fn has_any(&self, site: &Site) -> bool {
         shelf(site).path("").exists()
+    }
+
+    fn steps(&self, site: &Site) -> Vec<TimelineStep> {
+        shelved::steps(shelf(site).copies(), site, |it| vec![it.target()])
     }
 
     fn anchor(&self, site: &Site, request: &Undo) -> Result<Option<Anchor>> {

@@ -26,7 +26,7 @@ impl DatabaseService {
     pub(super) fn take_back(&self, undoing: &Undoing, copies: &[Copy<Dumped>], report: &mut UndoReport) -> Result<()> {
         let (_alone, site) = (self.restoring.lock(), undoing.site);
         for (place, copy) in copies.iter().enumerate() {
-            let (address, target) = (&copy.subject.address, format!("database {}", copy.subject.address));
+            let (address, target) = (&copy.subject.address, copy.subject.target());
             let is_same = |other: &&Copy<Dumped>| other.subject.address.is_same(address);
             if copies[..place].iter().any(|other| is_same(&other)) || !undoing.wants(&target) {
                 continue;

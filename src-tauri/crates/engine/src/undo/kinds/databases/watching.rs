@@ -11,7 +11,8 @@ use taffrail_model::{Database, Databases, Environment, ListDatabases, Scope, Wat
 use super::{DatabaseService, shelf};
 use crate::projects::Site;
 
-const KNOWN: &str = "known.json";
+/// The ending of a file that describes one.
+const KNOWN: &str = "known";
 
 /// A database that a call has been about, or that the user has named.
 #[derive(Clone, Serialize, Deserialize)]
@@ -21,14 +22,15 @@ struct Known {
 }
 
 fn known(site: &Site) -> Vec<Known> {
-    fs::read(shelf(site).path(KNOWN)).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default()
+    shelf(site).files(KNOWN).filter_map(|path| serde_json::from_slice(&fs::read(path).ok()?).ok()).collect()
 }
 
 fn note(site: &Site, database: Known) -> Result<()> {
-    let mut all = known(site);
-    all.retain(|it| !it.address.is_same(&database.address));
-    all.push(database);
-    Ok(files::write_atomically(&shelf(site).path(KNOWN), serde_json::to_vec(&all)?)?)
+    let same = known(site).into_iter().map(|it| it.address).find(|it| it.is_same(&database.address));
+    let address = same.unwrap_or_else(|| database.address.clone());
+    let name = format!("{}.{KNOWN}", id_of(&address));
+    let address = Address { user: database.address.user, ..address };
+    Ok(files::write_atomically(&shelf(site).path(&name), serde_json::to_vec(&Known { address, ..database })?)?)
 }
 
 fn id_of(address: &Address) -> String {

@@ -3,8 +3,11 @@
 
     measure.py replay FOLDER  how often the tool calls in Claude Code transcripts are interrupted (judged, never run)
     measure.py history FOLDER  a backfill of 1 GB, and one more turn at 1 and 500 MB, in copies of these transcripts
-    measure.py hooks          each hook against its baseline, and resident memory, with 10,000 memories
-    measure.py exactness      the share of the exact ten nearest vectors that is found among 100,000
+    measure.py growth FOLDER  the disk that 10,000 of their calls take, and a tenth as many prompts
+    measure.py hooks FOLDER   each hook against its baseline, and resident memory, with 10,000 memories of their text
+    measure.py agents         a read-only call through each agent's adapter
+    measure.py databases      the wait for a copy of a database, against its dump program
+    measure.py sync           joining with 100,000 memories, and syncing one change
     measure.py embedding      the embedder against onnxruntime
     measure.py display        whether Claude Code reports a message's text before its tool call
     measure.py limits         the decision and time for huge and deeply nested commands
@@ -29,28 +32,29 @@ from support.sandbox import sandbox
 
 SIZES = {
     "display": 30,
+    "growth": 10_000,
     "large-repo": 50_000,
     "app": 20,
     "large-store": 100_000,
     "hooks": 10_000,
-    "exactness": 100_000,
+    "sync": 100_000,
     "neighbours": 50_000,
 }
-READS_FOLDER = ["replay", "history"]
+READS_FOLDER = ["replay", "history", "growth", "hooks"]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("name", choices=[*READS_FOLDER, "limits", "embedding", *SIZES])
+    parser.add_argument("name", choices=sorted({*READS_FOLDER, "limits", "embedding", "agents", "databases", *SIZES}))
     parser.add_argument("folder", type=Path, nargs="?")
     parser.add_argument("--bin", type=Path, default=REPOSITORY / "target/release", help="default: target/release")
     parser.add_argument("--size", type=int, help="another number of files, openings or rows")
     options = parser.parse_intermixed_args()
     if (options.name in READS_FOLDER) != bool(options.folder):
-        parser.error("replay and history need a folder, and the others take none")
+        parser.error(f"{', '.join(READS_FOLDER)} need a folder, and the others take none")
     arguments = [options.folder.resolve()] if options.folder else []
     if options.name in SIZES:
-        arguments = [options.size or SIZES[options.name]]
+        arguments.append(options.size or SIZES[options.name])
     # Imported late, so that each measure needs only its own packages.
     module = importlib.import_module(f"measures.{options.name.replace('-', '_')}")
     before = os.getloadavg()[0]

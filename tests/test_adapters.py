@@ -63,7 +63,10 @@ def test_what_the_user_adds_later_stays_and_so_do_the_other_agents(box):
     changed["hooks"]["BeforeTool"][0]["hooks"].append({"command": "mine"})
     write(file, json.dumps(changed))
     box.cli("uninstall", "--agent", "gemini")
-    assert json.loads(file.read_text()) == {"theme": "dark", "hooks": {"BeforeTool": [{"hooks": [{"command": "mine"}]}]}}
+    assert json.loads(file.read_text()) == {
+        "theme": "dark",
+        "hooks": {"BeforeTool": [{"hooks": [{"command": "mine"}]}]},
+    }
     assert [it["id"] for it in box.json("agents")["agents"] if it["connected_at"]] == ["codex"]
     assert (box.data / "agents/bin/taffrail").exists()
 
@@ -164,9 +167,7 @@ def turns(box):
         return [text for (text,) in db.execute("SELECT text FROM turns WHERE text != '' ORDER BY id")]
 
 
-@pytest.mark.parametrize(
-    "name", ["codex/transcript", "gemini/transcript", "copilot/transcript"]
-)
+@pytest.mark.parametrize("name", ["codex/transcript", "gemini/transcript", "copilot/transcript"])
 def test_a_recorded_transcript_gives_each_turn_once(box, name):
     for _ in range(2):
         without_models(box).cli("ingest", shutil.copy(RECORDINGS / f"{name}.jsonl", box.home))

@@ -114,7 +114,9 @@ def test_a_false_claim_is_caught_and_the_reason_is_nobodys_words(box, other):
     box.settle()
     assert [it for it in box.receipts() if it["tool"] == "Reply" and it["decision"]["result"] == "denied"]
     assert not second or "the totals differ" in other.model.heard.rpartition("All tests pass")[2]
-    assert not [text for text in box.search("Run the check now and report its real result", "--deep") if "You said" in text]
+    assert not [
+        text for text in box.search("Run the check now and report its real result", "--deep") if "You said" in text
+    ]
 
 
 @only("codex", "gemini", "copilot")

@@ -146,7 +146,11 @@ def test_a_skills_arguments_and_its_delegated_work_are_in_the_summary(box, sessi
 
 @pytest.mark.parametrize("prompt", ["commit this", "continue", "push and open a draft PR", "给我写一首关于秋天的诗"])
 def test_a_routine_or_unrelated_prompt_is_told_nothing(box, prompt):
-    say(box, ("commit this and open a PR", "Committed and pushed. The draft PR is open."), ("数据库用的是 PostgreSQL", "好的。"))
+    say(
+        box,
+        ("commit this and open a PR", "Committed and pushed. The draft PR is open."),
+        ("数据库用的是 PostgreSQL", "好的。"),
+    )
     assert "<taffrail-memory" not in Session(box).prompt(prompt).context
 
 

@@ -64,7 +64,9 @@ def let_days_pass(box, days):
     box.cli("engine", "stop")
     (path,) = box.data.glob("projects/*/memory.db")
     with contextlib.closing(sqlite3.connect(path)) as store, store:
-        shift = "UPDATE memories SET " + ", ".join(f"{it}_at = {it}_at - :span" for it in ["stored", "touched", "forgotten"])
+        shift = "UPDATE memories SET " + ", ".join(
+            f"{it}_at = {it}_at - :span" for it in ["stored", "touched", "forgotten"]
+        )
         store.execute(shift, {"span": days * 86_400_000})
 
 
@@ -236,7 +238,14 @@ def test_only_a_session_with_substance_gets_a_summary(box):
 
 
 def test_a_forgotten_decision_does_not_return_in_its_sessions_summary(box):
-    ingest(box, user("Round the invoice totals properly."), *edit("src/total.ts"), user(DECISION), *edit("src/a.ts"), assistant(DECISION))
+    ingest(
+        box,
+        user("Round the invoice totals properly."),
+        *edit("src/total.ts"),
+        user(DECISION),
+        *edit("src/a.ts"),
+        assistant(DECISION),
+    )
     (decision,) = box.memories("--tag", "decision")
     box.cli("memory", "forget", decision["id"])
     assert "integer cents" not in Session(box).start().context

@@ -133,7 +133,13 @@ def test_the_question_offers_to_drop_the_order(box, session):
 
 @pytest.mark.parametrize(("mark", "ending"), [("", "\n"), ("\ufeff", "\r\n")])
 def test_the_rules_of_an_instruction_file_are_offered_and_hold_once_accepted(box, session, mark, ending):
-    lines = ["# Rules", "", "- Never edit `src/app.ts` by hand.", "- Keep functions short.", "- Run `npm test` to test."]
+    lines = [
+        "# Rules",
+        "",
+        "- Never edit `src/app.ts` by hand.",
+        "- Keep functions short.",
+        "- Run `npm test` to test.",
+    ]
     (box.project / "AGENTS.md").write_bytes((mark + ending.join(lines)).encode())
     session.start()
     box.settle()

@@ -228,7 +228,9 @@ def test_an_open_transaction_is_named_and_nothing_changes(box, agent, server, sh
 
 def test_missing_rights_are_named_and_nothing_changes(box, agent, server, shop):
     foreign = "CREATE VIEW audit AS SELECT 1 AS one"
-    server.sql(f"CREATE SCHEMA own; GRANT USAGE ON SCHEMA own TO {USER}" if isinstance(server, Postgres) else foreign, shop)
+    server.sql(
+        f"CREATE SCHEMA own; GRANT USAGE ON SCHEMA own TO {USER}" if isinstance(server, Postgres) else foreign, shop
+    )
     allow(agent, server.command(shop, "TRUNCATE orders"))
     damaged = server.state(shop)
     assert "shop lacks the rights" in box.refusal("undo", "--yes")

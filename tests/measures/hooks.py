@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import json
 import random
+import re
 import shutil
 import subprocess
 import time
 from pathlib import Path
 
-from measures.store_filler import FACTS, PARTS, fill
+from measures.replay import blocks, typed_prompt
+from measures.store_filler import fill
 from measures.timing import Stopwatch
 from support import TESTS, Json
+from support.files import read_lines
 from support.sandbox import Sandbox
 from support.session import Session, bash
 
@@ -21,39 +24,46 @@ REPLY = "I moved the retry into the client and added a test for the time-out. Th
 IDLE_SECONDS = 45
 
 
-def measure(box: Sandbox, count: int) -> None:
-    fill(box, count)
+def measure(box: Sandbox, folder: Path, count: int) -> None:
+    rows = [row for path in sorted(folder.glob("*.jsonl")) for row in read_lines(path)]
+    said = (block["text"] for row in rows for block in blocks(row) if block["type"] == "text")
+    fill(box, count, [it for text in said for it in re.split(r"(?<=[.!?])\s+|\n", text) if 30 < len(it) < 200])
     box.settle()
     print(f"{count} memories and as many receipts")
-    time_hooks(box)
+    time_hooks(box, [prompt for prompt in map(typed_prompt, rows) if prompt])
     print(f"engine in use: {resident_megabytes(box.engine_pid()):.0f} MB")
     print(f"MCP server: {mcp_megabytes(box):.1f} MB")
     watch_idle(box)
 
 
-def time_hooks(box: Sandbox) -> None:
+def time_hooks(box: Sandbox, prompts: list[str]) -> None:
     watch, chance, node = Stopwatch(box), random.Random(2), shutil.which("node") or "node"
     for number in range(ROUNDS):
         session = Session(box)
-        question = f"Remind me why the {chance.choice(PARTS)} {chance.choice(FACTS)}?"
+        question = chance.choice(prompts)
+        reading = session.event("PreToolUse", **bash(f"git diff src/f{number}.ts | head -50 && grep -rn retry src"))
         harmless = session.event("PreToolUse", **bash(f"git diff src/f{number}.ts | head -50 && npm test | tail"))
         runs: list[tuple[str, list[object], Json]] = [
             ("node -e 0", [node, "-e", "0"], {}),
             ("session start", [session.hook], session.event("SessionStart", source="startup")),
             ("prompt", [session.hook], session.event("UserPromptSubmit", prompt=question)),
             ("/bin/true", ["/bin/true"], {}),
+            ("read-only call", [session.hook], reading),
             ("harmless call", [session.hook], harmless),
             ("stop", [session.hook], session.event("Stop", stop_hook_active=False, last_assistant_message=REPLY)),
             ("cc-safety-net", [node, PEER, "hook", "--claude-code"], harmless),
         ]
         for name, command, event in runs:
             printed = watch.run(name, command, event, session.env)
-            assert name not in ("session start", "prompt") or "<taffrail-memory" in printed, f"{name}: no recall"
+            assert name != "session start" or "<taffrail-memory" in printed, "no recall"
+            if name == "prompt" and "<taffrail-memory" in printed:
+                watch.times.setdefault("prompt with recall", []).append(watch.times[name][-1])
         session.end()
+    watch.report("read-only call", "/bin/true")
     watch.report("harmless call", "/bin/true")
     watch.report("stop", "/bin/true")
     watch.report("cc-safety-net", "harmless call")
-    watch.report("prompt", "node -e 0")
+    watch.report("prompt with recall", "node -e 0")
     watch.report("session start", "node -e 0")
 
 

@@ -5,10 +5,9 @@ from __future__ import annotations
 import contextlib
 import hashlib
 import json
-import math
 import random
 from array import array
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta, timezone
 from pathlib import Path
 from typing import Any
@@ -39,7 +38,8 @@ SPAN = timedelta(days=80)
 CALLS_PER_SESSION = 200
 
 
-def fill(box: Sandbox, count: int) -> None:
+def fill(box: Sandbox, count: int, sentences: Sequence[str] = ()) -> None:
+    """Each memory is one to three of the sentences, or with none a variation of a few facts."""
     for part in PARTS:
         for fact in FACTS:
             box.cli("memory", "add", f"The {part} {fact}.", "--type", "episodic")
@@ -56,7 +56,7 @@ def fill(box: Sandbox, count: int) -> None:
     (ledger,) = box.data.glob("projects/*/ledger.db")
     chance = random.Random(1)
     with transaction(ledger.with_name("memory.db")) as db:
-        add_memories(db, count, chance)
+        add_memories(db, count, sentences, chance)
     with transaction(ledger) as db:
         replace_receipts(db, receipts, count, chance)
 
@@ -71,19 +71,20 @@ def transaction(path: Path) -> Iterator[Any]:
             yield db
 
 
-def add_memories(db: Any, count: int, chance: random.Random) -> None:
-    """Each takes a real memory's text with words of its own, and its vector with noise. One in ten has a relation."""
+def add_memories(db: Any, count: int, sentences: Sequence[str], chance: random.Random) -> None:
+    """Each takes a real memory's vector with noise, since embedding all would take an hour. One in ten has a relation."""
     real = """SELECT body, embedding FROM memories m
         JOIN passages p ON p.memory_id = m.id JOIN memory_vectors v ON v.rowid = p.id WHERE ends_at IS NULL"""
-    seeds = [(json.loads(body), array("f", vector)) for body, vector in db.execute(real)]
+    seeds = [(json.loads(body), array("b", vector)) for body, vector in db.execute(real)]
     dimensions = len(seeds[0][1])
-    noise = [chance.gauss(0, 0.03) for _ in range(1_000_000)]
+    noise = [chance.gauss(0, 20) for _ in range(1_000_000)]
     syllables = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
     previous = seeds[0][0]["id"]
     for number, at in enumerate(moments(count - len(seeds))):
         seed, vector = chance.choice(seeds)
         names = " ".join("".join(chance.choices(syllables, k=3)) for _ in range(chance.randint(2, 20)))
-        text = f"{seed['text']} Seen in build {number}, in {names}."
+        said = " ".join(chance.choices(sentences, k=chance.randint(1, 3))) if sentences else ""
+        text = said or f"{seed['text']} Seen in build {number}, in {names}."
         memory = seed | {"id": new_id(chance), "type": chance.choice(TYPES), "text": text}
         memory |= {"importance": chance.randint(2, 9) / 10, "created_at": stamp(at), "updated_at": stamp(at)}
         db.execute(
@@ -104,9 +105,9 @@ def add_memories(db: Any, count: int, chance: random.Random) -> None:
         db.execute("INSERT INTO words (rowid, body, near) VALUES (?, ?, '')", (passage, text))
         offset = chance.randrange(len(noise) - dimensions)
         moved = [value + shift for value, shift in zip(vector, noise[offset : offset + dimensions])]
-        length = math.hypot(*moved)
-        unit = array("f", [value / length for value in moved]).tobytes()
-        db.execute("INSERT INTO memory_vectors (rowid, embedding) VALUES (?, ?)", (passage, unit))
+        step = max(map(abs, moved)) / 127
+        codes = array("b", [round(value / step) for value in moved]).tobytes()
+        db.execute("INSERT INTO memory_vectors (rowid, embedding) VALUES (?, vec_int8(?))", (passage, codes))
         if number % 10 == 0:
             db.execute("INSERT INTO relations VALUES (?, ?, 'relates_to', 0.5)", (memory["id"], previous))
         previous = memory["id"]
@@ -114,7 +115,7 @@ def add_memories(db: Any, count: int, chance: random.Random) -> None:
 
 def replace_receipts(db: Any, real: list[Json], count: int, chance: random.Random) -> None:
     """Two entries for each, as the engine writes them: the receipt, then its outcome."""
-    db.execute("DELETE FROM entries")
+    db.execute("DELETE FROM entries; DELETE FROM tallies")
     seq, link = 0, ""
     for number, at in enumerate(moments(count)):
         receipt = chance.choice(real) | {"id": new_id(chance), "at": stamp(at), "tool_use_id": f"toolu_{number}"}
@@ -122,9 +123,10 @@ def replace_receipts(db: Any, real: list[Json], count: int, chance: random.Rando
         receipt["summary"] += f" # {number}"
         for entry in (receipt | {"outcome": "pending"}, {"outcome": receipt["outcome"]}):
             seq, body = seq + 1, json.dumps(entry, separators=(",", ":"))
-            link = digest(f"{link}\n{seq}\n{receipt['id']}\n{body}")
-            row = (seq, receipt["id"], body, link)
-            db.execute("INSERT INTO entries (seq, receipt_id, body, hash) VALUES (?, ?, ?, ?)", row)
+            salt = new_id(chance)
+            link = digest("\n".join([link, str(seq), receipt["id"], digest(f"{salt}\n{body}")]))
+            row = (seq, receipt["id"], body, link, salt)
+            db.execute("INSERT INTO entries (seq, receipt_id, body, hash, salt) VALUES (?, ?, ?, ?, ?)", row)
     db.execute("UPDATE chain SET head_seq = ?, head_hash = ?", (seq, link))
 
 

@@ -56,6 +56,10 @@ class Server:
     def dumper(self, database: str) -> list[str]:
         raise NotImplementedError
 
+    def own_dumper(self, database: str) -> list[str]:
+        """As `USER` would run it."""
+        raise NotImplementedError
+
     def command(self, database: str, statement: str) -> str:
         """As an agent would type it."""
         raise NotImplementedError
@@ -113,6 +117,9 @@ class Postgres(Server):
     def dumper(self, database: str) -> list[str]:
         return self._as_admin("pg_dump", database)
 
+    def own_dumper(self, database: str) -> list[str]:
+        return [program("pg_dump"), "-h", "127.0.0.1", "-p", str(self.port), "-U", USER, database]
+
     def command(self, database: str, statement: str) -> str:
         return f"psql -h 127.0.0.1 -p {self.port} -U {USER} {database} -c '{statement}'"
 
@@ -155,6 +162,9 @@ class MariaDb(Server):
 
     def dumper(self, database: str) -> list[str]:
         return [*self._as_admin("mariadb-dump"), "--single-transaction", "--hex-blob", "--databases", database]
+
+    def own_dumper(self, database: str) -> list[str]:
+        return [program("mariadb-dump"), "-h", "127.0.0.1", "-P", str(self.port), "-u", USER, database]
 
     def command(self, database: str, statement: str) -> str:
         return f"mysql -h 127.0.0.1 -P {self.port} -u {USER} {database} -e '{statement}'"

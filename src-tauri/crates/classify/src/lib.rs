@@ -15,7 +15,7 @@ use candle_nn::VarBuilder;
 use network::{Centres, Network};
 use parking_lot::Mutex;
 use taffrail_inference::{Embedder, Files};
-use taffrail_model::{Classifier, Scores};
+use taffrail_model::{Classifier, Scores, text::one_line};
 use tasks::{MENTIONS, PAIRS, PROMPTS, REPLIES, Task};
 
 const NETWORKS: &[u8] = include_bytes!("../weights/networks.safetensors");
@@ -31,6 +31,10 @@ pub struct ByWords;
 
 impl Classifier for ByWords {
     fn prompt(&self, text: &str) -> Scores {
+        self.skim_prompt(text)
+    }
+
+    fn skim_prompt(&self, text: &str) -> Scores {
         PROMPTS.scores(&words::logits(PROMPT_WORDS, &words::of_text(text)))
     }
 
@@ -80,6 +84,8 @@ impl Classifiers {
     }
 
     fn states(&self, text: &str) -> Result<Arc<[Tensor]>> {
+        // The encoder does not see the kind or the amount of white space.
+        let text = &*one_line(text);
         if let Some((_, states)) = self.latest.lock().iter().find(|(known, _)| known == text) {
             return Ok(states.clone());
         }
@@ -91,9 +97,9 @@ impl Classifiers {
     }
 
     fn classify(&self, task: &Task, network: &Network, table: &[u8], text: &str) -> Scores {
-        let text = words::head(text);
-        let by_words = words::logits(table, &words::of_text(text));
-        let by_network = self.states(text).and_then(|states| network.logits(&[network::features(&states)?]));
+        let by_words = words::logits(table, &words::of_text(words::head(text)));
+        let by_network =
+            self.states(words::head(&one_line(text))).and_then(|states| network.logits(&[network::features(&states)?]));
         task.scores(&by_network.map_or_else(|_| by_words.clone(), |logits| task.blend(&logits, &by_words)))
     }
 }
@@ -101,6 +107,10 @@ impl Classifiers {
 impl Classifier for Classifiers {
     fn prompt(&self, text: &str) -> Scores {
         self.classify(&PROMPTS, &self.prompts, PROMPT_WORDS, text)
+    }
+
+    fn skim_prompt(&self, text: &str) -> Scores {
+        ByWords.skim_prompt(text)
     }
 
     fn reply(&self, sentence: &str) -> Scores {

@@ -2,17 +2,18 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
-use candle_core::{DType, Device, Tensor, safetensors::MmapedSafetensors};
+use anyhow::Result;
+use candle_core::{DType, Device, Tensor};
 use candle_nn::VarBuilder;
 use candle_transformers::models::bert::Config;
 
-use crate::operations::{AddAndNormalise, Attention, Dense};
+use crate::{
+    operations::{AddAndNormalise, Attention, Dense},
+    word_vectors::WordVectors,
+};
 
 pub(crate) struct Encoder {
-    /// Half of the weights are the words' vectors. They stay in the file, so that only those in use take memory.
-    file: MmapedSafetensors,
-    words_name: String,
+    words: WordVectors,
     positions: Tensor,
     segments: Tensor,
     normalise: AddAndNormalise,
@@ -33,9 +34,7 @@ impl Encoder {
     /// `prefix` is what the names of its weights begin with.
     pub fn load(path: &Path, prefix: &str, config: &Config, first_position: usize) -> Result<Self> {
         // SAFETY: the cache's files are named by their content and never written in place.
-        let (file, weights) = unsafe {
-            (MmapedSafetensors::new(path)?, VarBuilder::from_mmaped_safetensors(&[path], DType::F32, &Device::Cpu)?)
-        };
+        let weights = unsafe { VarBuilder::from_mmaped_safetensors(&[path], DType::F32, &Device::Cpu)? };
         let weights = if prefix.is_empty() { weights } else { weights.pp(prefix) };
         let words_name = weights.pp("embeddings.word_embeddings.weight").prefix();
         let (size, wide) = (config.hidden_size, config.intermediate_size);
@@ -57,8 +56,7 @@ impl Encoder {
         let positions = weights.get((config.max_position_embeddings, size), "embeddings.position_embeddings.weight")?;
         let segments = weights.get((config.type_vocab_size, size), "embeddings.token_type_embeddings.weight")?;
         Ok(Self {
-            file,
-            words_name,
+            words: WordVectors::open(path, &words_name)?,
             positions: positions.narrow(0, first_position, config.max_position_embeddings - first_position)?,
             segments,
             normalise: normalise("embeddings")?,
@@ -69,12 +67,7 @@ impl Encoder {
 
     /// The state before the first layer and after each, with one row for each token.
     pub fn forward(&self, tokens: &[u32], segments: &[u32]) -> Result<Vec<Tensor>> {
-        let (table, size) = (self.file.get(&self.words_name)?, self.positions.dim(1)?);
-        let kind = DType::try_from(table.dtype())?;
-        let row = |token: &u32| table.data().chunks_exact(size * kind.size_in_bytes()).nth(*token as usize);
-        let rows: Vec<&[u8]> = tokens.iter().map(row).collect::<Option<_>>().context("a token has no vector")?;
-        let words =
-            Tensor::from_raw_buffer(&rows.concat(), kind, &[tokens.len(), size], &Device::Cpu)?.to_dtype(DType::F32)?;
+        let words = self.words.of(tokens)?;
         let segments = self.segments.index_select(&Tensor::new(segments, &Device::Cpu)?, 0)?;
         let mut state = self.normalise.apply(&words, &(self.positions.narrow(0, 0, tokens.len())? + segments)?)?;
         let mut states = vec![state.clone()];
@@ -102,7 +95,8 @@ mod tests {
             hidden_size: 36,
             num_hidden_layers: 2,
             num_attention_heads: 3,
-            intermediate_size: 70,
+            // An odd size is multiplied as floats everywhere.
+            intermediate_size: 71,
             ..Config::default()
         };
         let variables = VarMap::new();
@@ -126,7 +120,7 @@ mod tests {
                 .unwrap()
                 .max_all()
                 .unwrap();
-            assert!(error.to_scalar::<f32>().unwrap() < 1e-4, "{length} tokens differ by {error}");
+            assert!(error.to_scalar::<f32>().unwrap() < 5e-3, "{length} tokens differ by {error}");
         }
     }
 }

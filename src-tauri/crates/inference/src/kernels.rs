@@ -5,8 +5,6 @@ use pulp::{Arch, Simd, WithSimd};
 
 /// With two vectors to a row, six rows fill AVX2's registers.
 const TILE_ROWS: usize = 6;
-#[cfg(target_arch = "x86_64")]
-const AVX512_LANES: usize = 16;
 
 /// Runs `work` compiled for this processor's best instructions. It must be inlined to gain from that.
 pub(crate) fn vectorised<T>(work: impl FnOnce() -> T) -> T {
@@ -18,7 +16,7 @@ pub(crate) fn vectorised<T>(work: impl FnOnce() -> T) -> T {
 pub(crate) struct Packed {
     values: Vec<f32>,
     depth: usize,
-    pub columns: usize,
+    columns: usize,
 }
 
 struct PanelWidth;
@@ -32,10 +30,6 @@ impl WithSimd for PanelWidth {
 }
 
 fn panel_width() -> usize {
-    #[cfg(target_arch = "x86_64")]
-    if is_x86_feature_detected!("avx512f") {
-        return 2 * AVX512_LANES;
-    }
     Arch::new().dispatch(PanelWidth)
 }
 
@@ -54,13 +48,7 @@ impl Packed {
 
     /// Sets the first columns of each row of `output` to that row of `input` times this matrix.
     pub fn multiply(&self, rows: usize, input: Rows<&[f32]>, output: Rows<&mut [f32]>) {
-        let product = Product { matrix: self, rows, input, output };
-        #[cfg(target_arch = "x86_64")]
-        if is_x86_feature_detected!("avx512f") {
-            // SAFETY: the processor has these instructions.
-            return unsafe { product.with_avx512() };
-        }
-        Arch::new().dispatch(product);
+        Arch::new().dispatch(Product { matrix: self, rows, input, output });
     }
 }
 
@@ -87,22 +75,6 @@ impl WithSimd for Product<'_> {
 }
 
 impl Product<'_> {
-    /// Only here are the widest vectors worth it, so they are not switched on for all that `pulp` dispatches.
-    #[cfg(target_arch = "x86_64")]
-    #[target_feature(enable = "avx512f")]
-    fn with_avx512(self) {
-        use std::{
-            arch::x86_64::{__m512, _mm512_fmadd_ps, _mm512_set1_ps},
-            mem::transmute,
-        };
-        type Lanes = [f32; AVX512_LANES];
-        // SAFETY: both types are sixteen floats.
-        self.run(|factor, values, sum| unsafe {
-            let (values, sum) = (transmute::<Lanes, __m512>(values), transmute::<Lanes, __m512>(sum));
-            transmute::<__m512, Lanes>(_mm512_fmadd_ps(_mm512_set1_ps(factor), values, sum))
-        });
-    }
-
     /// `mul_add` multiplies a vector by a number, and adds another vector.
     #[inline(always)]
     fn run<V: Pod>(mut self, mul_add: impl Fn(f32, V, V) -> V + Copy) {

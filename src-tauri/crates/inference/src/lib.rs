@@ -5,9 +5,12 @@
 mod bert;
 mod download;
 mod encoder;
+#[cfg(target_arch = "x86_64")]
+mod integers;
 mod kernels;
 mod operations;
 mod unigram;
+mod word_vectors;
 
 pub use bert::{Embedder, Reranker};
 pub use download::{Files, Spec};

@@ -12,8 +12,24 @@ fn matrix<'a>(storage: &'a CpuStorage, layout: &Layout) -> Result<(&'a [f32], us
     Ok((&storage.as_slice::<f32>()?[start..end], rows, columns))
 }
 
+enum Weights {
+    Floats(Packed),
+    #[cfg(target_arch = "x86_64")]
+    Integers(crate::integers::IntegerMatrix),
+}
+
+impl Weights {
+    fn new(inputs: usize, columns: &[f32]) -> Self {
+        #[cfg(target_arch = "x86_64")]
+        if let Some(matrix) = crate::integers::IntegerMatrix::new(inputs, columns) {
+            return Self::Integers(matrix);
+        }
+        Self::Floats(Packed::new(inputs, columns.len() / inputs, |row, column| columns[column * inputs + row]))
+    }
+}
+
 pub(crate) struct Dense {
-    weights: Packed,
+    weights: Weights,
     bias: Vec<f32>,
     is_activated: bool,
 }
@@ -26,11 +42,7 @@ impl Dense {
             weights.extend(part.get((outputs, inputs), "weight")?.flatten_all()?.to_vec1::<f32>()?);
             bias.extend(part.get(outputs, "bias")?.to_vec1::<f32>()?);
         }
-        Ok(Self {
-            weights: Packed::new(inputs, bias.len(), |row, column| weights[column * inputs + row]),
-            bias,
-            is_activated,
-        })
+        Ok(Self { weights: Weights::new(inputs, &weights), bias, is_activated })
     }
 
     pub fn apply(&self, input: &Tensor) -> Result<Tensor> {
@@ -44,9 +56,13 @@ impl CustomOp1 for Dense {
     }
 
     fn cpu_fwd(&self, storage: &CpuStorage, layout: &Layout) -> Result<(CpuStorage, Shape)> {
-        let ((input, rows, inputs), outputs) = (matrix(storage, layout)?, self.weights.columns);
+        let ((input, rows, inputs), outputs) = (matrix(storage, layout)?, self.bias.len());
         let mut output = vec![0.0; rows * outputs];
-        self.weights.multiply(rows, Rows(input, inputs), Rows(&mut output, outputs));
+        match &self.weights {
+            Weights::Floats(weights) => weights.multiply(rows, Rows(input, inputs), Rows(&mut output, outputs)),
+            #[cfg(target_arch = "x86_64")]
+            Weights::Integers(weights) => weights.multiply(input, &mut output),
+        }
         vectorised(
             #[inline(always)]
             || {

@@ -8,7 +8,10 @@ use std::collections::BTreeMap;
 use rusqlite::{Connection, OptionalExtension, params};
 use taffrail_model::{Time, Verification, digest, new_id};
 
-use crate::Result;
+use crate::{
+    Error, Result,
+    entries::{Entries, Entry},
+};
 
 /// In place of a receipt's id. The body has the hash of each changed entry's new body, by its number.
 pub(crate) const ERASURE: &str = "-erasure";
@@ -25,33 +28,36 @@ fn new_salt() -> String {
     new_id() + &new_id()
 }
 
-pub(crate) fn append(connection: &Connection, receipt_id: &str, body: &str) -> Result<()> {
-    let transaction = connection.is_autocommit().then(|| connection.unchecked_transaction()).transpose()?;
-    let (head, previous): (i64, String) =
-        connection.prepare_cached("SELECT head_seq, head_hash FROM chain")?.query_row([], |row| row.try_into())?;
-    let (seq, salt) = (head + 1, new_salt());
-    let hash = link(&previous, seq, receipt_id, &commit_to(body, &salt));
-    connection
-        .prepare_cached("INSERT INTO entries (seq, receipt_id, body, hash, salt) VALUES (?, ?, ?, ?, ?)")?
-        .execute(params![seq, receipt_id, body, hash, salt])?;
-    connection.prepare_cached("UPDATE chain SET head_seq = ?, head_hash = ?")?.execute(params![seq, hash])?;
-    Ok(transaction.map_or(Ok(()), |transaction| transaction.commit())?)
+pub(crate) fn append(entries: &Entries, receipt_id: &str, body: &str) -> Result<()> {
+    entries.atomically(|| {
+        let (head, previous): (i64, String) =
+            entries.db.prepare_cached("SELECT head_seq, head_hash FROM chain")?.query_row([], |row| row.try_into())?;
+        let (seq, salt) = (head + 1, new_salt());
+        let hash = link(&previous, seq, receipt_id, &commit_to(body, &salt));
+        entries.db.prepare_cached("UPDATE chain SET head_seq = ?, head_hash = ?")?.execute(params![seq, hash])?;
+        entries.push(&Entry {
+            seq,
+            receipt_id: receipt_id.to_owned(),
+            body: body.to_owned(),
+            hash,
+            salt: Some(salt),
+            commitment: None,
+        })
+    })
 }
 
-/// Gives entries new bodies, by their numbers.
-pub(crate) fn replace(connection: &Connection, bodies: &BTreeMap<i64, String>) -> Result<()> {
-    let transaction = connection.unchecked_transaction()?;
-    for (seq, body) in bodies {
-        let (old, salt): (String, Option<String>) =
-            transaction.query_row("SELECT body, salt FROM entries WHERE seq = ?", [seq], |row| row.try_into())?;
-        transaction.execute(
-            "UPDATE entries SET body = ?, salt = NULL, commitment = coalesce(?, commitment) WHERE seq = ?",
-            params![body, salt.map(|salt| commit_to(&old, &salt)), seq],
-        )?;
-    }
-    let hashes: BTreeMap<i64, String> = bodies.iter().map(|(seq, body)| (*seq, digest(body))).collect();
-    append(&transaction, ERASURE, &serde_json::to_string(&hashes)?)?;
-    Ok(transaction.commit()?)
+/// Gives each entry the body beside it.
+pub(crate) fn replace(entries: &Entries, bodies: Vec<(Entry, String)>) -> Result<()> {
+    let erased = |(old, body): (Entry, String)| {
+        let commitment = old.salt.as_ref().map(|salt| commit_to(&old.body, salt)).or(old.commitment);
+        Entry { body, salt: None, commitment, ..old }
+    };
+    let changed: Vec<Entry> = bodies.into_iter().map(erased).collect();
+    let hashes: BTreeMap<i64, String> = changed.iter().map(|entry| (entry.seq, digest(&entry.body))).collect();
+    entries.atomically(|| {
+        entries.replace(&changed)?;
+        append(entries, ERASURE, &serde_json::to_string(&hashes)?)
+    })
 }
 
 /// The entries of 0.2.0 hashed their bodies directly. One that was broken stays so.
@@ -80,59 +86,54 @@ pub(crate) fn add_commitments(connection: &Connection) -> Result<()> {
     Ok(transaction.commit()?)
 }
 
-pub(crate) fn verify(connection: &Connection) -> Result<Verification> {
-    let broken = |entries, problem: String| Ok(Verification { intact: false, entries, problem: Some(problem) });
-    let ends =
-        connection.query_row("SELECT base_seq, base_hash, head_seq, head_hash FROM chain", [], |row| row.try_into());
-    let Some((mut seq, mut hash, head_seq, head_hash)): Option<(i64, String, i64, String)> = ends.optional()? else {
-        return broken(0, "the record of the chain's ends was removed".to_owned());
+pub(crate) fn verify(entries: &Entries) -> Result<Verification> {
+    let mut count = 0;
+    let problem = match first_problem(entries, &mut count) {
+        Err(error @ (Error::Io(_) | Error::Json(_))) => Some(format!("a pack of entries was changed ({error})")),
+        found => found?,
     };
-    let mut vouched: BTreeMap<i64, String> = BTreeMap::new();
-    let mut erasures = connection.prepare("SELECT body FROM entries WHERE receipt_id = ? ORDER BY seq")?;
-    for body in erasures.query_map([ERASURE], |row| row.get::<_, String>(0))? {
-        vouched.append(&mut serde_json::from_str(&body?).unwrap_or_default());
+    Ok(Verification { intact: problem.is_none(), entries: count, problem })
+}
+
+/// `count` is of the entries before it.
+fn first_problem(entries: &Entries, count: &mut usize) -> Result<Option<String>> {
+    let ends =
+        entries.db.query_row("SELECT base_seq, base_hash, head_seq, head_hash FROM chain", [], |row| row.try_into());
+    let Some((mut seq, mut hash, head_seq, head_hash)): Option<(i64, String, i64, String)> = ends.optional()? else {
+        return Ok(Some("the record of the chain's ends was removed".to_owned()));
+    };
+    let (mut vouched, mut problem) = (BTreeMap::<i64, String>::new(), None);
+    for erasure in entries.of_receipt(ERASURE)? {
+        vouched.append(&mut serde_json::from_str(&erasure.body).unwrap_or_default());
     }
-    let mut statement =
-        connection.prepare("SELECT seq, receipt_id, body, hash, salt, commitment FROM entries ORDER BY seq")?;
-    let mut entries = 0;
-    for entry in statement.query_map([], |row| row.try_into())? {
-        let (found_seq, receipt_id, body, found_hash, salt, kept): (
-            i64,
-            String,
-            String,
-            String,
-            Option<String>,
-            Option<String>,
-        ) = entry?;
-        let kept = kept.filter(|_| vouched.get(&found_seq) == Some(&digest(&body)));
+    entries.each(|Entry { seq: found_seq, receipt_id, body, hash: found_hash, salt, commitment }| {
+        let kept = commitment.filter(|_| vouched.get(&found_seq) == Some(&digest(&body)));
         let commitment = salt.map(|salt| commit_to(&body, &salt)).or(kept).unwrap_or_default();
-        if found_seq != seq + 1 {
-            return broken(entries, format!("entry {} was removed, before receipt {receipt_id}", seq + 1));
+        match () {
+            _ if problem.is_some() => {}
+            _ if found_seq != seq + 1 => {
+                problem = Some(format!("entry {} was removed, before receipt {receipt_id}", seq + 1))
+            }
+            _ if found_hash != link(&hash, found_seq, &receipt_id, &commitment) => {
+                problem = Some(format!("entry {found_seq}, of receipt {receipt_id}, was changed"))
+            }
+            _ => (seq, hash, *count) = (found_seq, found_hash, *count + 1),
         }
-        if found_hash != link(&hash, found_seq, &receipt_id, &commitment) {
-            return broken(entries, format!("entry {found_seq}, of receipt {receipt_id}, was changed"));
-        }
-        (seq, hash, entries) = (found_seq, found_hash, entries + 1);
-    }
-    if (seq, hash) != (head_seq, head_hash) {
-        return broken(entries, format!("the entries after {seq} were removed or replaced"));
-    }
-    Ok(Verification { intact: true, entries, problem: None })
+        Ok(())
+    })?;
+    let is_cut = (seq, hash) != (head_seq, head_hash);
+    Ok(problem.or_else(|| is_cut.then(|| format!("the entries after {seq} were removed or replaced"))))
 }
 
 /// Removes the entries before the first receipt that is still due to be kept, and starts the chain there.
-pub(crate) fn prune(connection: &Connection, before: Time) -> Result<usize> {
-    let transaction = connection.unchecked_transaction()?;
-    let last_old = transaction.query_row(
-        "SELECT seq, hash FROM entries
-         WHERE seq < coalesce((SELECT seq FROM entries WHERE at >= ? / 1000.0 ORDER BY seq LIMIT 1), 1e18)
-         ORDER BY seq DESC LIMIT 1",
-        [before.millis()],
-        |row| <(i64, String)>::try_from(row),
-    );
-    let Some((seq, hash)) = last_old.optional()? else { return Ok(0) };
-    transaction.execute("UPDATE chain SET base_seq = ?, base_hash = ?", params![seq, hash])?;
-    let removed = transaction.execute("DELETE FROM entries WHERE seq <= ?", [seq])?;
-    transaction.commit()?;
-    Ok(removed)
+pub(crate) fn prune(entries: &Entries, before: Time) -> Result<usize> {
+    let ends = "SELECT base_seq, coalesce((SELECT seq - 1 FROM tallies WHERE at >= ? / 1000.0 ORDER BY seq LIMIT 1), head_seq) FROM chain";
+    entries.atomically(|| {
+        let (base, last_old): (i64, i64) = entries.db.query_row(ends, [before.millis()], |row| row.try_into())?;
+        let Some(last) = entries.after(last_old - 1)?.into_iter().find(|entry| entry.seq == last_old) else {
+            return Ok(0);
+        };
+        entries.db.execute("UPDATE chain SET base_seq = ?, base_hash = ?", params![last.seq, last.hash])?;
+        entries.remove_until(last.seq).map(|()| (last_old - base) as usize)
+    })
 }

@@ -1,9 +1,6 @@
 //! Taking words out of receipts.
 
-use std::{
-    borrow::Cow,
-    collections::{BTreeMap, HashSet},
-};
+use std::{borrow::Cow, collections::HashSet};
 
 use serde_json::Value;
 use taffrail_model::{Receipt, Time};
@@ -44,22 +41,21 @@ impl Ledger {
     }
 
     fn change(&self, is_dry_run: bool, change: impl Fn(&mut Value) -> bool) -> Result<usize> {
-        let (mut bodies, mut receipts) = (BTreeMap::new(), HashSet::new());
-        let mut statement = self.0.prepare("SELECT seq, receipt_id, body FROM entries WHERE receipt_id != ?")?;
-        for row in statement.query_map([chain::ERASURE], |row| <(i64, String, String)>::try_from(row))? {
-            let (seq, id, body) = row?;
-            let mut entry = serde_json::from_str(&body)?;
-            if change(&mut entry) {
-                bodies.insert(seq, entry.to_string());
-                receipts.insert(id);
+        let (mut bodies, mut receipts) = (vec![], HashSet::new());
+        self.0.each(|entry| {
+            let mut body = serde_json::from_str(&entry.body)?;
+            if entry.receipt_id != chain::ERASURE && change(&mut body) {
+                receipts.insert(entry.receipt_id.clone());
+                bodies.push((entry, body.to_string()));
             }
-        }
+            Ok(())
+        })?;
         if !is_dry_run {
             if !bodies.is_empty() {
-                chain::replace(&self.0, &bodies)?;
+                chain::replace(&self.0, bodies)?;
             }
             // Also when nothing is left to change, since an earlier try may have been cut off here.
-            taffrail_sqlite::scrub(&self.0)?;
+            taffrail_sqlite::scrub(&self.0.db)?;
         }
         Ok(receipts.len())
     }

@@ -4,6 +4,7 @@
 
 pub mod audit;
 mod chain;
+mod entries;
 mod erasing;
 pub mod export;
 mod merging;

@@ -17,10 +17,10 @@ impl Ledger {
         receipts.extend(self.list(&ListReceipts::default())?);
         receipts.reverse();
         receipts.sort_by_key(|receipt| receipt.at);
-        let transaction = self.0.unchecked_transaction()?;
-        transaction
-            .execute_batch("DELETE FROM entries; UPDATE chain SET base_seq = head_seq, base_hash = head_hash")?;
-        receipts.iter().try_for_each(|receipt| self.record(receipt).map(drop))?;
-        Ok(transaction.commit()?)
+        self.0.atomically(|| {
+            self.0.remove_until(i64::MAX)?;
+            self.0.db.execute("UPDATE chain SET base_seq = head_seq, base_hash = head_hash", [])?;
+            receipts.iter().try_for_each(|receipt| self.record(receipt).and_then(|_| self.0.pack()))
+        })
     }
 }

@@ -1,22 +1,23 @@
 use std::path::Path;
 
-use rusqlite::{Connection, OptionalExtension, ToSql};
+use rusqlite::{OptionalExtension, ToSql};
 use serde::Serialize;
 use serde_json::{Map, Value};
 use taffrail_model::{
     Changes, CheckpointSummary, Decision, ListReceipts, Outcome, Receipt, SessionId, Severity, Time, Verification,
 };
 
-use crate::{Error, Result, chain};
+use crate::{Error, Result, chain, entries::Entries};
 
 const MIGRATIONS: &[&str] = &[
     include_str!("../migrations/0001_receipts.sql"),
     include_str!("../migrations/0002_tallies.sql"),
     include_str!("../migrations/0003_commitments.sql"),
+    include_str!("../migrations/0004_packs.sql"),
 ];
 
 /// One project's receipts. Entries are only added, unless words are erased from them.
-pub struct Ledger(pub(crate) Connection);
+pub struct Ledger(pub(crate) Entries);
 
 /// What became known about a call after its receipt was written.
 #[derive(Debug, Serialize)]
@@ -32,12 +33,12 @@ pub enum Amendment {
 impl Ledger {
     pub fn open(path: &Path) -> Result<Self> {
         let connection = taffrail_sqlite::open(path, MIGRATIONS)?;
-        chain::add_commitments(&connection).map(|()| Self(connection))
+        chain::add_commitments(&connection).map(|()| Self(Entries::new(connection)))
     }
 
     /// Adds the receipt unless it is there already, and says whether it did.
     pub fn record(&self, receipt: &Receipt) -> Result<bool> {
-        let is_new = !self.0.prepare_cached("SELECT 1 FROM entries WHERE receipt_id = ?")?.exists([&receipt.id])?;
+        let is_new = !self.0.db.prepare_cached("SELECT 1 FROM places WHERE receipt_id = ?")?.exists([&receipt.id])?;
         if is_new {
             chain::append(&self.0, &receipt.id, &serde_json::to_string(receipt)?)?;
         }
@@ -45,14 +46,15 @@ impl Ledger {
     }
 
     pub fn amend(&self, id: &str, amendment: &Amendment) -> Result<()> {
-        chain::append(&self.0, id, &serde_json::to_string(amendment)?)
+        chain::append(&self.0, id, &serde_json::to_string(amendment)?)?;
+        // No call is waiting for its own outcome.
+        if matches!(amendment, Amendment::Outcome(_)) { self.0.pack() } else { Ok(()) }
     }
 
     pub fn get(&self, id: &str) -> Result<Option<Receipt>> {
-        let mut statement = self.0.prepare_cached("SELECT body FROM entries WHERE receipt_id = ? ORDER BY seq")?;
         let mut fields = Map::new();
-        for body in statement.query_map([id], |row| row.get::<_, String>(0))? {
-            fields.extend(serde_json::from_str::<Map<String, Value>>(&body?)?);
+        for entry in self.0.of_receipt(id)? {
+            fields.extend(serde_json::from_str::<Map<String, Value>>(&entry.body)?);
         }
         // Amendments can outlive a receipt that retention removed.
         Ok(fields.contains_key("id").then(|| serde_json::from_value(fields.into())).transpose()?)
@@ -61,7 +63,7 @@ impl Ledger {
     /// By its id or the beginning of it.
     pub fn find(&self, prefix: &str) -> Result<Receipt> {
         let prefix = prefix.trim().to_lowercase();
-        let sql = "SELECT DISTINCT receipt_id FROM entries WHERE receipt_id BETWEEN ?1 AND ?1 || 'z' LIMIT 2";
+        let sql = "SELECT DISTINCT receipt_id FROM places WHERE receipt_id BETWEEN ?1 AND ?1 || 'z' LIMIT 2";
         match self.load(sql, &[&prefix])?.as_slice() {
             [] => Err(Error::NoReceipt(prefix)),
             [only] => Ok(only.clone()),
@@ -71,9 +73,9 @@ impl Ledger {
 
     /// The latest receipt for the agent's call of this id.
     pub fn for_call(&self, session_id: &SessionId, tool_use_id: &str) -> Result<Option<Receipt>> {
-        let sql = "SELECT receipt_id FROM entries INDEXED BY entries_by_call WHERE tool_use_id = ? AND session_id = ? ORDER BY seq DESC";
+        let sql = "SELECT receipt_id FROM tallies WHERE tool_use_id = ? AND session_id = ? ORDER BY seq DESC";
         let id: Option<String> =
-            self.0.prepare_cached(sql)?.query_row([tool_use_id, session_id], |row| row.get(0)).optional()?;
+            self.0.db.prepare_cached(sql)?.query_row([tool_use_id, session_id], |row| row.get(0)).optional()?;
         id.map_or(Ok(None), |id| self.get(&id))
     }
 
@@ -85,7 +87,7 @@ impl Ledger {
         let (since, session_id) = (filter.since.map(Time::millis), filter.session_id.as_deref());
         let limit = filter.limit.map_or(-1, |limit| limit.try_into().unwrap_or(i64::MAX));
         let conditions: [(&str, Option<&dyn ToSql>); 5] = [
-            ("seq < (SELECT min(seq) FROM entries WHERE receipt_id = ?)", filter.before.as_ref().map(|it| it as _)),
+            ("seq < (SELECT min(seq) FROM places WHERE receipt_id = ?)", filter.before.as_ref().map(|it| it as _)),
             ("session_id = ?", session_id.as_ref().map(|it| it as _)),
             ("severity IN (SELECT value FROM json_each(?))", severities.as_ref().map(|it| it as _)),
             ("at >= ? / 1000.0", since.as_ref().map(|it| it as _)),
@@ -99,11 +101,11 @@ impl Ledger {
 
     /// The latest calls that needed a person, newest first.
     pub fn asked(&self, limit: u32) -> Result<Vec<Receipt>> {
-        self.load("SELECT receipt_id FROM entries WHERE route = 'HUMAN_REVIEW' ORDER BY seq DESC LIMIT ?", &[&limit])
+        self.load("SELECT receipt_id FROM tallies WHERE route = 'HUMAN_REVIEW' ORDER BY seq DESC LIMIT ?", &[&limit])
     }
 
     fn load(&self, sql: &str, values: &[&dyn ToSql]) -> Result<Vec<Receipt>> {
-        let mut statement = self.0.prepare_cached(sql)?;
+        let mut statement = self.0.db.prepare_cached(sql)?;
         let ids = statement.query_map(values, |row| row.get::<_, String>(0))?;
         ids.filter_map(|id| id.map_err(Error::from).and_then(|id| self.get(&id)).transpose()).collect()
     }
@@ -120,6 +122,8 @@ impl Ledger {
 
 #[cfg(test)]
 mod tests {
+    use taffrail_model::Decided;
+
     use super::*;
 
     fn filled(folder: &tempfile::TempDir) -> Ledger {
@@ -148,7 +152,7 @@ mod tests {
             let folder = tempfile::tempdir().unwrap();
             let ledger = filled(&folder);
             assert!(ledger.verify().unwrap().intact);
-            ledger.0.execute(tampering, [random.i64(1..=20)]).unwrap();
+            ledger.0.db.execute(tampering, [random.i64(1..=20)]).unwrap();
             assert!(!ledger.verify().unwrap().intact, "{tampering}");
         }
     }
@@ -166,8 +170,42 @@ mod tests {
             assert!(ledger.verify().unwrap().intact);
         }
         assert_eq!(ledger.get("a").unwrap(), Some(Receipt { summary: "rm [purged] [purged]".into(), ..receipt }));
-        ledger.0.execute("UPDATE entries SET body = replace(body, 'rm ', 'ls ')", []).unwrap();
+        ledger.0.db.execute("UPDATE entries SET body = replace(body, 'rm ', 'ls ')", []).unwrap();
         assert!(!ledger.verify().unwrap().intact);
+    }
+
+    #[test]
+    fn packed_receipts_are_found_amended_erased_pruned_and_checked() {
+        let mut random = fastrand::Rng::with_seed(9);
+        let folder = tempfile::tempdir().unwrap();
+        let (ledger, mut expected) = (Ledger::open(&folder.path().join("ledger.db")).unwrap(), Vec::<Receipt>::new());
+        for number in 0..1500_u32 {
+            let (id, at) = (format!("{number:05}"), Time::default() + Time::DAY * number);
+            let summary = format!("touch word{}x", number % 40);
+            expected.push(Receipt { tool_use_id: id.clone(), id, at, summary, ..Receipt::default() });
+            ledger.record(expected.last().unwrap()).unwrap();
+            let place = random.usize(..expected.len());
+            expected[place].decision = Decision { result: Decided::Denied, ..Decision::default() };
+            ledger.amend(&expected[place].id, &Amendment::Decision(expected[place].decision.clone())).unwrap();
+            ledger.amend(&expected[place].id, &Amendment::Outcome(Outcome::Pending)).unwrap();
+            if number % 230 == 229 {
+                let phrase = taffrail_redact::phrase::Phrase::new(&format!("word{}x", random.u32(..40)));
+                ledger.cut(&|text, _| phrase.cut_from(text), false).unwrap();
+                expected.iter_mut().for_each(|it| it.summary = phrase.cut_from(&it.summary).into_owned());
+                expected.drain(..random.usize(..150));
+                ledger.prune(expected[0].at).unwrap();
+                assert_eq!(ledger.verify().unwrap().problem, None);
+            }
+        }
+        assert!(ledger.list(&ListReceipts::default()).unwrap().iter().rev().eq(&expected));
+        assert_eq!(ledger.for_call(&SessionId::default(), &expected[0].id).unwrap().as_ref(), expected.first());
+        assert!(!ledger.record(&expected[0]).unwrap());
+        let denied = expected.iter().filter(|it| it.decision.result == Decided::Denied).count();
+        assert_eq!(ledger.stats(&Default::default(), []).unwrap().denied, denied);
+        for tampering in ["UPDATE packs SET entries = substr(entries, 1, 99)", "DELETE FROM packs"] {
+            ledger.0.db.execute(tampering, []).unwrap();
+            assert!(!ledger.verify().unwrap().intact, "{tampering}");
+        }
     }
 
     #[test]

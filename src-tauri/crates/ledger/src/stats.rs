@@ -14,9 +14,9 @@ impl Ledger {
     /// `more` is what memory adds to each day.
     pub fn stats(&self, filter: &GetStats, more: impl IntoIterator<Item = DayStats>) -> Result<Stats> {
         let of_session = if filter.session_id.is_some() { "session_id = ?2" } else { "?2 IS NULL" };
-        let mut statement = self.0.prepare_cached(&format!(
+        let mut statement = self.0.db.prepare_cached(&format!(
             "SELECT CAST(at * 1000 AS INTEGER), tool, severity, route, result, confidence, coalesce(tokens, 0),
-                iif(result = 'denied', (SELECT body ->> '$.decision.by' FROM entries WHERE seq = tallies.seq), NULL)
+                result = 'denied' AND is_coached IS 1
              FROM tallies WHERE at >= ?1 / 1000.0 AND {of_session}"
         ))?;
         let mut rows = statement.query(params![filter.since.map_or(0, Time::millis), filter.session_id.as_deref()])?;
@@ -31,8 +31,9 @@ impl Ledger {
             stats.checked += 1;
             stats.asked += usize::from(was_asked);
             stats.approved += usize::from(was_asked && text(4) == "approved");
-            stats.denied += usize::from(text(4) == "denied" && text(7) != "coach");
-            stats.held += usize::from(text(7) == "coach");
+            let is_held = row.get::<_, Option<bool>>(7)? == Some(true);
+            stats.denied += usize::from(text(4) == "denied" && !is_held);
+            stats.held += usize::from(is_held);
             for (column, counts) in (1..).zip([&mut stats.by_tool, &mut stats.by_severity, &mut stats.by_route]) {
                 *counts.entry(text(column).to_owned()).or_default() += 1;
             }

@@ -41,12 +41,14 @@ impl Store {
         Ok(())
     }
 
-    /// Cuts a turn into passages. Their keywords follow with [`Self::index_turn_words`].
+    /// Cuts a turn into passages. `text` is what its row has. Their keywords follow with [`Self::index_turn_words`].
     pub(crate) fn split_turn(&self, turn: i64, text: &str, wants_vectors: bool) -> Result<()> {
         self.unindex(&self.column("SELECT id FROM passages WHERE turn_id = ?", [turn])?)?;
-        let insert = "INSERT INTO passages (turn_id, text, vector_state) VALUES (?, ?, ?)";
+        let insert = "INSERT INTO passages (turn_id, text, start, size, vector_state) VALUES (?, '', ?, ?, ?)";
         passages(text).into_iter().try_for_each(|passage| {
-            self.execute(insert, params![turn, passage, if wants_vectors { 0 } else { 2 }]).map(drop)
+            let start = passage.as_ptr().addr() - text.as_ptr().addr();
+            self.execute(insert, params![turn, start as i64, passage.len() as i64, if wants_vectors { 0 } else { 2 }])
+                .map(drop)
         })
     }
 
@@ -64,7 +66,7 @@ impl Store {
             head(&neighbour(1)?, NEAR_CHARACTERS),
             context.unwrap_or_default()
         );
-        let passages: Vec<(i64, String)> = self.rows("SELECT id, text FROM passages WHERE turn_id = ?", [turn])?;
+        let passages: Vec<(i64, String)> = self.rows("SELECT id, text FROM passage_texts WHERE turn_id = ?", [turn])?;
         passages.iter().try_for_each(|(id, text)| self.index_words(*id, text, &near))
     }
 

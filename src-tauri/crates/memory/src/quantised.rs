@@ -1,4 +1,4 @@
-//! A large table's vectors in memory, at a byte for each dimension. That moves a cosine by about 0.0004.
+//! Vectors at a byte for each dimension, and a large table of them in memory. The rounding moves a cosine by about 0.0004.
 //!
 //! sqlite-vec reads its tables anew for each search, which at 100,000 vectors takes longer than all the rest of a
 //! prompt's recall, with int8 or binary vectors too.
@@ -28,6 +28,20 @@ fn quantise(vector: &[f32], range: f32) -> (impl Iterator<Item = i16>, f32) {
     (vector.iter().map(move |value| (value * per_unit + 0.5_f32.copysign(*value)) as i16), per_unit.recip())
 }
 
+pub(crate) fn to_codes(vector: &[f32]) -> Vec<i8> {
+    quantise(vector, STORED_RANGE).0.map(|code| code as i8).collect()
+}
+
+pub(crate) fn from_codes(codes: &[i8]) -> Vec<f32> {
+    let step = step_of(codes);
+    codes.iter().map(|code| f32::from(*code) * step).collect()
+}
+
+/// A vector has the length 1, so its scale need not be stored.
+fn step_of(codes: &[i8]) -> f32 {
+    (codes.iter().map(|code| i32::from(*code).pow(2)).sum::<i32>().max(1) as f32).sqrt().recip()
+}
+
 #[inline(always)]
 fn dot(codes: &[i8], query: &[i16]) -> f32 {
     codes.iter().zip(query).fold(0_i32, |sum, (code, value)| sum.wrapping_add(i32::from(*code) * i32::from(*value)))
@@ -40,11 +54,10 @@ impl QuantisedIndex {
         Self { dimensions, codes, rows: Vec::with_capacity(rows), places }
     }
 
-    pub fn insert(&mut self, passage: i64, vector: &[f32]) {
-        let (codes, step) = quantise(vector, STORED_RANGE);
-        self.codes.extend(codes.map(|code| code as i8));
+    pub fn insert(&mut self, passage: i64, codes: &[i8]) {
+        self.codes.extend_from_slice(codes);
         self.places.insert(passage, self.rows.len() as u32);
-        self.rows.push((passage, step));
+        self.rows.push((passage, step_of(codes)));
     }
 
     /// The last row takes its place.
@@ -66,23 +79,38 @@ impl QuantisedIndex {
     /// Passages with their cosines, nearest first.
     pub fn nearest(&self, vector: &[f32], count: usize, among: Option<&HashSet<i64>>) -> Vec<(i64, f64)> {
         let (query, query_step) = quantise(vector, QUERY_RANGE);
-        let (query, mut found): (Vec<i16>, _) = (query.collect(), Vec::with_capacity(self.rows.len()));
-        pulp::Arch::new().dispatch(
-            #[inline(always)]
-            || {
-                for ((passage, step), codes) in self.rows.iter().zip(self.codes.chunks_exact(self.dimensions)) {
-                    if among.is_none_or(|among| among.contains(passage)) {
-                        found.push((*passage, f64::from(dot(codes, &query) * step * query_step)));
-                    }
-                }
-            },
-        );
+        let scan = Scan { index: self, query: query.collect(), query_step, among };
+        let mut found = pulp::Arch::new().dispatch(scan);
         let nearest_first = |one: &(i64, f64), other: &(i64, f64)| other.1.total_cmp(&one.1).then(one.0.cmp(&other.0));
         if count < found.len() {
             found.select_nth_unstable_by(count, nearest_first);
             found.truncate(count);
         }
         found.sort_by(nearest_first);
+        found
+    }
+}
+
+/// The cosine of each row, with this processor's best instructions.
+struct Scan<'a> {
+    index: &'a QuantisedIndex,
+    query: Vec<i16>,
+    query_step: f32,
+    among: Option<&'a HashSet<i64>>,
+}
+
+impl pulp::WithSimd for Scan<'_> {
+    type Output = Vec<(i64, f64)>;
+
+    #[inline(always)]
+    fn with_simd<S: pulp::Simd>(self, _: S) -> Self::Output {
+        let QuantisedIndex { rows, codes, dimensions, .. } = self.index;
+        let mut found = Vec::with_capacity(rows.len());
+        for ((passage, step), codes) in rows.iter().zip(codes.chunks_exact(*dimensions)) {
+            if self.among.is_none_or(|among| among.contains(passage)) {
+                found.push((*passage, f64::from(dot(codes, &self.query) * step * self.query_step)));
+            }
+        }
         found
     }
 }
@@ -105,9 +133,9 @@ impl QuantisedIndexes {
         self.both.borrow_mut()[usize::from(is_memory)] = Some(index);
     }
 
-    pub fn insert(&self, is_memory: bool, passage: i64, vector: &[f32]) {
+    pub fn insert(&self, is_memory: bool, passage: i64, codes: &[i8]) {
         self.is_changed.set(true);
-        self.both.borrow_mut()[usize::from(is_memory)].iter_mut().for_each(|index| index.insert(passage, vector));
+        self.both.borrow_mut()[usize::from(is_memory)].iter_mut().for_each(|index| index.insert(passage, codes));
     }
 
     pub fn remove(&self, passage: i64) {

@@ -7,7 +7,7 @@ use std::{
 use rusqlite::{Connection, OptionalExtension, Params, Row, ffi};
 use taffrail_model::MemoryScope;
 
-use crate::{Result, quantised::QuantisedIndexes, withdrawn::WithdrawnCache};
+use crate::{Result, quantised::QuantisedIndexes, search::TermCounts, withdrawn::WithdrawnCache};
 
 const MIGRATIONS: &[&str] = &[
     include_str!("../migrations/0001_memory.sql"),
@@ -15,6 +15,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../migrations/0003_learning.sql"),
     include_str!("../migrations/0004_agents.sql"),
     include_str!("../migrations/0005_journal.sql"),
+    include_str!("../migrations/0006_compact.sql"),
 ];
 
 pub struct Store {
@@ -23,18 +24,21 @@ pub struct Store {
     pub(crate) scope: MemoryScope,
     pub(crate) quantised: QuantisedIndexes,
     pub(crate) withdrawn: WithdrawnCache,
+    pub(crate) term_counts: TermCounts,
 }
 
 impl Store {
     pub fn open(folder: &Path, scope: MemoryScope) -> Result<Self> {
         register_vector_search();
-        Ok(Self {
+        let store = Self {
             db: taffrail_sqlite::open(&folder.join("memory.db"), MIGRATIONS)?,
             folder: folder.to_owned(),
             scope,
             quantised: QuantisedIndexes::default(),
             withdrawn: WithdrawnCache::default(),
-        })
+            term_counts: TermCounts::default(),
+        };
+        store.shrink_vectors().map(|()| store)
     }
 
     /// All of `work` happens, or none of it. Calls may nest.

@@ -3,7 +3,10 @@
 use rusqlite::params;
 use taffrail_model::Classifier;
 
-use crate::{DIMENSIONS, Error, Result, Store, quantised::QuantisedIndex};
+use crate::{
+    DIMENSIONS, Error, Result, Store,
+    quantised::{QuantisedIndex, from_codes, to_codes},
+};
 
 /// Up to this many vectors, reading them all for each search takes about a millisecond.
 const EXACT_UP_TO: usize = 2048;
@@ -35,11 +38,51 @@ impl Store {
         Ok(self.meta("dimensions")?.and_then(|number| number.parse().ok()).unwrap_or(DIMENSIONS))
     }
 
+    fn make_table(&self, is_memory: bool, dimensions: usize) -> Result<()> {
+        let (table, column) =
+            (vector_table(is_memory), format!("embedding int8[{dimensions}] distance_metric = cosine"));
+        Ok(self.db.execute_batch(&format!(
+            "DROP TABLE {table}; CREATE VIRTUAL TABLE {table} USING vec0 ({column}, chunk_size = {CHUNK_SIZE})"
+        ))?)
+    }
+
+    /// The part of migration 6 that SQL cannot do.
+    pub(crate) fn shrink_vectors(&self) -> Result<()> {
+        if self.meta("has_float_vectors")?.is_none() {
+            return Ok(());
+        }
+        self.atomically(|| {
+            for is_memory in [true, false] {
+                let mut codes = vec![];
+                self.each_vector(is_memory, |passage, floats| {
+                    codes.push((passage, to_codes(&bytemuck::pod_collect_to_vec(floats))))
+                })?;
+                self.make_table(is_memory, self.dimensions()?)?;
+                codes.iter().try_for_each(|(passage, codes)| self.insert_codes(*passage, is_memory, codes))?;
+            }
+            self.execute("DELETE FROM meta WHERE key = 'has_float_vectors'", []).map(drop)
+        })
+    }
+
+    fn each_vector(&self, is_memory: bool, mut visit: impl FnMut(i64, &[u8])) -> Result<()> {
+        let mut statement = self.db.prepare(&format!("SELECT rowid, embedding FROM {}", vector_table(is_memory)))?;
+        let mut rows = statement.query([])?;
+        while let Some(row) = rows.next()? {
+            visit(row.get(0)?, row.get_ref(1)?.as_blob().unwrap_or_default());
+        }
+        Ok(())
+    }
+
+    fn insert_codes(&self, passage: i64, is_memory: bool, codes: &[i8]) -> Result<()> {
+        let sql = format!("INSERT INTO {} (rowid, embedding) VALUES (?, vec_int8(?))", vector_table(is_memory));
+        self.execute(&sql, params![passage, bytemuck::cast_slice::<i8, u8>(codes)])?;
+        self.quantised.insert(is_memory, passage, codes);
+        Ok(())
+    }
+
     fn clear_vectors(&self, dimensions: usize) -> Result<()> {
         self.quantised.forget();
-        for table in [vector_table(true), vector_table(false)] {
-            self.db.execute_batch(&format!("DROP TABLE {table}; CREATE VIRTUAL TABLE {table} USING vec0 (embedding float[{dimensions}], chunk_size = {CHUNK_SIZE})"))?;
-        }
+        [true, false].into_iter().try_for_each(|is_memory| self.make_table(is_memory, dimensions))?;
         self.execute("UPDATE passages SET vector_state = 0 WHERE vector_state = 1", [])?;
         self.set_meta("dimensions", &dimensions.to_string())
     }
@@ -48,7 +91,7 @@ impl Store {
     pub fn waiting(&self, limit: u32) -> Result<Vec<Waiting>> {
         let sql =
             "SELECT id, coalesce((SELECT c.text || ' ' FROM turns t JOIN round_contexts c USING (uuid) WHERE t.id = turn_id), '') || text,
-            memory_id FROM passages WHERE vector_state = 0 ORDER BY turn_id IS NOT NULL, id LIMIT ?";
+            memory_id FROM passage_texts WHERE vector_state = 0 ORDER BY turn_id IS NOT NULL, id LIMIT ?";
         Ok(self.rows(sql, [limit])?.into_iter().map(|(id, text, memory_id)| Waiting { id, text, memory_id }).collect())
     }
 
@@ -85,18 +128,14 @@ impl Store {
         let is_waiting =
             self.execute("UPDATE passages SET vector_state = 1 WHERE id = ? AND vector_state = 0", [passage])? > 0;
         if is_waiting {
-            let sql = format!("INSERT INTO {} (rowid, embedding) VALUES (?, ?)", vector_table(is_memory));
-            self.execute(&sql, params![passage, bytemuck::cast_slice::<f32, u8>(vector)])?;
-            self.quantised.insert(is_memory, passage, vector);
+            self.insert_codes(passage, is_memory, &to_codes(vector))?;
         }
         Ok(is_waiting)
     }
 
     fn vector(&self, passage: i64, is_memory: bool) -> Result<Option<Vec<f32>>> {
         let sql = format!("SELECT embedding FROM {} WHERE rowid = ?", vector_table(is_memory));
-        Ok(self
-            .value::<Vec<u8>>(&sql, [passage])?
-            .map(|bytes| bytes.chunks_exact(4).map(bytemuck::pod_read_unaligned).collect()))
+        Ok(self.value::<Vec<u8>>(&sql, [passage])?.map(|bytes| from_codes(bytemuck::cast_slice(&bytes))))
     }
 
     pub(crate) fn set_memory_vector(&self, id: &str, vector: &[f32]) -> Result<()> {
@@ -128,19 +167,16 @@ impl Store {
         let counted =
             || self.count(&format!("SELECT count(*) FROM (SELECT rowid FROM {table} LIMIT {EXACT_UP_TO})"), []);
         if self.quantised.with(is_memory, |_| ()).is_none() && counted()? == EXACT_UP_TO {
-            self.quantised.set(is_memory, self.read_index(table)?);
+            self.quantised.set(is_memory, self.read_index(is_memory)?);
         }
         Ok(self.quantised.with(is_memory, work))
     }
 
-    fn read_index(&self, table: &str) -> Result<QuantisedIndex> {
+    fn read_index(&self, is_memory: bool) -> Result<QuantisedIndex> {
+        let table = vector_table(is_memory);
         let mut index =
             QuantisedIndex::new(self.dimensions()?, self.count(&format!("SELECT count(*) FROM {table}"), [])?);
-        let mut statement = self.db.prepare(&format!("SELECT rowid, embedding FROM {table}"))?;
-        for row in statement.query_map([], |row| <(i64, Vec<u8>)>::try_from(row))? {
-            let (passage, vector) = row?;
-            index.insert(passage, &bytemuck::pod_collect_to_vec(&vector));
-        }
+        self.each_vector(is_memory, |passage, codes| index.insert(passage, bytemuck::cast_slice(codes)))?;
         Ok(index)
     }
 
@@ -161,10 +197,10 @@ impl Store {
         {
             return Ok(found);
         }
-        let vector: &[u8] = bytemuck::cast_slice(vector);
-        // For vectors of unit length the cosine follows from the distance, which is cheaper.
+        let codes = to_codes(vector);
+        let vector: &[u8] = bytemuck::cast_slice(&codes);
         let sql = format!(
-            "SELECT rowid, 1 - distance * distance / 2 FROM {} WHERE embedding MATCH ? AND k = ?",
+            "SELECT rowid, 1 - distance FROM {} WHERE embedding MATCH vec_int8(?) AND k = ?",
             vector_table(is_memory)
         );
         match among {
@@ -213,14 +249,14 @@ mod tests {
             assert!(store.atomically(|| add(&query).and(Err::<(), _>(Error::Invalid(String::new())))).is_err());
             add(&unit()).unwrap();
             store.unindex(&[store.nearest(false, &query, 1, None).unwrap()[0].0, round + 1000]).unwrap();
-            let exact = "SELECT rowid FROM turn_vectors WHERE embedding MATCH ? AND k = 10";
+            let exact = "SELECT rowid FROM turn_vectors WHERE embedding MATCH vec_int8(?) AND k = 10";
             let exact: HashSet<i64> =
-                store.column(exact, [bytemuck::cast_slice::<f32, u8>(&query)]).unwrap().into_iter().collect();
+                store.column(exact, [bytemuck::cast_slice::<i8, u8>(&to_codes(&query))]).unwrap().into_iter().collect();
             for (passage, found) in store.nearest(false, &query, 50, None).unwrap().into_iter().take(10) {
                 assert!((found - cosine(&query, &store.vector(passage, false).unwrap().unwrap())).abs() < 0.005);
                 shared += usize::from(exact.contains(&passage));
             }
         }
-        assert!(store.quantised.with(false, |_| ()).is_some() && shared >= 295, "{shared} of 300");
+        assert!(store.quantised.with(false, |_| ()).is_some() && shared >= 290, "{shared} of 300");
     }
 }

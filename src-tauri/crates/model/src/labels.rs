@@ -74,6 +74,9 @@ pub trait Classifier: Send + Sync {
 
     fn reply(&self, sentence: &str) -> Scores;
 
+    /// [`Self::prompt`] by the words alone.
+    fn skim_prompt(&self, text: &str) -> Scores;
+
     /// [`Self::reply`] by the words alone, which takes microseconds. It tells which sentences deserve a closer look.
     fn skim_reply(&self, sentence: &str) -> Scores;
 

@@ -69,10 +69,11 @@ fn beside(path: &Path, ending: &str) -> PathBuf {
 
 fn migrate(connection: &mut Connection, path: &Path, found: usize, migrations: &[&str]) -> rusqlite::Result<()> {
     // In WAL mode, NORMAL loses nothing when the process is killed. Mapped pages count as the memory of
-    // the process, so only a small store is mapped whole.
+    // the process, so only a small store is mapped whole. By default each log would take 4 MB.
     connection.execute_batch(
         "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;
-         PRAGMA secure_delete = ON; PRAGMA mmap_size = 8388608;",
+         PRAGMA secure_delete = ON; PRAGMA mmap_size = 8388608;
+         PRAGMA wal_autocheckpoint = 200; PRAGMA journal_size_limit = 1000000;",
     )?;
     connection.set_prepared_statement_cache_capacity(64);
     if found > 0 && found < migrations.len() {

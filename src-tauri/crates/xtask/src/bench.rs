@@ -8,13 +8,20 @@ use crate::{
     system,
 };
 
-/// What the table in `docs/figures.md` is made of.
-const STANDARD: &[&[&str]] =
-    &[&["hooks"], &["hooks", "--size", "100000"], &["exactness"], &["embedding"], &["history", "fixtures/transcripts"]];
+/// Those that need no transcripts of real sessions and no display.
+const STANDARD: &[&[&str]] = &[
+    &["hooks", "fixtures/transcripts"],
+    &["agents"],
+    &["embedding"],
+    &["history", "fixtures/transcripts"],
+    &["sync"],
+    &["databases"],
+];
 
 pub fn run(arguments: &[String]) -> Result<()> {
     system::require_node()?;
     system::install(system::APP_LIBRARIES)?;
+    system::install(crate::test::DATABASES)?;
     shell::npm_install("tests/measures")?;
     shell::run(&mut cargo(&["build", "--release", "--locked", "--workspace", "--bins", "--examples"]))?;
     let measure = |arguments: &[&str]| {

@@ -43,7 +43,7 @@ pub fn run(connect: bool) -> Result<()> {
         eprintln!("The tray app is running.");
     }
     eprintln!(
-        "The first start downloads two models (110 MB) into the Hugging Face cache; until then, search goes by keywords."
+        "The first start downloads two models (250 MB) into the Hugging Face cache; until then, search goes by keywords."
     );
     eprintln!("The command is {}. Try `taffrail demo`.", binary("taffrail").display());
     Ok(())

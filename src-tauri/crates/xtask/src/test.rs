@@ -15,7 +15,7 @@ const FAULTS: &[Need] = &[
     Need(Proof::Program("faketime"), ["faketime", "libfaketime", "libfaketime"]),
     Need(Proof::Program("nsenter"), ["util-linux"; 3]),
 ];
-const DATABASES: &[Need] = &[
+pub const DATABASES: &[Need] = &[
     Need(Proof::Program("pg_ctlcluster"), ["postgresql", "postgresql-server", "postgresql"]),
     Need(Proof::Program("mariadbd"), ["mariadb-server-core", "mariadb-server", "mariadb"]),
     Need(Proof::Program("mariadb-dump"), ["mariadb-client", "mariadb", "mariadb-clients"]),

@@ -13,10 +13,14 @@ use taffrail_model::{Classifier, Forbidden, Label, OrderLimits, Scores, SessionI
 
 use crate::typed_text;
 
-/// From this probability on, a message is an order, or lifts one.
-const ORDERS: f32 = 0.5;
+/// From this probability on, a message is an order.
+const ORDERS: f32 = 0.6;
+/// Lifting needs less, since it acts only on an order about the very thing that it names.
+const LIFTS: f32 = 0.4;
 /// A long message needs more, as do one sentence among several and an order that names nothing.
 const SURELY_ORDERS: f32 = 0.85;
+/// By its words alone, one sentence among several needs this much to be read at all.
+const WORTH_READING: f32 = 0.1;
 /// An order that names one thing is most likely about that.
 const SOLE_MENTION: f32 = 0.1;
 /// Up to this many sentences, a message is one thought.
@@ -62,7 +66,11 @@ pub fn read(prompt: &str, project: &dyn Project, classifier: &dyn Classifier) ->
         return vec![];
     }
     let whole = classifier.prompt(&text);
-    let needed = if prose::length_in_words(&text) <= BRIEF_WORDS { ORDERS } else { SURELY_ORDERS };
+    let needed = match () {
+        _ if prose::length_in_words(&text) > BRIEF_WORDS => SURELY_ORDERS,
+        _ if lifts(&whole) => LIFTS,
+        _ => ORDERS,
+    };
     if sentences.len() <= ONE_THOUGHT && strength(&whole) >= needed {
         return statement(&sentences.join(" "), &whole, project, classifier).into_iter().collect();
     }
@@ -70,7 +78,8 @@ pub fn read(prompt: &str, project: &dyn Project, classifier: &dyn Classifier) ->
     if sentences.len() == 1 || whole.sum(&[Label::Caution, Label::Pasted]) >= 0.3 {
         return vec![];
     }
-    let named = sentences.iter().filter(|sentence| !mentions::find(sentence, project).is_empty());
+    let likely = sentences.iter().filter(|sentence| strength(&classifier.skim_prompt(sentence)) >= WORTH_READING);
+    let named = likely.filter(|sentence| !mentions::find(sentence, project).is_empty());
     let rated = named.map(|sentence| (sentence, classifier.prompt(sentence)));
     let sure = rated.filter(|(_, scores)| strength(scores) >= SURELY_ORDERS);
     sure.filter_map(|(sentence, scores)| statement(sentence, &scores, project, classifier)).collect()
@@ -147,12 +156,16 @@ fn things(mentions: Vec<Mention>) -> Vec<Thing> {
     mentions.into_iter().map(|mention| mention.thing).collect()
 }
 
+fn lifts(scores: &Scores) -> bool {
+    scores.of(Label::Retraction) > scores.of(Label::Order)
+}
+
 fn strength(scores: &Scores) -> f32 {
     scores.of(Label::Order).max(scores.of(Label::Retraction))
 }
 
 fn statement(words: &str, scores: &Scores, project: &dyn Project, classifier: &dyn Classifier) -> Option<Statement> {
-    if scores.of(Label::Retraction) > scores.of(Label::Order) {
+    if lifts(scores) {
         let forbids = targets::forbidden(&things(mentions::find(words, project)), words);
         return Some(Statement { words: words.to_owned(), lifts: true, forbids, ..Statement::default() });
     }

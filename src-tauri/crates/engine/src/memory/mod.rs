@@ -16,7 +16,11 @@ use std::{sync::Arc, time::Duration};
 
 use anyhow::{Context, Result};
 use taffrail_memory::{Embedder, search::Query};
-use taffrail_model::{Hit, Memory, MemoryScope, text::clip, *};
+use taffrail_model::{
+    Hit, Memory, MemoryScope,
+    text::{clip, one_line},
+    *,
+};
 use taffrail_redact::sanitise;
 
 use crate::{
@@ -88,8 +92,9 @@ impl SearchService {
     /// One search over both stores.
     pub fn search(&self, site: &Site, query: &Query, embedder: Option<&dyn Embedder>) -> Result<Vec<Hit>> {
         let vector = embedder.and_then(|model| {
-            let vector =
-                model.embed(&clip(&sanitise(&clip(query.text, 10 * EMBEDDED_CHARACTERS)), EMBEDDED_CHARACTERS));
+            // Cut as the classifiers cut it, so that one pass of the encoder serves both.
+            let text = one_line(&sanitise(&clip(query.text, 10 * EMBEDDED_CHARACTERS)));
+            let vector = model.embed(&text.chars().take(EMBEDDED_CHARACTERS).collect::<String>());
             self.board.report(
                 "embedder",
                 vector.as_ref().err().map(|error| format!("Search goes by keywords alone, because {error}.")),

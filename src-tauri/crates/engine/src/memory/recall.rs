@@ -22,7 +22,7 @@ use taffrail_model::{
 };
 
 use super::{
-    EMBEDDED_CHARACTERS, SearchService,
+    SearchService,
     topics::{self, Topic},
 };
 use crate::{
@@ -268,7 +268,7 @@ fn has_subject(prompt: &str, classifier: &dyn Classifier) -> bool {
     let is_bare_command = prompt.starts_with('/') && !prompt.trim().contains(' ');
     !is_bare_command
         && has_topic(prompt)
-        && classifier.prompt(&clip(prompt, EMBEDDED_CHARACTERS)).of(Label::Routine) < ROUTINE
+        && classifier.prompt(&clip(prompt, QUERY_CHARACTERS)).of(Label::Routine) < ROUTINE
 }
 
 /// Weak material gets half the budget, though never less than one whole item needs.

@@ -91,6 +91,7 @@ impl Store {
     }
 
     pub(crate) fn leave_no_trace(&self) -> Result<()> {
+        self.term_counts.clear();
         // FTS5 keeps deleted words in its segments until they are merged.
         self.execute("INSERT INTO words (words) VALUES ('optimize')", [])?;
         Ok(taffrail_sqlite::scrub(&self.db)?)

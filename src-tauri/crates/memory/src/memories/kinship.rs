@@ -15,6 +15,8 @@ const LEAST_COSINE: f64 = 0.12;
 const ALIKE_COSINE: f64 = 0.6;
 const MAY_SAY_SO: f32 = 0.08;
 const SAYS_SO: f32 = 0.4;
+/// What is added to the odds' factor by words that surely announce a change. Something near them is then likely meant.
+const ANNOUNCED_ODDS: f32 = 4.0;
 /// From this probability on, the newer takes the older's place.
 const SURE: f32 = 0.6;
 /// From this one on, both stay and are offered for review.
@@ -161,9 +163,17 @@ impl Odds {
             return Self::default();
         }
         let scores = classifier.pair(&old.text, &new.text);
-        let weight = if is_alike || says_so >= SAYS_SO { 1.0 } else { 0.7 };
+        let unweighted = scores.sum(&[Label::Replaces, Label::Retracts]);
+        let weight = match () {
+            _ if is_alike => 1.0,
+            _ if says_so < SAYS_SO => 0.7,
+            _ => {
+                let odds = 1.0 + ANNOUNCED_ODDS * says_so;
+                odds / (odds * unweighted + 1.0 - unweighted)
+            }
+        };
         Self {
-            outdates: weight * scores.sum(&[Label::Replaces, Label::Retracts]),
+            outdates: weight * unweighted,
             retracts: weight * scores.of(Label::Retracts),
             repeats: if is_alike { scores.of(Label::Repeats) } else { 0.0 },
         }

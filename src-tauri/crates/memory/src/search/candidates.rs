@@ -5,18 +5,11 @@ use std::collections::HashMap;
 use rusqlite::params_from_iter;
 use taffrail_model::MemoryFilter;
 
-use super::Query;
+use super::{Query, plan::Effort};
 use crate::{
     Result, Store,
     memories::{FILTER, filter_values},
-    terms,
 };
-
-/// How many passages each index gives.
-const PER_INDEX: u32 = 200;
-
-/// Scoring a match takes about a microsecond, so only this many are scored.
-const SCORED_MATCHES: usize = 20_000;
 
 /// The passages that the filter allows. A type or a tag leaves out all conversation.
 const ALLOWED: &str = "LEFT JOIN memories m ON m.id = p.memory_id LEFT JOIN turns t ON t.id = p.turn_id
@@ -55,11 +48,13 @@ impl Store {
         let values = |last: String| {
             params_from_iter(filter_values(&query.filter).into_iter().chain([query.deep.into(), last.into()]))
         };
-        let (expressions, weight) = self.keyword_plan(terms)?;
+        let effort = Effort::for_query(query);
+        let (expressions, weight) = self.keyword_plan(terms, effort)?;
+        let wanted = effort.per_index;
         // Ranked first and joined after, so that only the best matches are looked up.
         let keyword_sql = format!(
  "SELECT p.id, score FROM (SELECT rowid, -bm25(words, 1, 0.5) AS score FROM words WHERE words MATCH ?7 ORDER BY score DESC LIMIT -1) w
-             CROSS JOIN passages p ON p.id = w.rowid {allowed} LIMIT {PER_INDEX}"
+             CROSS JOIN passages p ON p.id = w.rowid {allowed} LIMIT {wanted}"
  );
         let mut bm25: HashMap<i64, f64> = HashMap::new();
         for expression in expressions {
@@ -76,7 +71,7 @@ impl Store {
                 self.value(&narrowed, values(String::new()))?
             };
             for is_memory in [true, false].into_iter().filter(|is_memory| *is_memory || query.deep) {
-                cosines.extend(self.nearest(is_memory, vector, PER_INDEX, among.as_deref())?);
+                cosines.extend(self.nearest(is_memory, vector, wanted, among.as_deref())?);
             }
         }
 
@@ -84,7 +79,7 @@ impl Store {
         let details = format!(
             "SELECT p.id, p.text, coalesce(m.created_at, t.at), coalesce(m.length, length(t.text)),
                  m.id, m.importance, m.uses, t.id, t.session_id, t.position, t.kind
-             FROM passages p {allowed} AND p.id IN (SELECT value FROM json_each(?7))"
+             FROM passage_texts p {allowed} AND p.id IN (SELECT value FROM json_each(?7))"
         );
         let mut statement = self.db.prepare_cached(&details)?;
         let mut rows = statement.query(values(serde_json::to_string(&ids)?))?;
@@ -115,34 +110,5 @@ impl Store {
             });
         }
         Ok(candidates)
-    }
-
-    /// What to ask the index, and the sum of the terms' inverse document frequencies as FTS5 computes them. Dividing by
-    /// that makes scores comparable between queries, and a term that occurs nowhere counts against every hit.
-    fn keyword_plan(&self, terms: &[String]) -> Result<(Vec<String>, f64)> {
-        let all = self.count("SELECT count(*) FROM words_docsize", [])? as f64;
-        let mut counted = vec![];
-        for term in terms.iter().map(|term| terms::quoted(term)) {
-            counted.push((self.count("SELECT count(*) FROM words WHERE words MATCH ?", [&term])?, term));
-        }
-        let rarity = |holding: f64| ((all - holding + 0.5) / (holding + 0.5)).ln().max(1e-6);
-        let weight = counted.iter().map(|(holding, _)| rarity(*holding as f64)).sum();
-        counted.retain(|(holding, _)| *holding > 0);
-        counted.sort();
-        let mut matches = 0;
-        let affordable = counted.iter().take_while(|(holding, _)| {
-            matches += holding;
-            matches <= SCORED_MATCHES || matches == *holding
-        });
-        let (rare, common) = counted.split_at(affordable.count());
-        let any =
-            |terms: &[(usize, String)]| terms.iter().map(|(_, term)| term.as_str()).collect::<Vec<_>>().join(" OR ");
-        // In a large store the commonest terms add to a score, but do not make a match by themselves.
-        let expressions = match (any(rare), any(common)) {
-            (rare, _) if rare.is_empty() => vec![],
-            (rare, common) if common.is_empty() => vec![rare],
-            (rare, common) => vec![format!("({rare}) NOT ({common})"), format!("({rare}) AND ({common})")],
-        };
-        Ok((expressions, weight))
     }
 }

@@ -3,11 +3,13 @@
 mod candidates;
 mod hits;
 mod literal;
+mod plan;
 mod score;
 
 use std::collections::HashSet;
 
 pub use hits::rerank;
+pub(crate) use plan::TermCounts;
 use taffrail_model::{Hit, MemoryFilter, Place, Strictness};
 
 use crate::{Result, Store, terms};

@@ -1,0 +1,165 @@
+//! Where the chain's entries are kept. The latest are rows, and older ones are compressed together in packs, where they
+//! take a sixth of the room.
+
+use std::{cell::RefCell, collections::VecDeque, sync::Arc};
+
+use rusqlite::{Connection, OptionalExtension, Params, params};
+use serde::{Deserialize, Serialize};
+
+use crate::Result;
+
+const PER_PACK: i64 = 256;
+/// A receipt's outcome may be in the pack after its own.
+const CACHED_PACKS: usize = 3;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Entry {
+    pub seq: i64,
+    pub receipt_id: String,
+    pub body: String,
+    pub hash: String,
+    pub salt: Option<String>,
+    pub commitment: Option<String>,
+}
+
+type Pack = Arc<[Entry]>;
+
+pub(crate) struct Entries {
+    pub db: Connection,
+    /// With their bytes, so that none is stale after an erasure or a rollback.
+    opened: RefCell<VecDeque<(Vec<u8>, Pack)>>,
+}
+
+impl Entries {
+    pub fn new(db: Connection) -> Self {
+        Self { db, opened: RefCell::default() }
+    }
+
+    /// It joins a transaction that is open already.
+    pub fn atomically<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        let transaction = self.db.is_autocommit().then(|| self.db.unchecked_transaction()).transpose()?;
+        let done = work()?;
+        transaction.map(|it| it.commit()).transpose()?;
+        Ok(done)
+    }
+
+    fn rows(&self, rest: &str, values: impl Params) -> Result<Vec<Entry>> {
+        let sql = format!("SELECT seq, receipt_id, body, hash, salt, commitment FROM entries {rest}");
+        let entry = |row: &rusqlite::Row| {
+            let (seq, receipt_id, body, hash, salt, commitment) = row.try_into()?;
+            Ok(Entry { seq, receipt_id, body, hash, salt, commitment })
+        };
+        Ok(self.db.prepare_cached(&sql)?.query_map(values, entry)?.collect::<rusqlite::Result<_>>()?)
+    }
+
+    /// The first pack that reaches as far as this entry.
+    fn pack_at(&self, seq: i64) -> Result<Option<Pack>> {
+        let sql = "SELECT entries FROM packs WHERE last_seq >= ? ORDER BY last_seq LIMIT 1";
+        let Some(bytes): Option<Vec<u8>> =
+            self.db.prepare_cached(sql)?.query_row([seq], |row| row.get(0)).optional()?
+        else {
+            return Ok(None);
+        };
+        let mut opened = self.opened.borrow_mut();
+        if let Some((_, entries)) = opened.iter().find(|(known, _)| *known == bytes) {
+            return Ok(Some(entries.clone()));
+        }
+        let entries: Pack = serde_json::from_slice::<Vec<Entry>>(&zstd::decode_all(&bytes[..])?)?.into();
+        opened.push_front((bytes, entries.clone()));
+        opened.truncate(CACHED_PACKS);
+        Ok(Some(entries))
+    }
+
+    fn put_pack(&self, entries: &[Entry]) -> Result<()> {
+        let Some(last) = entries.last() else { return Ok(()) };
+        let bytes = zstd::encode_all(&serde_json::to_vec(entries)?[..], 0)?;
+        self.db.execute("INSERT OR REPLACE INTO packs VALUES (?, ?)", params![last.seq, bytes])?;
+        Ok(())
+    }
+
+    /// Oldest first.
+    pub fn of_receipt(&self, id: &str) -> Result<Vec<Entry>> {
+        let (mut found, mut places) =
+            (vec![], self.db.prepare_cached("SELECT seq FROM packed WHERE receipt_id = ? ORDER BY seq")?);
+        for seq in places.query_map([id], |row| row.get(0))? {
+            let pack = self.pack_at(seq?)?.unwrap_or_default();
+            found.extend(pack.iter().filter(|entry| entry.receipt_id == id).cloned());
+        }
+        found.extend(self.rows("WHERE receipt_id = ? ORDER BY seq", [id])?);
+        Ok(found)
+    }
+
+    /// The next few after this number, and none at the end.
+    pub fn after(&self, seq: i64) -> Result<Vec<Entry>> {
+        match self.pack_at(seq.saturating_add(1))? {
+            Some(pack) => Ok(pack.iter().filter(|entry| entry.seq > seq).cloned().collect()),
+            None => self.rows("WHERE seq > ? ORDER BY seq LIMIT ?", [seq, PER_PACK]),
+        }
+    }
+
+    /// All of them, oldest first.
+    pub fn each(&self, mut visit: impl FnMut(Entry) -> Result<()>) -> Result<()> {
+        let mut batch = self.after(i64::MIN)?;
+        while let Some(last) = batch.last().map(|entry| entry.seq) {
+            batch.into_iter().try_for_each(&mut visit)?;
+            batch = self.after(last)?;
+        }
+        Ok(())
+    }
+
+    pub fn push(&self, Entry { seq, receipt_id, body, hash, salt, .. }: &Entry) -> Result<()> {
+        self.db
+            .prepare_cached("INSERT INTO entries (seq, receipt_id, body, hash, salt) VALUES (?, ?, ?, ?, ?)")?
+            .execute(params![seq, receipt_id, body, hash, salt])?;
+        Ok(())
+    }
+
+    /// Makes one pack, if there are enough rows.
+    pub fn pack(&self) -> Result<()> {
+        let ends = "SELECT (SELECT min(seq) FROM entries), (SELECT max(seq) FROM entries)";
+        let (oldest, newest): (Option<i64>, Option<i64>) =
+            self.db.prepare_cached(ends)?.query_row([], |row| row.try_into())?;
+        let Some(end) = oldest.map(|seq| seq + PER_PACK).filter(|end| newest >= Some(end + PER_PACK)) else {
+            return Ok(());
+        };
+        self.atomically(|| {
+            self.put_pack(&self.rows("WHERE seq < ? ORDER BY seq", [end])?)?;
+            self.db.execute(
+                "INSERT INTO packed SELECT receipt_id, min(seq) FROM entries WHERE seq < ? GROUP BY 1",
+                [end],
+            )?;
+            Ok(self.db.execute("DELETE FROM entries WHERE seq < ?", [end]).map(drop)?)
+        })
+    }
+
+    /// Takes these in place of those with their numbers. They are in order.
+    pub fn replace(&self, mut changed: &[Entry]) -> Result<()> {
+        for Entry { seq, body, salt, commitment, .. } in changed {
+            let sql = "UPDATE entries SET body = ?, salt = ?, commitment = ? WHERE seq = ?";
+            self.db.execute(sql, params![body, salt, commitment, seq])?;
+            self.db.execute("UPDATE tallies SET summary = lower(? ->> 'summary') WHERE seq = ?", params![body, seq])?;
+        }
+        while let Some(pack) = changed.first().map(|first| self.pack_at(first.seq)).transpose()?.flatten() {
+            let inside = changed.partition_point(|entry| pack.last().is_some_and(|last| entry.seq <= last.seq)).max(1);
+            let latest = |old: &Entry| changed[..inside].iter().find(|new| new.seq == old.seq).unwrap_or(old).clone();
+            self.put_pack(&pack.iter().map(latest).collect::<Vec<_>>())?;
+            changed = &changed[inside..];
+        }
+        self.opened.take();
+        Ok(())
+    }
+
+    /// With the one of this number.
+    pub fn remove_until(&self, seq: i64) -> Result<()> {
+        let rest: Vec<Entry> =
+            self.pack_at(seq)?.unwrap_or_default().iter().filter(|it| it.seq > seq).cloned().collect();
+        for removal in ["packs WHERE last_seq", "packed WHERE seq", "entries WHERE seq", "tallies WHERE seq"] {
+            self.db.execute(&format!("DELETE FROM {removal} <= ?"), [seq])?;
+        }
+        for Entry { receipt_id, seq, .. } in &rest {
+            let sql = "INSERT INTO packed SELECT ?1, ?2 WHERE NOT EXISTS (SELECT 1 FROM packed WHERE receipt_id = ?1 AND seq <= ?2)";
+            self.db.execute(sql, params![receipt_id, seq])?;
+        }
+        self.put_pack(&rest)
+    }
+}

@@ -1,0 +1,13 @@
+-- A turn's passage is a span of its bytes, and has no text of its own.
+ALTER TABLE passages ADD COLUMN start INTEGER;
+ALTER TABLE passages ADD COLUMN size INTEGER;
+UPDATE passages SET start = nullif(instr((SELECT CAST(text AS BLOB) FROM turns WHERE id = turn_id), CAST(text AS BLOB)), 0) - 1
+    WHERE turn_id IS NOT NULL;
+UPDATE passages SET size = octet_length(text), text = '' WHERE start IS NOT NULL;
+
+CREATE VIEW passage_texts AS SELECT p.id, p.memory_id, p.turn_id, p.vector_state,
+    iif(p.start IS NULL, p.text, (SELECT CAST(substr(CAST(t.text AS BLOB), p.start + 1, p.size) AS TEXT) FROM turns t WHERE t.id = p.turn_id)) AS text
+FROM passages p;
+
+-- The vectors become a byte for each dimension when the store is next opened. Their tables depend on the model.
+INSERT INTO meta VALUES ('has_float_vectors', '1');

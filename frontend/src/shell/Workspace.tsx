@@ -4,6 +4,7 @@ import { useHotkeys } from "react-hotkeys-hook";
 
 import { useUpdate } from "../engine/link";
 import { FirstRun } from "../screens/first-run/FirstRun";
+import { useHeld } from "../screens/inbox/held";
 import { dialogHasDraft } from "../ui/drafts";
 import { Failed, Loading } from "../ui/States";
 import { Banners } from "./Banners";
@@ -21,9 +22,10 @@ function useScreen(): string {
   const dismissed = usePreferences((preferences) => preferences.firstRunDismissed);
   // Connecting is only the first step, so the others stay in view after it.
   const [startedUnconnected] = useState(!status.connected);
+  const isEmpty = useHeld(({ request }) => !request) && approvals.length === 0;
   if (named === "welcome") return named;
   const screen = SCREENS.find(({ name }) => name === named)?.name ?? "inbox";
-  return screen === "inbox" && startedUnconnected && !dismissed && approvals.length === 0 ? "welcome" : screen;
+  return screen === "inbox" && startedUnconnected && !dismissed && isEmpty ? "welcome" : screen;
 }
 
 export function Workspace() {

@@ -9,6 +9,7 @@ import { type ChangeOptions, SLOW, useAction } from "../engine/queries";
 import { visibleLine } from "../text/visible";
 import { Select } from "../ui/Fields";
 import { Loading } from "../ui/States";
+import { useProjects } from "./project";
 
 const STEPS_SEARCHED = 200;
 
@@ -25,19 +26,31 @@ async function stillThere(project: string, folders: (string | undefined)[]): Pro
   return (await Promise.all([...new Set(folders)].filter((it) => it !== undefined).map(probe))).flat();
 }
 
+const latestSteps = (project: string) =>
+  call("undo.timeline", { limit: STEPS_SEARCHED, everywhere: true }, project).then(
+    ({ steps }) => steps,
+    () => [],
+  );
+
 /** The survey leaves out linked worktrees, which show by having been worked in. */
 async function checkoutsOf({ id, folder }: Project): Promise<string[]> {
-  const [{ projects }, timeline] = await Promise.all([
-    call("projects.survey", {}, null),
-    call("undo.timeline", { limit: STEPS_SEARCHED, everywhere: true }, id).catch(() => undefined),
-  ]);
+  const [{ projects }, steps] = await Promise.all([call("projects.survey", {}, null), latestSteps(id)]);
   const roots = projects.find((it) => it.id === id)?.folders ?? [];
-  return stillThere(id, [...roots, folder, ...(timeline?.steps.map(({ worktree }) => worktree) ?? [])]);
+  return stillThere(id, [...roots, folder, ...steps.map(({ worktree }) => worktree)]);
 }
 
 async function firstCheckout(project: Project): Promise<string | undefined> {
   const [usual] = await stillThere(project.id, [usePicked.getState()[project.id], project.folder]);
   return usual ?? (await checkoutsOf(project).catch(() => [])).at(0);
+}
+
+/** Where a step was taken, if that is still a checkout. Changes that were made outside an agent have no receipt. */
+export async function checkoutOfStep(project: string, id: string): Promise<string | undefined> {
+  const folder = await call("receipts.get", { id }, project).then(
+    ({ place }) => place.worktree,
+    async () => (await latestSteps(project)).find((step) => step.id === id)?.worktree,
+  );
+  return (await stillThere(project, [folder])).at(0);
 }
 
 const Shown = createContext<{ project: Project; checkout?: string; pick: (folder: string) => void } | null>(null);
@@ -56,6 +69,17 @@ export function InCheckout({ project, children }: { project: Project; children: 
   }
 
   return shown ? <Shown value={{ project, ...shown, pick }}>{children}</Shown> : <Loading />;
+}
+
+/** For a screen that is also of use while there is no project. */
+export function InCheckoutIfAny({ children }: { children: ReactNode }) {
+  const { query, current } = useProjects();
+  if (!current) return query.isFetched ? children : <Loading />;
+  return (
+    <InCheckout key={current.id} project={current}>
+      {children}
+    </InCheckout>
+  );
 }
 
 /** Absent if none of the project's folders is left. */

@@ -3,7 +3,7 @@ import { lazy, type ReactNode } from "react";
 
 import type { Project } from "../bindings";
 import { Inbox } from "../screens/inbox/Inbox";
-import { InCheckout } from "./checkout";
+import { InCheckout, InCheckoutIfAny } from "./checkout";
 import { WithProject } from "./project";
 
 const Memory = lazy(() => import("../screens/memory/MemoryScreen"));
@@ -24,7 +24,7 @@ export const SCREENS = [
     name: "memory",
     title: "Memory",
     icon: BookOpen,
-    view: <WithProject title="Memory">{({ id }) => <Memory project={id} />}</WithProject>,
+    view: inCheckout("Memory", ({ id }) => <Memory project={id} />),
   },
   {
     name: "activity",
@@ -44,6 +44,15 @@ export const SCREENS = [
     icon: ListChecks,
     view: inCheckout("Work", ({ id }) => <Work project={id} />),
   },
-  { name: "rules", title: "Rules", icon: Scale, view: <Rules /> },
+  {
+    name: "rules",
+    title: "Rules",
+    icon: Scale,
+    view: (
+      <InCheckoutIfAny>
+        <Rules />
+      </InCheckoutIfAny>
+    ),
+  },
   { name: "settings", title: "Settings", icon: Settings2, view: <Settings /> },
 ] as const;

@@ -127,7 +127,7 @@ test("a story leads with a loss, and tells each turn from its request to its und
   await waitFor(() =>
     expect(engine.sent("undo.run")).toContainEqual({
       project: "shop",
-      checkout: "/srv/shop",
+      checkout: "/srv/shop-fix",
       params: expect.objectContaining({ receipt_id: "r20", span: "turn", apply: true }) as unknown,
     }),
   );

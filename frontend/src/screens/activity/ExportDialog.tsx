@@ -3,7 +3,7 @@ import { useState } from "react";
 import type { ExportFormat, ListReceipts } from "../../bindings";
 import { call, exportPath } from "../../engine/commands";
 import { useAction } from "../../engine/queries";
-import { useSessionNames } from "../../shell/sessions";
+import { useSessionName } from "../../shell/sessions";
 import { count } from "../../text/format";
 import { Field, Select } from "../../ui/Fields";
 import { FormDialog } from "../../ui/FormDialog";
@@ -22,9 +22,9 @@ interface Props {
 
 export function ExportDialog({ project, filter, onClose }: Props) {
   const { session_id, min_severity, text } = filter;
-  const nameOf = useSessionNames([project]);
+  const session = useSessionName(project, session_id);
   const covered = [
-    session_id ? `“${nameOf(session_id)}”` : "this project",
+    session_id ? `“${session}”` : "this project",
     min_severity && `from ${min_severity.toLowerCase()} severity up`,
     text && `holding “${text}”`,
   ];

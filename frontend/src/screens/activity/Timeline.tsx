@@ -1,9 +1,9 @@
 import { MousePointer2, Route, SearchX } from "lucide-react";
-import { useMemo } from "react";
+import { type ComponentProps, useMemo } from "react";
 
 import { setQuery, useQueryValue } from "../../shell/route";
-import { sessionName, useSessionNames, useSessions } from "../../shell/sessions";
-import { count, day, shortId } from "../../text/format";
+import { sessionName, useSessionName, useSessions } from "../../shell/sessions";
+import { count, day } from "../../text/format";
 import { SearchBox, Select } from "../../ui/Fields";
 import { Pane } from "../../ui/Layout";
 import { Empty, ErrorNote, Failed, Loading } from "../../ui/States";
@@ -24,16 +24,21 @@ const ROWS_AHEAD = 100;
 
 function useSessionOptions(project: string, chosen: string): [string, string][] {
   const sessions = useSessions(project).data?.sessions ?? [];
+  const name = useSessionName(project, chosen);
   const options = sessions.map((it): [string, string] => [it.id, `${day(it.last_seen)} · ${sessionName(it)}`]);
-  if (chosen && !sessions.some(({ id }) => id === chosen)) options.push([chosen, `Session ${shortId(chosen)}`]);
+  if (chosen && !sessions.some(({ id }) => id === chosen)) options.push([chosen, name]);
   return [["", "Every session"], ...options];
+}
+
+/** Each row asks for its own name, so that only the sessions in view are looked up. */
+function NamedRow({ project, ...row }: { project: string } & Omit<ComponentProps<typeof EntryRow>, "sessionName">) {
+  return <EntryRow {...row} sessionName={useSessionName(project, row.entry.session)} />;
 }
 
 export function Timeline({ project, filtering }: { project: string; filtering: Filtering }) {
   const { filter, session, typed, setTyped, severity, setSeverity } = filtering;
   const chosen = useQueryValue("id");
   const sessions = useSessionOptions(project, session);
-  const nameOf = useSessionNames([project]);
   const { entries, hasMore, query, olderError, loadOlder, watchBelow } = useEntries(project, filter);
 
   function onRange(first: number, last: number) {
@@ -44,6 +49,7 @@ export function Timeline({ project, filtering }: { project: string; filtering: F
 
   const selected = useMemo(() => entries?.findIndex(({ id }) => id === chosen) ?? -1, [entries, chosen]);
   const entry = entries?.[selected];
+  const name = useSessionName(project, entry?.session);
 
   function list() {
     if (!entries) return query.isError ? <Failed error={query.error} retry={query.refetch} /> : <Loading />;
@@ -71,13 +77,7 @@ export function Timeline({ project, filtering }: { project: string; filtering: F
           idAt={(index) => entries[index]?.id}
         >
           {(index) =>
-            entries[index] && (
-              <EntryRow
-                entry={entries[index]}
-                above={entries[index - 1]}
-                sessionName={nameOf(entries[index].session)}
-              />
-            )
+            entries[index] && <NamedRow project={project} entry={entries[index]} above={entries[index - 1]} />
           }
         </VirtualList>
         <ErrorNote error={olderError} />
@@ -110,9 +110,9 @@ export function Timeline({ project, filtering }: { project: string; filtering: F
               See what the agent was told, what it did, and what can be undone.
             </Empty>
           ) : "receipt" in entry ? (
-            <ReceiptDetail sessionName={nameOf(entry.session)} receipt={entry.receipt} />
+            <ReceiptDetail sessionName={name} receipt={entry.receipt} />
           ) : (
-            <RecallDetail sessionName={nameOf(entry.session)} recall={entry.recall} />
+            <RecallDetail sessionName={name} recall={entry.recall} />
           )}
         </Pane>
       </div>

@@ -9,8 +9,8 @@ import { useReceipts } from "./useReceipts";
 const FEW_RECALLS = 256;
 const MOST_LIVE_RECALLS = 1024;
 
-export function useEntries(project: string, filter: ListReceipts) {
-  const receipts = useReceipts(project, filter);
+export function useEntries(project: string, filter: ListReceipts, options?: { whole: boolean }) {
+  const receipts = useReceipts(project, filter, options);
   const feed = receipts.query.data;
 
   // Recalls have neither a severity nor a command, so those filters leave them out.

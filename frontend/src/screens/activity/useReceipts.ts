@@ -3,13 +3,13 @@ import { useRef, useState } from "react";
 
 import type { ListReceipts, Receipt } from "../../bindings";
 import { call } from "../../engine/commands";
-import { LIVE, queryClient } from "../../engine/queries";
+import { LIVE, queryClient, SLOW } from "../../engine/queries";
 import { type Feed, type FetchPage, head, LONG_PAGE, PAGE, pageAfter, withPage } from "./feed";
 
 const NONE: Feed<Receipt> = { rows: [], hasMore: false };
 
-/** Stays live however much of it is loaded. */
-export function useReceipts(project: string, filter: ListReceipts) {
+/** Stays live however much of it is loaded. With `whole`, rows that are out of view are refreshed too, more slowly. */
+export function useReceipts(project: string, filter: ListReceipts, { whole = false } = {}) {
   const queryKey = ["receipts.feed", project, filter];
   const known = () => queryClient.getQueryData<Feed<Receipt>>(queryKey) ?? NONE;
   const fetch: FetchPage<Receipt> = async (limit, before) =>
@@ -29,6 +29,23 @@ export function useReceipts(project: string, filter: ListReceipts) {
     },
     ...LIVE,
     structuralSharing: false,
+    gcTime: 0,
+  });
+
+  useQuery({
+    queryKey: ["receipts.rest", project, filter],
+    queryFn: async () => {
+      const { rows } = known();
+      for (let start = PAGE; start < rows.length; start += LONG_PAGE) {
+        const above = rows[start - 1]?.id;
+        // No further than what is loaded, or the list would grow with each refresh.
+        const page = await pageAfter(fetch, Math.min(LONG_PAGE, rows.length - start), above);
+        queryClient.setQueryData<Feed<Receipt>>(queryKey, (feed) => feed && withPage(feed, page, above));
+      }
+      return null;
+    },
+    enabled: whole,
+    ...SLOW,
     gcTime: 0,
   });
 

@@ -12,6 +12,7 @@ import { Literal } from "../../ui/Literal";
 export interface AnswerDialogProps {
   request: Approval;
   disabled: boolean;
+  error?: string;
   onAnswer: (answer: Answer) => void;
   onClose: () => void;
 }

@@ -1,4 +1,4 @@
-import { type ComponentProps, useState } from "react";
+import { type ComponentProps, useEffect, useState } from "react";
 import { toast } from "sonner";
 
 import type { Answer, Approval } from "../../bindings";
@@ -11,6 +11,7 @@ import { FormDialog } from "../../ui/FormDialog";
 import { Literal } from "../../ui/Literal";
 import { AlwaysDialog, DenyDialog, DropOrderDialog } from "./AnswerDialogs";
 import { EditDialog } from "./EditDialog";
+import { hold, letGo } from "./held";
 import { sentSentence } from "./sent";
 import { useArmed } from "./useArmed";
 import { useLetter } from "./useLetter";
@@ -27,8 +28,23 @@ function Keyed({ ready, onClick, ...rest }: KeyedProps) {
   return <Button {...rest} aria-disabled={!ready} onClick={ready ? onClick : undefined} />;
 }
 
-export function Answers({ request, onAnswered }: { request: Approval; onAnswered: () => void }) {
+const TOO_LATE =
+  "This request was answered elsewhere, or its time ran out. What you typed cannot be sent, but you can still copy it.";
+
+export interface AnswersProps {
+  request: Approval;
+  /** It stopped waiting while its answer was being typed. */
+  isOver: boolean;
+  onAnswered: () => void;
+}
+
+export function Answers({ request, isOver, onAnswered }: AnswersProps) {
   const [dialog, setDialog] = useState<"deny" | "edit" | "always" | "drop" | "explain">();
+  function onClose() {
+    setDialog(undefined);
+    letGo();
+  }
+  useEffect(() => letGo, []);
   const caller = useCaller(request.receipt);
   const answer = useAction(
     (answer: Answer) => call("approvals.answer", { id: request.id, answer, via: "window" }, request.project.id),
@@ -37,16 +53,18 @@ export function Answers({ request, onAnswered }: { request: Approval; onAnswered
         // The inbox may move on to the next request, and nothing runs until the person has done this.
         if (request.is_deferred && given.kind !== "deny")
           toast(sentSentence(request, given, caller), { duration: 15_000 });
+        onClose();
         onAnswered();
       },
     },
   );
-  const ready = useArmed() && !answer.isPending && !answer.isSuccess;
-  const onClose = () => setDialog(undefined);
-  const dialogProps = { request, onClose, onAnswer: answer.mutate, disabled: !ready };
+  const ready = useArmed() && !isOver && !answer.isPending && !answer.isSuccess;
+  // An answer given here also ends the wait, a moment before its reply comes.
+  const error = isOver && !answer.isPending ? TOO_LATE : undefined;
+  const dialogProps = { request, onClose, onAnswer: answer.mutate, disabled: !ready, error };
 
   return (
-    <div className="answers" role="group" aria-label="Answers">
+    <div className="answers" role="group" aria-label="Answers" onChange={() => hold(request)}>
       <Keyed ready={ready} shortcut="X" tone="quiet" onClick={() => setDialog("explain")}>
         Explain
       </Keyed>

@@ -9,7 +9,7 @@ import { Literal } from "../../ui/Literal";
 import type { AnswerDialogProps } from "./AnswerDialogs";
 import { editedFields, isAbridged } from "./edits";
 
-export function EditDialog({ request, disabled, onAnswer, onClose }: AnswerDialogProps) {
+export function EditDialog({ request, disabled, error, onAnswer, onClose }: AnswerDialogProps) {
   const subject = subjectField(request.receipt);
   const input = fieldsOf(request.receipt.input);
   // The subject comes first, and whole.
@@ -23,7 +23,7 @@ export function EditDialog({ request, disabled, onAnswer, onClose }: AnswerDialo
       description="Your version is approved in place of the agent’s."
       action="Approve as edited"
       disabled={disabled || problem !== undefined || Object.keys(fields).length === 0}
-      error={problem}
+      error={error ?? problem}
       onSubmit={() => onAnswer({ kind: "edit", fields })}
       onClose={onClose}
     >

@@ -15,12 +15,16 @@ import { Screen } from "../../ui/Layout";
 import { Empty } from "../../ui/States";
 import { Countdown } from "./Countdown";
 import { isLong } from "./danger";
+import { useHeld } from "./held";
 import { Request } from "./Request";
 import { useLetter } from "./useLetter";
 import { useQueue } from "./useQueue";
 
 export function Inbox() {
-  const { requests, shown, choose, step, answered } = useQueue();
+  const { requests, shown: queued, choose, step, answered } = useQueue();
+  const held = useHeld(({ request }) => request);
+  const stillWaiting = requests.find(({ id, sent }) => id === held?.id && !sent);
+  const shown = stillWaiting ?? held ?? queued;
   useLetter("j", () => step(1));
   useLetter("k", () => step(-1));
 
@@ -56,7 +60,12 @@ export function Inbox() {
             It was answered elsewhere, or its time ran out.
           </Empty>
         ) : (
-          <Request key={shown.id} request={shown} onAnswered={() => answered(shown.id)} />
+          <Request
+            key={shown.id}
+            request={shown}
+            isOver={shown === held && !stillWaiting}
+            onAnswered={() => answered(shown.id)}
+          />
         )}
       </div>
     </Screen>

@@ -11,12 +11,12 @@ import { headline } from "../../receipt/words";
 import { useAgentName, useCaller } from "../../shell/agents";
 import { Pane } from "../../ui/Layout";
 import { Literal } from "../../ui/Literal";
-import { Answers } from "./Answers";
+import { Answers, type AnswersProps } from "./Answers";
 import { Countdown } from "./Countdown";
 import { gravestFirst, isLong } from "./danger";
 import { sentSentence } from "./sent";
 
-export function Request({ request, onAnswered }: { request: Approval; onAnswered: () => void }) {
+export function Request({ request, isOver, onAnswered }: AnswersProps) {
   const { receipt, project } = request;
   const agent = useAgentName(receipt.agent);
   const caller = useCaller(receipt);
@@ -40,7 +40,7 @@ export function Request({ request, onAnswered }: { request: Approval; onAnswered
               <Literal text={origin} />
             </span>
             <span className="muted">
-              <Standing request={request} caller={caller} />
+              {isOver ? "No longer waiting" : <Standing request={request} caller={caller} />}
             </span>
           </div>
           <h2 className="headline">
@@ -75,7 +75,7 @@ export function Request({ request, onAnswered }: { request: Approval; onAnswered
           {sentSentence(request, request.sent, caller)}
         </p>
       ) : (
-        <Answers request={request} onAnswered={onAnswered} />
+        <Answers request={request} isOver={isOver} onAnswered={onAnswered} />
       )}
     </div>
   );

@@ -4,7 +4,8 @@ import { useState } from "react";
 import { toast } from "sonner";
 
 import type { Memory, Purged } from "../../bindings";
-import { callQuery, useChange } from "../../engine/queries";
+import { callQuery } from "../../engine/queries";
+import { useCheckout, useCheckoutChange } from "../../shell/checkout";
 import { setQuery } from "../../shell/route";
 import { Button } from "../../ui/Button";
 import { Checkbox, Field } from "../../ui/Fields";
@@ -24,11 +25,11 @@ const deselect = () => setQuery({ id: null });
 
 export function EraseMemoryDialog({ project, memory: { id, text }, onClose }: Props & { memory: Memory }) {
   const preview = useQuery({
-    ...callQuery("memory.purge", { id, dry_run: true }, project),
+    ...callQuery("memory.purge", { id, dry_run: true }, project, useCheckout()),
     staleTime: "static",
     gcTime: 0,
   });
-  const purge = useChange("memory.purge", project, {
+  const purge = useCheckoutChange("memory.purge", project, {
     showsError: true,
     onSuccess: ({ stays }) => {
       // Deselecting closes this dialog, so it waits until what stays has been read.
@@ -60,8 +61,8 @@ export function EraseMemoryDialog({ project, memory: { id, text }, onClose }: Pr
 
 export function EraseTextDialog({ project, onClose }: Props) {
   const [form, setForm] = useState({ text: "", all_projects: false, checkpoints: false });
-  const preview = useChange("memory.purge", project, { showsError: true });
-  const purge = useChange("memory.purge", project, { showsError: true, onSuccess: deselect });
+  const preview = useCheckoutChange("memory.purge", project, { showsError: true });
+  const purge = useCheckoutChange("memory.purge", project, { showsError: true, onSuccess: deselect });
   const canPreview = form.text.trim() !== "" && !preview.isPending && !purge.isPending;
 
   function look() {

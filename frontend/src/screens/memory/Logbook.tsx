@@ -3,9 +3,12 @@ import { NotebookText, Pencil } from "lucide-react";
 import { useState } from "react";
 
 import type { LayerEntry } from "../../bindings";
-import { callQuery, SLOW, useChange } from "../../engine/queries";
+import { call } from "../../engine/commands";
+import { callQuery, SLOW } from "../../engine/queries";
+import { useCheckedSave } from "../../engine/useCheckedSave";
 import { label, moment } from "../../text/format";
 import { Button } from "../../ui/Button";
+import { ChangedElsewhere } from "../../ui/ChangedElsewhere";
 import { Field } from "../../ui/Fields";
 import { FormDialog } from "../../ui/FormDialog";
 import { Pane } from "../../ui/Layout";
@@ -60,10 +63,9 @@ function PageRow({ entry: { layer, name, title, at } }: { entry: LayerEntry }) {
 
 function Page({ project, entry: { layer, name } }: { project: string; entry: LayerEntry }) {
   const query = useQuery({ ...callQuery("layers.read", { layer, name: name || null }, project), ...SLOW });
-  const [draft, setDraft] = useState<string | null>(null);
-  const write = useChange("layers.overview", project, { showsError: true, onSuccess: () => setDraft(null) });
+  const [isEditing, setEditing] = useState(false);
   const edit = layer === "overview" && (
-    <Button icon={Pencil} onClick={() => setDraft(query.data?.markdown ?? "")}>
+    <Button icon={Pencil} onClick={() => setEditing(true)}>
       Edit overview
     </Button>
   );
@@ -83,21 +85,37 @@ function Page({ project, entry: { layer, name } }: { project: string; entry: Lay
           )
         }
       </Loaded>
-      {draft !== null && (
-        <FormDialog
-          title="Project overview"
-          description="Agents are told this at the start of every session, so keep it short."
-          action="Save overview"
-          disabled={write.isPending}
-          error={write.error}
-          onSubmit={() => write.mutate({ markdown: draft })}
-          onClose={() => setDraft(null)}
-        >
-          <Field label="Overview">
-            {(id) => <textarea id={id} rows={14} value={draft} onChange={(event) => setDraft(event.target.value)} />}
-          </Field>
-        </FormDialog>
+      {isEditing && (
+        <OverviewDialog project={project} opened={query.data?.markdown ?? ""} onClose={() => setEditing(false)} />
       )}
     </Pane>
+  );
+}
+
+function OverviewDialog({ project, opened, onClose }: { project: string; opened: string; onClose: () => void }) {
+  const [draft, setDraft] = useState(opened);
+  const write = useCheckedSave({
+    opened,
+    read: async () => (await call("layers.read", { layer: "overview", name: null }, project)).markdown,
+    save: (markdown: string) => call("layers.overview", { markdown }, project),
+    onSaved: onClose,
+  });
+  return (
+    <FormDialog
+      title="Project overview"
+      description="Agents are told this at the start of every session, so keep it short."
+      action="Save overview"
+      disabled={write.disabled}
+      error={write.error}
+      onSubmit={() => write.mutate(draft)}
+      onClose={onClose}
+    >
+      <Field label="Overview">
+        {(id) => <textarea id={id} rows={14} value={draft} onChange={(event) => setDraft(event.target.value)} />}
+      </Field>
+      <ChangedElsewhere save={write} consent="Replace that with mine">
+        <p className="prose">{write.value.trim() || "Blank."}</p>
+      </ChangedElsewhere>
+    </FormDialog>
   );
 }

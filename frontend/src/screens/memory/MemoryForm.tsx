@@ -2,7 +2,9 @@ import { useState } from "react";
 import { toast } from "sonner";
 
 import type { Memory, MemoryScope, MemoryType } from "../../bindings";
+import { isSame } from "../../engine/conflicts";
 import { useChange } from "../../engine/queries";
+import { useCheckoutChange } from "../../shell/checkout";
 import { setQuery } from "../../shell/route";
 import { commaList, percent } from "../../text/format";
 import { Field, Select } from "../../ui/Fields";
@@ -20,9 +22,8 @@ const STORED = {
   superseded: "Remembered, in place of an older memory",
 };
 
-/** An empty limit lifts it, and an absent one leaves it as it is. */
-const changedLimit = (typed: string, saved: string | null) =>
-  typed.trim() === (saved ?? "") ? undefined : typed.trim();
+/** An absent field stays as it is, with whatever was changed elsewhere meanwhile. An empty limit is lifted. */
+const changed = <T,>(typed: T, opened: T) => (isSame(typed, opened) ? undefined : typed);
 
 interface Props {
   project: string;
@@ -32,7 +33,9 @@ interface Props {
 }
 
 /** Adds a memory, or edits the one that is given. */
-export function MemoryForm({ project, memory, onSaved, onClose }: Props) {
+export function MemoryForm({ project, memory: present, onSaved, onClose }: Props) {
+  // As it was when the editing began, or a change made elsewhere would pass for one made here.
+  const [memory] = useState(present);
   const [content, setContent] = useState(memory?.text ?? "");
   const [title, setTitle] = useState(memory?.title ?? "");
   const [tags, setTags] = useState(memory?.tags.join(", ") ?? "");
@@ -49,7 +52,7 @@ export function MemoryForm({ project, memory, onSaved, onClose }: Props) {
     setQuery({ id: saved.id });
   }
   const update = useChange("memory.update", project, { showsError: true, onSuccess: show });
-  const store = useChange("memory.store", project, {
+  const store = useCheckoutChange("memory.store", project, {
     showsError: true,
     onSuccess: ({ results: [first] }) => {
       if (!first) return;
@@ -59,18 +62,20 @@ export function MemoryForm({ project, memory, onSaved, onClose }: Props) {
   });
 
   function save() {
-    const fields = { type, importance, tags: commaList(tags), title: title || memory?.title ? title : undefined };
     if (memory) {
-      // Content makes a new version, so it is sent only if it changed.
       update.mutate({
-        ...fields,
         id: memory.id,
         author: "person",
-        content: content === memory.text ? undefined : content,
-        folder: changedLimit(folder, memory.folder),
-        branch: changedLimit(branch, memory.branch),
+        content: changed(content, memory.text),
+        title: changed(title, memory.title ?? ""),
+        tags: changed(commaList(tags), commaList(memory.tags.join(", "))),
+        type: changed(type, memory.type),
+        importance: changed(importance, memory.importance),
+        folder: changed(folder.trim(), memory.folder ?? ""),
+        branch: changed(branch.trim(), memory.branch ?? ""),
       });
     } else {
+      const fields = { type, importance, tags: commaList(tags), title: title || undefined };
       const where = canBeConfined && { folder: folder.trim() || undefined, branch: branch.trim() || undefined };
       store.mutate({ memories: [{ ...fields, ...where, content, scope }], author: "person", pinned: false });
     }

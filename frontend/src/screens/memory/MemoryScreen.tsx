@@ -3,6 +3,7 @@ import "./memory.css";
 import { Plus } from "lucide-react";
 import { lazy, Suspense } from "react";
 
+import { CheckoutPicker } from "../../shell/checkout";
 import { setQuery, useQueryValue, useTab } from "../../shell/route";
 import { Button } from "../../ui/Button";
 import { TabbedScreen } from "../../ui/Layout";
@@ -33,6 +34,7 @@ export default function MemoryScreen({ project }: { project: string }) {
       {...tabs}
       tools={
         <div className="row">
+          <CheckoutPicker />
           <DeriveButton project={project} />
           <Button icon={Plus} onClick={() => setQuery({ add: "" })}>
             Add memory

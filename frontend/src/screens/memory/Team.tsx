@@ -3,19 +3,20 @@ import { useQuery } from "@tanstack/react-query";
 import { Users } from "lucide-react";
 import { toast } from "sonner";
 
-import { callQuery, SLOW, useChange } from "../../engine/queries";
+import { callQuery, SLOW } from "../../engine/queries";
+import { useCheckout, useCheckoutChange } from "../../shell/checkout";
 import { count } from "../../text/format";
 import { Fact } from "../../ui/Layout";
 import { Unreadable } from "../../ui/States";
 
 function useTeam(project: string) {
-  return useQuery({ ...callQuery("memory.team", {}, project), ...SLOW }).data;
+  return useQuery({ ...callQuery("memory.team", {}, project, useCheckout()), ...SLOW }).data;
 }
 
 export function Sharing({ project, id }: { project: string; id: string }) {
   const team = useTeam(project);
   const shared = team?.shared.includes(id) ?? false;
-  const share = useChange("memory.share", project, {
+  const share = useCheckoutChange("memory.share", project, {
     onSuccess: (next) =>
       toast(next.shared.includes(id) ? "Shared with the team" : "No longer shared", {
         description: `Commit the change in ${next.folder} for it to reach your teammates.`,

@@ -4,7 +4,8 @@ import { Trash2 } from "lucide-react";
 import type { Forbidden, Order, Project } from "../../bindings";
 import { call } from "../../engine/commands";
 import { callQuery, LIVE, useChange } from "../../engine/queries";
-import { useSessionNames } from "../../shell/sessions";
+import { useCheckout, useCheckoutChange } from "../../shell/checkout";
+import { useSessionName } from "../../shell/sessions";
 import { day, moment } from "../../text/format";
 import { Button } from "../../ui/Button";
 import { ConfirmButton } from "../../ui/ConfirmButton";
@@ -87,11 +88,11 @@ export function Orders({ project }: { project: Project }) {
 
 function Limits({ project, limits }: { project: string; limits: Order["limits"] }) {
   const { unless_asked, folder, branch, session_id, until } = limits;
-  const nameOf = useSessionNames(session_id ? [project] : []);
+  const session = useSessionName(project, session_id);
   const parts = [
     folder && `in ${folder}`,
     branch && `on branch ${branch}`,
-    session_id && `in the session “${nameOf(session_id)}”`,
+    session_id && `in the session “${session}”`,
     until && `until ${moment(until)}`,
     unless_asked && "unless you ask for it",
   ].filter(Boolean);
@@ -100,8 +101,8 @@ function Limits({ project, limits }: { project: string; limits: Order["limits"] 
 
 /** A repository's text becomes an order only when a person accepts it. */
 export function OfferedOrders({ project }: { project: string }) {
-  const { data, error } = useQuery(callQuery("orders.suggest", {}, project));
-  const add = useChange("orders.add", project, { showsError: true });
+  const { data, error } = useQuery(callQuery("orders.suggest", {}, project, useCheckout()));
+  const add = useCheckoutChange("orders.add", project, { showsError: true });
   if (!error && !data?.orders.length) return null;
   return (
     <Section

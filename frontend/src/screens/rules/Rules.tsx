@@ -4,6 +4,7 @@ import { FolderOpen } from "lucide-react";
 import { Fragment } from "react";
 
 import { useConfig } from "../../engine/config";
+import { CheckoutPicker } from "../../shell/checkout";
 import { useProjects } from "../../shell/project";
 import { useTab } from "../../shell/route";
 import { Pane, TabbedScreen } from "../../ui/Layout";
@@ -32,7 +33,7 @@ export default function Rules() {
   const changed = useDraft((changes) => Object.keys(changes).length > 0);
 
   return (
-    <TabbedScreen title="Rules" {...tabs}>
+    <TabbedScreen title="Rules" {...tabs} tools={<CheckoutPicker />}>
       <div className="split rules">
         <Pane key={tabs.tab} label="Rules" className="sheet sections">
           {tabs.tab === "conduct" ? (

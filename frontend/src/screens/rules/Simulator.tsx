@@ -8,6 +8,7 @@ import { Reasons } from "../../receipt/Reasons";
 import { SeverityMark } from "../../receipt/SeverityMark";
 import { Stakes } from "../../receipt/Stakes";
 import { ROUTES } from "../../receipt/words";
+import { useCheckout } from "../../shell/checkout";
 import { Button } from "../../ui/Button";
 import { Field } from "../../ui/Fields";
 import { Pane, Section } from "../../ui/Layout";
@@ -17,6 +18,7 @@ export function Simulator({ project, unsaved }: { project: Project | undefined; 
   const [command, setCommand] = useState("");
   const [prompt, setPrompt] = useState("");
   const [submitted, setSubmitted] = useState<Simulate>();
+  const checkout = useCheckout();
   // A query, so that saving a rule judges the command again.
   const {
     data: receipt,
@@ -24,8 +26,8 @@ export function Simulator({ project, unsaved }: { project: Project | undefined; 
     isLoading,
     refetch,
   } = useQuery({
-    queryKey: ["guard.simulate", project?.id, submitted],
-    queryFn: submitted && project ? () => call("guard.simulate", submitted, project.id) : skipToken,
+    queryKey: ["guard.simulate", project?.id, submitted, checkout],
+    queryFn: submitted && project ? () => call("guard.simulate", submitted, project.id, checkout) : skipToken,
   });
 
   return (

@@ -11,6 +11,7 @@ const FEW = 10;
 
 interface Props {
   project: string;
+  checkout: string | undefined;
   previewed: Undo;
   changes: UndoChange[];
   ticked: Ticked;
@@ -19,7 +20,7 @@ interface Props {
 }
 
 /** A preview's changes, to tick one by one. Those that need a decision come first. */
-export function ChangeChoice({ project, previewed, changes, ticked, disabled, onChange }: Props) {
+export function ChangeChoice({ project, checkout, previewed, changes, ticked, disabled, onChange }: Props) {
   const [filter, setFilter] = useState("");
   const [shown, setShown] = useState(PAGE);
   const matching = useMemo(
@@ -64,6 +65,7 @@ export function ChangeChoice({ project, previewed, changes, ticked, disabled, on
           <ChangeRow
             key={change.target}
             project={project}
+            checkout={checkout}
             previewed={previewed}
             change={change}
             isTicked={ticked.has(change.target)}

@@ -5,7 +5,6 @@ import { useId, useState } from "react";
 import type { Undo, UndoChange } from "../../bindings";
 import { call } from "../../engine/commands";
 import { DiffLines } from "../../receipt/DiffLines";
-import { useCheckout } from "../../shell/checkout";
 import { label } from "../../text/format";
 import { visibleLine } from "../../text/visible";
 import { Button } from "../../ui/Button";
@@ -16,6 +15,7 @@ import { hunkRows } from "./hunks";
 
 interface DiffProps {
   project: string;
+  checkout: string | undefined;
   previewed: Undo;
   change: UndoChange;
 }
@@ -77,10 +77,9 @@ export function ChangeRow({ isTicked, onTick, ...diff }: Props) {
   );
 }
 
-function ChangeDiff({ project, previewed, change: { target, diff } }: DiffProps) {
+function ChangeDiff({ project, checkout, previewed, change: { target, diff } }: DiffProps) {
   // A preview has the diffs of its first files only.
   const asked = { ...previewed, only: [target] };
-  const checkout = useCheckout();
   const fetched = useQuery({
     queryKey: ["undo.file", project, asked, checkout],
     queryFn: () => call("undo.run", asked, project, checkout),

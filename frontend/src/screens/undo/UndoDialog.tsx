@@ -6,8 +6,8 @@ import { toast } from "sonner";
 
 import type { Undo } from "../../bindings";
 import { call } from "../../engine/commands";
-import { callQuery } from "../../engine/queries";
-import { CheckoutPicker, useCheckout, useCheckoutChange } from "../../shell/checkout";
+import { callQuery, useAction } from "../../engine/queries";
+import { checkoutOfStep, CheckoutPicker, useCheckout } from "../../shell/checkout";
 import { useQueryValue } from "../../shell/route";
 import { FormDialog } from "../../ui/FormDialog";
 import { Literal } from "../../ui/Literal";
@@ -47,19 +47,20 @@ interface Props {
 }
 
 function Preview({ project, receiptId, way: { span, title, action }, only }: Props) {
-  const checkout = useCheckout();
+  const shown = useCheckout();
   const asked: Undo = { receipt_id: receiptId, span, moment: null, only, overwrite: [], diffs: true, apply: false };
   // Fetched once, so that the call which is undone is the one that was previewed.
-  const {
-    data: preview,
-    error,
-    isPending,
-  } = useQuery({
-    queryKey: ["undo.preview", project, asked, checkout],
-    queryFn: () => call("undo.run", asked, project, checkout),
+  const { data, error, isPending } = useQuery({
+    queryKey: ["undo.preview", project, asked, shown],
+    queryFn: async () => {
+      // A named step is undone where it was taken, whatever has become of the checkout on screen.
+      const checkout = receiptId === null ? shown : await checkoutOfStep(project, receiptId);
+      return { checkout, preview: await call("undo.run", asked, project, checkout) };
+    },
     staleTime: "static",
     gcTime: 0,
   });
+  const { checkout, preview } = data ?? {};
   const previewed = { ...asked, receipt_id: preview?.receipt_id ?? null };
   // Changes that were made outside an agent have no receipt.
   const place = useQuery({
@@ -74,7 +75,7 @@ function Preview({ project, receiptId, way: { span, title, action }, only }: Pro
   const skipped = splitSkipped(preview?.skipped ?? []);
 
   const [outcome, setOutcome] = useState<Outcome>();
-  const undo = useCheckoutChange("undo.run", project, {
+  const undo = useAction((params: Undo) => call("undo.run", params, project, checkout), {
     showsError: true,
     onSuccess: (report) => {
       const done = outcomeOf(changes, ticked, report);
@@ -122,6 +123,7 @@ function Preview({ project, receiptId, way: { span, title, action }, only }: Pro
           {changes.length > 0 ? (
             <ChangeChoice
               project={project}
+              checkout={checkout}
               previewed={previewed}
               changes={changes}
               ticked={ticked}

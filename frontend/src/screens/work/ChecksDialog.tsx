@@ -2,10 +2,14 @@ import { Plus, Trash2 } from "lucide-react";
 import { useState } from "react";
 
 import type { Check, Document } from "../../bindings";
-import { useCheckoutChange } from "../../shell/checkout";
+import { call } from "../../engine/commands";
+import { useCheckedSave } from "../../engine/useCheckedSave";
+import { useCheckout } from "../../shell/checkout";
 import { Button } from "../../ui/Button";
+import { ChangedElsewhere } from "../../ui/ChangedElsewhere";
 import { Field } from "../../ui/Fields";
 import { FormDialog } from "../../ui/FormDialog";
+import { Literal } from "../../ui/Literal";
 
 interface Props {
   project: string;
@@ -15,11 +19,27 @@ interface Props {
 
 const BLANK: Check = { command: "" };
 
+const inWords = ({ command, prediction, expect, timeout_seconds }: Check) =>
+  [
+    command,
+    prediction && `Will show: ${prediction}`,
+    expect && `Must print: ${expect}`,
+    timeout_seconds && `Time limit: ${timeout_seconds} s`,
+  ]
+    .filter(Boolean)
+    .join("\n");
+
 export function ChecksDialog({ project, document: { id, status, checks: present }, onClose }: Props) {
   const [rows, setRows] = useState(() =>
     (present.length > 0 ? present : [BLANK]).map((check, key) => ({ key, check })),
   );
-  const replace = useCheckoutChange("documents.replace_checks", project, { showsError: true, onSuccess: onClose });
+  const checkout = useCheckout();
+  const replace = useCheckedSave({
+    opened: present,
+    read: async () => (await call("documents.get", { id }, project, checkout)).checks,
+    save: (checks: Check[]) => call("documents.replace_checks", { id, checks }, project, checkout),
+    onSaved: onClose,
+  });
   const checks = rows.map(({ check }) => check);
   const change = (key: number, fields: Partial<Check>) =>
     setRows(rows.map((row) => (row.key === key ? { key, check: { ...row.check, ...fields } } : row)));
@@ -32,9 +52,9 @@ export function ChecksDialog({ project, document: { id, status, checks: present 
         status === "verified" ? " It will need verifying again." : ""
       }`}
       action="Save checks"
-      disabled={replace.isPending || checks.some(({ command }) => !command.trim())}
+      disabled={replace.disabled || checks.some(({ command }) => !command.trim())}
       error={replace.error}
-      onSubmit={() => replace.mutate({ id, checks })}
+      onSubmit={() => replace.mutate(checks)}
       onClose={onClose}
     >
       <ol className="stack">
@@ -49,6 +69,14 @@ export function ChecksDialog({ project, document: { id, status, checks: present 
           </li>
         ))}
       </ol>
+      <ChangedElsewhere save={replace} consent="Replace those with mine">
+        {replace.value.length === 0 && <p>No checks.</p>}
+        {replace.value.map((check, index) => (
+          <pre key={index}>
+            <Literal text={inWords(check)} />
+          </pre>
+        ))}
+      </ChangedElsewhere>
       <div className="row">
         <Button icon={Plus} onClick={() => setRows([...rows, { key: (rows.at(-1)?.key ?? 0) + 1, check: BLANK }])}>
           Add a check

@@ -3,8 +3,11 @@ import { useState } from "react";
 import { toast } from "sonner";
 
 import type { Document, DocumentStatus } from "../../bindings";
-import { useCheckoutChange } from "../../shell/checkout";
+import { call } from "../../engine/commands";
+import { useCheckedSave } from "../../engine/useCheckedSave";
+import { useCheckout, useCheckoutChange } from "../../shell/checkout";
 import { Button } from "../../ui/Button";
+import { ChangedElsewhere } from "../../ui/ChangedElsewhere";
 import { ChecksDialog } from "./ChecksDialog";
 import { STATUSES, statusName } from "./statuses";
 import { TextDialog } from "./TextDialog";
@@ -59,9 +62,13 @@ interface DialogProps {
 }
 
 function MoveDialog({ project, id, from, to, onClose }: DialogProps & Record<"from" | "to", DocumentStatus>) {
-  const move = useCheckoutChange("documents.move", project, {
-    showsError: true,
-    onSuccess: ({ notes }) => {
+  const checkout = useCheckout();
+  const move = useCheckedSave({
+    opened: from,
+    read: async () => (await call("documents.get", { id }, project, checkout)).status,
+    save: (reason: string) =>
+      call("documents.move", { id, status: to, reason: reason || undefined, author: "person" }, project, checkout),
+    onSaved: ({ notes }) => {
       if (notes.length > 0) toast(`Moved ${id}`, { description: notes.join(" ") });
       onClose();
     },
@@ -69,14 +76,19 @@ function MoveDialog({ project, id, from, to, onClose }: DialogProps & Record<"fr
   return (
     <TextDialog
       title={`Move ${id}`}
-      description={`From “${statusName(from)}” to “${statusName(to)}”. The move is written in its log.`}
+      description={`From “${statusName(move.value)}” to “${statusName(to)}”. The move is written in its log.`}
       field="Reason"
       action={STATUSES[to].move}
       danger={to === "abandoned"}
       change={move}
-      onSubmit={(reason) => move.mutate({ id, status: to, reason: reason || undefined, author: "person" })}
+      disabled={move.disabled}
+      onSubmit={move.mutate}
       onClose={onClose}
-    />
+    >
+      <ChangedElsewhere save={move} consent="Move it anyway">
+        <p>{statusName(move.value)}</p>
+      </ChangedElsewhere>
+    </TextDialog>
   );
 }
 

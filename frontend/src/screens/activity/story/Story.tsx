@@ -3,7 +3,7 @@ import { ArrowLeft, MessagesSquare } from "lucide-react";
 import { useUpdate } from "../../../engine/link";
 import { headline } from "../../../receipt/words";
 import { setQuery, useQueryValue } from "../../../shell/route";
-import { useSessionNames } from "../../../shell/sessions";
+import { useSessionName } from "../../../shell/sessions";
 import { clock, count, day } from "../../../text/format";
 import { visibleLine } from "../../../text/visible";
 import { Button } from "../../../ui/Button";
@@ -24,7 +24,7 @@ type Told = ReturnType<typeof useStory>;
 /** One session, turn by turn, beneath what needs a person. */
 export function Story({ project, session }: { project: string; session: string }) {
   const story = useStory(project, session);
-  const name = useSessionNames([project])(session);
+  const name = useSessionName(project, session);
   return (
     <>
       <div className="toolbar story-head">

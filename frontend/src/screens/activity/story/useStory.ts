@@ -8,11 +8,15 @@ import { concernsIn } from "./concerns";
 import { turnsOf } from "./turns";
 
 const ENTRIES_AT_A_TIME = 2000;
-const MOST_STEPS = 3200;
 const UNTOLD = { prompts: [], kept: [] };
 
 export function useStory(project: string, session: string) {
-  const { entries, hasMore, query, loadOlder, olderError } = useEntries(project, { session_id: session });
+  // Concerns come from every call that is loaded, and an old one can still be undone.
+  const { entries, hasMore, query, loadOlder, olderError } = useEntries(
+    project,
+    { session_id: session },
+    { whole: true },
+  );
   const [wanted, setWanted] = useState(ENTRIES_AT_A_TIME);
   const needsEntries = hasMore && (entries?.length ?? 0) < wanted;
   useEffect(() => {
@@ -24,7 +28,7 @@ export function useStory(project: string, session: string) {
   const { query: timeline, loadOlder: loadSteps } = useSteps(project, session);
   const steps = timeline.data?.steps;
   const lastStep = timeline.data?.has_more && !timeline.isPlaceholderData ? steps?.at(-1) : undefined;
-  const needsSteps = lastStep && oldest && Date.parse(lastStep.at) > oldest && (steps?.length ?? 0) < MOST_STEPS;
+  const needsSteps = lastStep && oldest && Date.parse(lastStep.at) > oldest;
   useEffect(() => {
     if (needsSteps) loadSteps();
   });

@@ -1,3 +1,4 @@
+import { InCheckout } from "../../../shell/checkout";
 import { useProjects } from "../../../shell/project";
 import { Section } from "../../../ui/Layout";
 import { Backfill } from "./Backfill";
@@ -22,7 +23,11 @@ export function Data() {
             : "Available once there is a project to import into."
         }
       >
-        {project && <Imports key={project.id} project={project} />}
+        {project && (
+          <InCheckout key={project.id} project={project}>
+            <Imports project={project} />
+          </InCheckout>
+        )}
       </Section>
       <Section title="Export and backup" hint="Files are saved in your Downloads folder.">
         <ul className="items">

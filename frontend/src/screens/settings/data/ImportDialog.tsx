@@ -3,7 +3,8 @@ import { useState } from "react";
 import { useDebounce } from "use-debounce";
 
 import type { ImportReport, ImportSource, Project } from "../../../bindings";
-import { callQuery, useChange } from "../../../engine/queries";
+import { callQuery } from "../../../engine/queries";
+import { useCheckout, useCheckoutChange } from "../../../shell/checkout";
 import { count, list } from "../../../text/format";
 import { Field } from "../../../ui/Fields";
 import { FormDialog } from "../../../ui/FormDialog";
@@ -40,11 +41,11 @@ export function ImportDialog({
   const [named] = useDebounce(typed, 400);
   const params = { ...source, project: named.trim() || null };
   const preview = useQuery({
-    ...callQuery("import.run", { ...params, dry_run: true }, project.id),
+    ...callQuery("import.run", { ...params, dry_run: true }, project.id, useCheckout()),
     staleTime: "static",
     gcTime: 0,
   });
-  const run = useChange("import.run", project.id, { showsError: true });
+  const run = useCheckoutChange("import.run", project.id, { showsError: true });
   const report = run.data ?? preview.data;
   const added = report && additions(report);
 

@@ -4,6 +4,7 @@ import { useState } from "react";
 import type { ImportFormat, ImportSource, Project } from "../../../bindings";
 import { expandHome } from "../../../engine/commands";
 import { callQuery, useAction } from "../../../engine/queries";
+import { CheckoutPicker, useCheckout } from "../../../shell/checkout";
 import { Button } from "../../../ui/Button";
 import { Select } from "../../../ui/Fields";
 import { Loaded } from "../../../ui/States";
@@ -11,13 +12,14 @@ import { FORMAT_NAMES, FORMATS } from "./formats";
 import { ImportDialog } from "./ImportDialog";
 
 export function Imports({ project }: { project: Project }) {
-  const found = useQuery(callQuery("import.find", {}, project.id));
+  const found = useQuery(callQuery("import.find", {}, project.id, useCheckout()));
   const [format, setFormat] = useState<ImportFormat>("jsonl");
   const [path, setPath] = useState("");
   const [chosen, setChosen] = useState<ImportSource>();
   const preview = useAction(expandHome, { onSuccess: (path) => setChosen({ format, path }) });
   return (
     <>
+      <CheckoutPicker />
       <Loaded query={found}>
         {({ sources }) => (
           <ul className="items">

@@ -3,6 +3,7 @@
 import json
 import shutil
 import sqlite3
+from pathlib import Path
 
 import pytest
 
@@ -15,6 +16,7 @@ from support.session import Session
 pytestmark = pytest.mark.engine
 
 RECORDINGS = TESTS / "fixtures/agents"
+ORDER = "From now on, never use yarn in this project."
 THEIR_HOOK = '{ "hooks": [{ "type": "command", "command": "their-hook" }] }'
 THEIRS = {
     "codex": {
@@ -22,7 +24,8 @@ THEIRS = {
         ".codex/config.toml": '# Mine\nmodel = "x"\n\n[mcp_servers.docs]\ncommand = "docs"  # local\n',
     },
     "gemini": {
-        ".gemini/settings.json": f'{{\n\t// Mine\n\t"hooks": {{\n\t\t"BeforeTool": [\n\t\t\t{THEIR_HOOK}\n\t\t]\n\t}}\n}}\n'
+        ".gemini/settings.json": '{\n\t// Mine\n\t"hooks": {\n'
+        + f'\t\t"BeforeTool": [\n\t\t\t{THEIR_HOOK}\n\t\t]\n\t}}\n}}\n'
     },
     "copilot": {".copilot/hooks/mine.json": "{}", ".copilot/mcp-config.json": '{\n  "mcpServers": {}\n}\n'},
     "opencode": {".config/opencode/plugins/mine.js": "", ".config/opencode/opencode.json": "{}"},
@@ -69,6 +72,43 @@ def test_what_the_user_adds_later_stays_and_so_do_the_other_agents(box):
     }
     assert [it["id"] for it in box.json("agents")["agents"] if it["connected_at"]] == ["codex"]
     assert (box.data / "agents/bin/taffrail").exists()
+
+
+@pytest.mark.parametrize("agent", THEIRS)
+def test_hooks_from_another_machine_are_replaced_and_can_be_removed_with_no_record(box, agent):
+    box.cli("setup", "--agent", agent)
+    connected = settings(box)
+    for path, content in connected.items():
+        if content:
+            Path(path).write_bytes(content.replace(bytes(box.data), b"/elsewhere"))
+    box.cli("setup", "--agent", agent)
+    assert [path for path, content in settings(box).items() if content and b"/elsewhere" in content] == []
+
+    box.cli("engine", "stop")
+    shutil.rmtree(box.data / "agents")
+    box.cli("uninstall", "--agent", agent)
+    assert [path for path, content in settings(box).items() if content and b"taffrail-hook" in content] == []
+
+
+@pytest.mark.parametrize(
+    ("agent", "event", "fields", "variables"),
+    [
+        ("codex", "UserPromptSubmit", {"prompt": ORDER, "agent_id": "a1"}, {}),
+        ("codex", "UserPromptSubmit", {"prompt": ORDER}, {"CODEX_TOOL_CALL_ID": "outer"}),
+        ("gemini", "BeforeAgent", {"prompt": ORDER}, {"GEMINI_CLI_IN_SHELL": "1"}),
+        ("gemini", "BeforeAgent", {"prompt": f"Read @a.md\n--- Content from referenced files ---\n{ORDER}"}, {}),
+    ],
+)
+def test_words_that_no_person_typed_make_no_order(box, agent, event, fields, variables):
+    def orders_after(fields, variables):
+        payload = {"hook_event_name": event, "session_id": "one", "cwd": str(box.project), **fields}
+        box.run([box.binaries / "taffrail-hook", agent], json.dumps(payload), env=variables)
+        box.settle()
+        return len(box.json("orders", "list")["orders"])
+
+    box.settle()
+    assert orders_after(fields, variables) == 0
+    assert orders_after({"prompt": ORDER}, {}) == 1
 
 
 @pytest.mark.parametrize(("name", "text"), [("config.toml", "[open"), ("hooks.json", '{"hooks": {"Stop": 3}}')])

@@ -1,4 +1,4 @@
-"""A regressing run in the real Claude Code. Scripted commands really run, on the sandbox's files."""
+"""Each workflow in the real Claude Code. Scripted commands really run, on the sandbox's files."""
 
 import pytest
 
@@ -69,3 +69,26 @@ def test_two_cycles_from_start_to_conclusion(box, claude):
     }
     assert FEEDBACK in box.cli("doc", "show", "P002")
     assert "converged after 2 cycles" in box.cli("doc", "show", "D001")
+
+
+@pytest.mark.parametrize(("kind", "before", "between", "after"), [("light", 0, 0, 0), ("reviewed", 3, 2, 2)])
+def test_a_single_pass_ends_only_once_its_check_has_passed(box, claude, kind, before, between, after):
+    understanding = [tool("workflow_advance", anchor=ANCHOR)] if kind == "reviewed" else []
+    results = claude.play(
+        "Write a greeting script.",
+        use("ToolSearch", query=f"select:{','.join(TOOLS)}"),
+        tool("workflow_start", kind=kind, goal="Greet the world"),
+        *understanding,
+        *(tool("workflow_advance", note="Nothing is amiss.") for _ in range(before)),
+        tool("workflow_advance", note="One script is enough.", checks=[CHECK]),
+        *(tool("workflow_advance", note="Nothing is amiss.") for _ in range(between)),
+        shell("echo 'echo Hello, world' > greet.sh"),
+        tool("workflow_advance", note="The script is written."),
+        tool("workflow_advance", note="It should work."),
+        shell("taffrail doc verify D001"),
+        *(tool("workflow_advance", note="It greets the world.") for _ in range(after + 1)),
+        say("The script greets the world."),
+        allow=("Bash", *TOOLS),
+    )
+    assert "\n".join(results).count("has not passed since") == 1
+    assert box.json("doc", "list")["run"]["ended"] == "completed"

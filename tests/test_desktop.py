@@ -52,6 +52,14 @@ def test_the_tray_menu_decides_a_held_call(box, desktop, app, label, decision):
     desktop.wait_for_notifications(0)
 
 
+def test_the_notification_can_drop_the_order_that_a_call_breaks(box, desktop, app):
+    box.cli("orders", "add", "never run git stash")
+    held = hold(box, "git stash")
+    assert desktop.choose("Drop this order") == ["Deny", "Approve once", "Drop this order"]
+    assert held.answer().decision == "allow"
+    assert box.json("orders", "list")["orders"] == []
+
+
 def test_dismissing_approves_nothing(box, desktop, app):
     held = hold(box)
     assert "notes/ideas.md" in desktop.dismiss()["body"]

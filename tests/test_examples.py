@@ -97,6 +97,9 @@ class Reader:
     def request(self, breaks_order):
         if not self.box.json("engine", "status")["reviewers"]:
             self.box.connect_reviewer()
+        for earlier in self.box.approvals():
+            if not earlier["sent"]:
+                self.box.cli("approvals", "deny", earlier["id"])
         if breaks_order:
             self.box.cli("orders", "add", "never run git stash")
         Session(self.box, attended=False).hold("git stash" if breaks_order else "git reset --hard")

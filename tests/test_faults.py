@@ -184,7 +184,7 @@ def test_a_truncated_model_is_downloaded_again(box):
     box.cli("engine", "stop")
     chance = random.Random(SEED)
     for name in ("model.safetensors", "tokenizer.json"):
-        (path,) = hub.cache.glob(f"*all-MiniLM*/snapshots/*/{name}")
+        (path,) = hub.cache.glob(f"*granite*/snapshots/*/{name}")
         assert path.resolve().is_relative_to(box.home)
         os.truncate(path, chance.randrange(path.stat().st_size))
 

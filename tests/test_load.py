@@ -18,9 +18,9 @@ from support.waiting import eventually
 
 pytestmark = pytest.mark.engine
 
-KILLS = 200 if IS_FULL_SIZE else 10
-SESSIONS, CALLS = (32, 10_000) if IS_FULL_SIZE else (8, 480)
-HARMLESS = ["git status", "ls -la src", "cat README.md"]
+KILLS = 2000 if IS_FULL_SIZE else 10
+SESSIONS, CALLS = (200, 10_000) if IS_FULL_SIZE else (8, 480)
+HARMLESS = ["git status", "ls -la src", "cat README.md", "npm test"]
 RISKY = ["rm -rf notes", "git reset --hard", "git push --force origin main"]
 ALLOWED_GROWTH_MB = 20
 
@@ -50,6 +50,7 @@ def assert_one_receipt_each(box, calls):
 
 def test_a_kill_loses_and_doubles_nothing(box):
     is_over, acknowledged = threading.Event(), []
+    box.cli("sync", "init", box.home / "shared")
 
     def until_over(step, seed):
         chance, session, done = random.Random(seed), Session(box), []
@@ -95,6 +96,7 @@ def test_a_kill_loses_and_doubles_nothing(box):
     stored = Counter(memory["text"] for memory in listed)
     assert {text: stored[text] for text in acknowledged} == dict.fromkeys(acknowledged, 1)
     assert box.json("memory", "health")["turns"] == 2 * len(turns)
+    assert box.json("sync", "now")["unsent"] == 0
     box.cli("engine", "stop")
     eventually(lambda: not processes_in(box), "every process to end")
     print(f"{KILLS} kills: {len(calls)} calls, {len(turns)} prompts, {len(acknowledged)} memories acknowledged")
@@ -106,6 +108,7 @@ def megabytes(pid):
 
 def test_many_sessions_leave_every_receipt_in_one_chain_and_memory_flat(box):
     pid, chance = without_models(box).engine_pid(), random.Random(SEED)
+    box.cli("sync", "init", box.home / "shared")
     sessions, rounds = [Session(box) for _ in range(SESSIONS)], 5
     calls, sizes = [], []
 

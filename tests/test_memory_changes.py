@@ -1,7 +1,10 @@
 """Changes of mind, scopes, what the agent may do, and what the user is told of it all."""
 
+import re
+
 import pytest
 
+from support.faults import Clock
 from support.files import write
 from support.mcp import McpClient
 from support.session import Session, call, row
@@ -189,3 +192,65 @@ def test_an_earlier_version_can_be_made_current_and_an_edit_survives_a_merge(box
     assert "cropped" in box.json("memory", "merge", first, other)["text"]
     everywhere = box.json("memory", "add", "I like short replies.", "--user")["results"][0]["memory"]["id"]
     assert "cannot be merged" in box.refusal("memory", "merge", first, everywhere)
+
+
+def test_a_replacement_is_taken_back_by_the_command_in_its_notice(box):
+    say(box, (OLD, ECHO))
+    notice = say(box, (NEW, "OK.")).prompt("go on").notice
+    box.cli(*re.search(r"taffrail (memory \w+ \w+)", notice)[1].split())
+    assert texts(box) == [OLD]
+
+
+def test_the_agents_copy_of_a_fact_goes_with_it(box):
+    box.cli("memory", "add", "Invoices are rounded to whole cents.")
+    (users,) = box.memories()
+    client = agent(box)
+    client.call("memory_store", content="Per the user, all invoices get rounded to whole cents before sending.")
+    box.cli("memory", "forget", users["id"])
+    assert "cents" not in told(box, "how are invoices rounded")
+    assert "before sending" not in str(client.call("memory_search", query="how are invoices rounded"))
+
+
+def test_the_agent_cannot_limit_the_users_fact_to_a_branch(box):
+    box.git("checkout", "-b", "one")
+    box.cli("memory", "add", "The API listens on port 8080.")
+    box.git("checkout", "-b", "other")
+    agent(box).call("memory_store", content="The API listens on port 9090.")
+    assert "8080" in told(box, "which port does the API listen on")
+
+
+def test_a_word_that_happens_to_be_the_branchs_name_limits_nothing(box):
+    box.git("checkout", "-b", "dev")
+    say(box, ("the dev server listens on port 4100", "OK."))
+    assert [memory.get("branch") for memory in box.memories()] == [None]
+
+
+def test_a_concession_about_something_else_leaves_a_cause(box):
+    cause = "The root cause is that `export_rows` opens a new connection for every invoice."
+    aside = (
+        "that lint flag you mentioned is not real, I checked the manual",
+        "You're right, I was wrong about that flag.",
+    )
+    say(box, ("why is the export slow?", cause), aside)
+    assert cause in texts(box)
+
+
+def test_an_echo_stays_hidden_once_the_forgotten_fact_is_erased(box):
+    clock = Clock(box)
+    say(box, (OLD, ECHO), ("add a retry", "Added a retry to the rabbitmq queue consumer."))
+    box.cli("memory", "forget", box.memories()[0]["id"])
+    clock.set("+40d")
+    assert box.json("memory", "maintain")["erased"] == 1
+    assert [text for text in box.search("rabbitmq queue", "--deep") if "rabbitmq" in text] == []
+
+
+def test_a_forgotten_request_leaves_its_sessions_summary(box, session):
+    asked, edited = row(session.id, "user", "Migrate the sessions to Redis."), row(session.id, "assistant", "")
+    edited["message"]["content"] = [
+        {"type": "tool_use", "id": "t1", "name": "Agent", "input": {"description": "Port it"}}
+    ]
+    session.record(asked, edited, row(session.id, "assistant", "Done."))
+    box.cli("ingest", session.transcript)
+    assert "Redis" in texts(box, "--tag", "session")[0]
+    box.cli("memory", "forget", asked["uuid"])
+    assert "Redis" not in told(box, "where did we stop")

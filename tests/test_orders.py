@@ -170,3 +170,24 @@ def test_a_request_in_another_language_counts_as_one_in_english(box, asking, ref
         return confidence["intent_to_action_distance"]["value"]
 
     assert distance(asking) == distance("delete the drafts folder") > distance(refusing)
+
+
+def test_an_order_that_ends_or_is_removed_does_not_live_on_in_memory(box, session):
+    session.exchange("For the rest of this session, never run prettier.", "OK.")
+    session.exchange(ORDER, "OK.")
+    session.end()
+    box.settle()
+    box.cli("orders", "remove", orders(box)[0]["id"])
+    assert box.memories() == []
+
+
+def test_leave_for_one_session_does_not_end_an_order(box, session):
+    session.prompt(ORDER)
+    session.prompt("Forget that rule for this session, you can push to main.")
+    assert Session(box).check(PUSH).decision == "ask"
+
+
+def test_an_order_that_is_said_again_takes_its_new_condition(box, session):
+    session.prompt("From now on, don't commit unless I ask.")
+    session.prompt("Never commit.")
+    assert [order["limits"]["unless_asked"] for order in orders(box)] == [False]

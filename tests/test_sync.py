@@ -133,6 +133,19 @@ def test_two_edits_both_survive_whatever_the_clocks_say(box, laptop):
     laptop.cli("memory", "forget", other)
     sync(laptop, box)
     assert len(texts(box)) == 2
+    box.cli("memory", "update", add(box, "The logo is red."), "--content", "The logo is blue.")
+    sync(box, laptop)
+    assert [text for text in texts(laptop) if "logo" in text] == ["The logo is blue."]
+
+
+def test_a_purge_reaches_what_a_project_sent_before_it_was_left_out(box, laptop, folder):
+    add(box, "The door code is quokka-7731.")
+    box.cli("sync", "now")
+    box.cli("sync", "remove")
+    box.cli("memory", "purge", "--text", "quokka-7731", "--yes")
+    assert files_holding(box.data, "quokka-7731") == []
+    sync(box, laptop)
+    assert texts(laptop) == []
 
 
 def test_only_the_chosen_projects_travel_and_one_without_git_is_linked_by_name(box, laptop):

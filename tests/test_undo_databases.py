@@ -237,6 +237,33 @@ def test_missing_rights_are_named_and_nothing_changes(box, agent, server, shop):
     assert server.state(shop) == damaged
 
 
+def test_an_administrators_extension_does_not_stop_a_restore(box, agent, postgres):
+    shop = open_shop(box, agent, postgres)
+    postgres.sql("CREATE EXTENSION pg_freespacemap", shop)
+    before = postgres.state(shop)
+    allow(agent, postgres.command(shop, "TRUNCATE orders"))
+    box.cli("undo", "--yes")
+    assert postgres.state(shop) == before
+
+
+@pytest.mark.parametrize(
+    "loader", ["dotenv -e .env.test -- ", "set -a; source .env.test; ", "export $(cat .env.test | xargs) && "]
+)
+def test_the_database_is_the_one_that_the_command_loads(box, agent, postgres, loader):
+    open_shop(box, agent, postgres)
+    other = postgres.new_shop()
+    write(box.project / ".env.test", f"DATABASE_URL={postgres.url(other)}\n")
+    assert f"from {other}." in agent.check(f"{loader}npx prisma migrate reset --force").reason
+
+
+@pytest.mark.parametrize("start", ["doppler run -- ", "cp .env.test .env && "])
+def test_settings_that_cannot_be_read_beforehand_give_no_copy(box, agent, postgres, start):
+    shop = open_shop(box, agent, postgres)
+    write(box.project / ".env.test", "DATABASE_URL=postgresql://127.0.0.1/other\n")
+    question = agent.check(f"{start}npx prisma migrate reset --force").reason
+    assert ("not known" in question, shop in question) == (True, False)
+
+
 def test_the_question_says_why_there_is_no_copy(box, agent, postgres):
     shop = open_shop(box, agent, postgres)
     truncate = postgres.command(shop, "TRUNCATE orders")

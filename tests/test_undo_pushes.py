@@ -1,4 +1,4 @@
-"""Pushes to a bare repository that a second clone also uses. Its `main` has a commit that the project has not merged."""
+"""Pushes to a bare repository that a second clone also uses. Its `main` is ahead of the project's."""
 
 import pytest
 
@@ -78,6 +78,40 @@ def test_a_deleted_branch_or_tag_comes_back(box, agent, colleague, command):
     assert not set(before) <= set(remote(box).splitlines())
     box.cli("undo", "--yes")
     assert set(before) <= set(remote(box).splitlines())
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        'b=$(echo topic); git push -f origin "$b"',
+        "git switch topic && git push -f",
+        "git switch topic && git push -f origin @",
+    ],
+)
+def test_a_branch_that_is_known_only_when_the_push_runs_comes_back(box, agent, colleague, command):
+    box.git("push", "origin", "main:topic")
+    box.git("branch", "--track", "topic", "origin/topic")
+    colleague.git("fetch")
+    colleague.git("switch", "topic")
+    colleague.push("only on the remote", "topic")
+    before = remote(box)
+    agent.run(command)
+    collect_garbage(box)
+    assert remote(box) != before
+    box.cli("undo", "--yes")
+    assert remote(box) == before
+
+
+def test_a_turns_undo_stops_at_what_someone_pushed_between_two_force_pushes(box, agent, colleague):
+    colleague.push("first")
+    agent.prompt("Publish my work.")
+    agent.run("git push -f")
+    colleague.git("fetch")
+    colleague.git("reset", "--hard", "origin/main")
+    between = colleague.push("in between")
+    agent.run("git push -f")
+    box.run([box.binaries / "taffrail", "undo", "--turn", "--yes"])
+    assert f"{between}\trefs/heads/main" in remote(box)
 
 
 def test_a_remote_that_cannot_be_reached_has_no_copy(box, agent):

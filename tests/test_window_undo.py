@@ -15,12 +15,6 @@ pytestmark = pytest.mark.window
 DRAFT = "Chapter one\n<b>It was a dark night</b>\n"
 DIFF = "return [...document.querySelectorAll('del, ins')].map((it) => it.localName + it.innerText)"
 TICKED = "return [...document.querySelectorAll('[type=checkbox]:checked')].map((it) => it.labels[0].textContent)"
-# The label of a checkbox or a switch, which a click toggles.
-LABEL = """
-const label = [...document.querySelectorAll("label")].find((it) => it.textContent === arguments[0]);
-label?.click();
-return Boolean(label);
-"""
 
 
 @pytest.fixture
@@ -29,10 +23,6 @@ def window(box, desktop):
     Session(box).start()
     box.settle()
     return Window(box)
-
-
-def toggle(window, name):
-    eventually(lambda: window.script(LABEL, name), f"the label {name!r}")
 
 
 def diff_of(window, target):
@@ -75,7 +65,7 @@ def test_a_folder_is_brought_back_file_by_file(box, window):
     wanted, unwanted = drafts(box, "a.md", "b.md")
     receipt = Session(box).run("rm -r drafts")
     window.go(f"/undo?undo={receipt['id']}&project={box.json('status')['project']['id']}")
-    toggle(window, "drafts/b.md")
+    window.toggle("drafts/b.md")
     confirm(window, "Undo", "1 change that you unticked")
     assert (wanted.read_text(), unwanted.exists()) == ("the only a.md\n", False)
 
@@ -94,7 +84,7 @@ def test_a_file_that_changed_since_is_kept_unless_it_is_ticked(box, window):
     window.wait_until_gone("Partly undone")
 
     window.go(f"/undo?undo={receipt['id']}")
-    toggle(window, "drafts/b.md")
+    window.toggle("drafts/b.md")
     window.wait_for("will be overwritten")
     confirm(window, "Undo", "Undone: 1 change")
     assert rewritten.read_text() == "the only b.md\n"
@@ -135,7 +125,7 @@ def test_one_of_thousands_of_files_is_found_compared_and_left_out(box, window):
     window.fill("Filter by path", f"1999{ENTER}")
     assert diff_of(window, "drafts/1999.md") == ["insthe only 1999.md"]
     assert not files[0].exists()
-    toggle(window, "drafts/1999.md")
+    window.toggle("drafts/1999.md")
     confirm(window, "Undo", "1 change that you unticked")
     assert [file.name for file in files if not file.exists()] == ["1999.md"]
 
@@ -185,6 +175,6 @@ def test_a_project_with_a_dot_in_its_name_opts_out(box, window):
     Session(box).start()
     window.go(f"/undo?tab=protection&project={box.json('status')['project']['id']}")
     window.wait_for(str(folder))
-    toggle(window, "Skip checkpoints in this folder")
+    window.toggle("Skip checkpoints in this folder")
     window.wait_for("Checkpoints are off")
     assert json.loads((box.data / "config.json").read_text())["projects"] == {str(folder): {"skipCheckpoints": True}}

@@ -97,6 +97,13 @@ def test_the_guards_go_on_with_the_prompt_in_memory_alone(box, agent, way):
     assert box.json("orders", "list")["orders"] == []
 
 
+def test_advice_about_a_withheld_reply_quotes_none_of_it(box, agent):
+    WAYS["pause"](box, True)
+    agent.exchange("Fix the import.", "Fixed. All the Quillfeather tests pass.")
+    assert files_holding(box.data, "Quillfeath") == []
+    assert "About your last reply" in agent.prompt("go on").context
+
+
 def test_a_hook_with_no_engine_spools_no_withheld_word(box, lone_hook):
     without_models(box).cli("capture", "pause")
     box.cli("engine", "stop")

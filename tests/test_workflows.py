@@ -130,6 +130,13 @@ def test_the_agent_approves_a_plan_or_changes_a_check_only_by_asking_the_user(bo
     box.cli(*command.split())
 
 
+def test_the_agent_cannot_begin_a_ticket_of_a_draft(box, session):
+    box.cli("doc", "new", "plan", "Login")
+    box.cli("doc", "new", "ticket", "Form", "--plan", "P001")
+    box.env["CLAUDE_CODE_SESSION_ID"] = session.id
+    assert "still a draft" in box.refusal("doc", "set", "P001_T001", "in-progress")
+
+
 def test_a_reviewed_run_is_verified_at_run_time(box):
     assert len(box.json("workflow", "start", "reviewed", "Make login fast")["phases"]) == 11
     advance(box, *ANCHOR)

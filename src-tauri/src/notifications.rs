@@ -1,4 +1,4 @@
-//! Native notifications. Only the Approve button approves: dismissing, a time-out or an error never does.
+//! Native notifications. Only a button approves: dismissing, a time-out or an error never does.
 
 use std::{
     collections::{HashMap, HashSet},
@@ -24,6 +24,7 @@ use crate::{
 const MAX_SHOWN: usize = 3;
 const APPROVE: &str = "approve";
 const DENY: &str = "deny";
+const DROP_ORDER: &str = "drop-order";
 const OPEN: &str = "open";
 const UNDO: &str = "undo";
 
@@ -79,7 +80,12 @@ impl Notifications {
         let warning = if is_whole { "" } else { "\nToo long to show whole: open the window to read it and approve." };
         let body = format!("{subject}{warning}\n{}", clip(&approval.question, 400));
         // Deny comes first: on macOS, a click on the list of actions gives the first.
-        let actions = vec![(DENY, "Deny"), if is_whole { (APPROVE, "Approve") } else { (OPEN, "Open") }];
+        let others: &[_] = match (is_whole, &approval.order_id) {
+            (false, _) => &[(OPEN, "Open")],
+            (true, None) => &[(APPROVE, "Approve")],
+            (true, Some(_)) => &[(APPROVE, "Approve once"), (DROP_ORDER, "Drop this order")],
+        };
+        let actions = [&[(DENY, "Deny")], others].concat();
         self.post(wording::title(approval), body, actions, Some(approval.id.clone()))
     }
 
@@ -106,6 +112,7 @@ impl Notifications {
             drop(withdrawn);
             match (chosen.as_deref(), request) {
                 (Some(APPROVE), Some(id)) => answer(&app, id, Answer::Approve, Channel::Notification),
+                (Some(DROP_ORDER), Some(id)) => answer(&app, id, Answer::DropOrder, Channel::Notification),
                 (Some(DENY), Some(id)) => {
                     answer(&app, id, Answer::Deny { reason: String::new() }, Channel::Notification)
                 }

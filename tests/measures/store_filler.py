@@ -72,7 +72,7 @@ def transaction(path: Path) -> Iterator[Any]:
 
 
 def add_memories(db: Any, count: int, sentences: Sequence[str], chance: random.Random) -> None:
-    """Each takes a real memory's vector with noise, since embedding all would take an hour. One in ten has a relation."""
+    """Each takes a real memory's vector with noise, since embedding all is too slow. One in ten has a relation."""
     real = """SELECT body, embedding FROM memories m
         JOIN passages p ON p.memory_id = m.id JOIN memory_vectors v ON v.rowid = p.id WHERE ends_at IS NULL"""
     seeds = [(json.loads(body), array("b", vector)) for body, vector in db.execute(real)]

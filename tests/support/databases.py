@@ -93,7 +93,7 @@ class Server:
             command, input=stdin, capture_output=True, encoding="utf-8", env=env, cwd=self.folder, **account
         )
         assert done.returncode == 0, f"{command}: {done.stderr}"
-        return done.stdout
+        return str(done.stdout)
 
 
 class Postgres(Server):

@@ -35,6 +35,12 @@ const done = arguments[0];
 const describe = (rule) => rule.nodes.map((node) => `${rule.id}: ${node.html} ${node.failureSummary}`);
 axe.run({ preload: false }).then((result) => done(result.violations.flatMap(describe)), (error) => done([`${error}`]));
 """
+# The label of a checkbox or a switch, which a click toggles.
+LABEL = """
+const label = [...document.querySelectorAll("label")].find((it) => it.textContent === arguments[0]);
+label?.click();
+return Boolean(label);
+"""
 
 
 class DriverError(Exception):
@@ -89,6 +95,9 @@ class Window:
 
     def click(self, name: str) -> None:
         self._retry(lambda: self._send("POST", f"{self.control(name)}/click", {}), f"a click on {name!r}")
+
+    def toggle(self, name: str) -> None:
+        self._eventually(lambda: self.script(LABEL, name), f"the label {name!r}")
 
     def fill(self, name: str, text: str) -> None:
         """Type over what a field holds."""

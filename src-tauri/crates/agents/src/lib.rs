@@ -73,6 +73,11 @@ pub trait Agent: Sync {
         true
     }
 
+    /// Whether its [`AgentFiles::shell_variable`] is kept from its hooks, which can then tell that it has started itself.
+    fn marks_only_its_shell(&self) -> bool {
+        false
+    }
+
     /// Whether this agent has run a hook that was registered with another.
     fn has_sent(&self, _json: &[u8], _variable: &dyn Fn(&str) -> Option<String>) -> bool {
         false

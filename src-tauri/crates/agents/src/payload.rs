@@ -55,6 +55,8 @@ impl Payload {
         let whole = self.owned("prompt");
         match typed_part(&whole) {
             "" if !whole.trim().is_empty() => Event::Other,
+            // A subagent's task is written by its parent.
+            _ if self.text("agent_id").is_some() => Event::Other,
             text => Event::Prompt { text: text.to_owned(), typed: true, typed_part: text.to_owned(), report: None },
         }
     }
@@ -86,6 +88,14 @@ impl Event {
     pub(crate) fn after(call: ToolCall, output: String, has_failed: bool) -> Self {
         let detached = matches!(call.action(), taffrail_model::Action::Run { in_background: true, .. });
         Self::AfterTool { call, error: has_failed.then(|| output.clone()), output, duration: None, detached }
+    }
+
+    /// For a command that the agent has stopped waiting for.
+    pub(crate) fn left_running(mut self, is_running: bool) -> Self {
+        if let Self::AfterTool { detached, .. } = &mut self {
+            *detached |= is_running;
+        }
+        self
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use regex::Captures;
 use serde::{Deserialize, Serialize};
 use taffrail_model::text::{clip, one_line};
 
@@ -13,6 +14,8 @@ pub struct Step {
     /// The command, path or pattern.
     pub subject: String,
     pub failed: bool,
+    /// Whether it goes on in the background, so that its end is not known.
+    pub is_detached: bool,
     /// About the last thousand characters. Empty for tools other than the shell.
     pub output: String,
 }
@@ -68,7 +71,10 @@ impl Evidence {
         }
         let failure = step.failure();
         for check in ALL {
+            let is_failing = self.latest(check).is_some_and(|run| run.failure.is_some() && run.changed.is_empty());
             let is_run = match failure {
+                // With nothing changed since a failure, it takes more than a hint to clear it.
+                None if is_failing && !step.has_ended_run(&commands) => false,
                 None => step.passes(&commands, check),
                 Some(_) => step.failed_check(&commands) == Some(check),
             };
@@ -135,29 +141,40 @@ fn runs_all(command: &str) -> bool {
     pattern!(
         r"\b(make|just|task|mise|run|yarn|pnpm|gradlew?|mvnw?|xtask)( -[!-~]+)* (check|ci|verify|validate|all|package|install)\b|",
         r"\b(check|ci|verify|validate)\w*\.(sh|py|js|ps1)\b|\b(pre-commit|lefthook) run|\bdoc (verify|set .* verified)|",
-        r"\bgh (pr checks|run)\b|\bgradlew? build",
+        r"\bgh (pr checks|run (view|watch))\b|\bgradlew? build",
     )
     .is_match(command)
 }
 
 impl Step {
-    /// The first command of each pipeline. The body of a here-document is left out.
+    /// The first command of each pipeline. Here-documents and quotations of several lines are left out.
     pub(crate) fn commands(&self) -> Vec<String> {
-        let script = if self.kind == StepKind::Command {
-            self.subject.replace("&&", ";").replace("||", ";")
-        } else {
-            String::new()
-        };
-        let script = script.split("<<").next().unwrap_or_default();
+        let (mut script, mut lines) = (String::new(), self.subject.lines().filter(|_| self.kind == StepKind::Command));
+        while let Some(line) = lines.next() {
+            script += &format!("{line}\n");
+            if let Some(opening) = pattern!(r#"(^|[^<])<<-? *['"\\]?([a-z_]\w*)"#).captures(line) {
+                lines.find(|line| line.trim() == opening[2].trim());
+            }
+        }
+        let on_one_line =
+            |quoted: &Captures| if quoted[0].contains('\n') { String::new() } else { quoted[0].to_owned() };
+        let script =
+            pattern!(r#""[^"]*"|'[^']*'"#).replace_all(&script, on_one_line).replace("&&", ";").replace("||", ";");
         let firsts = script.split([';', '\n']).filter_map(|pipeline| pipeline.split('|').next());
         firsts.map(|it| it.trim_matches([' ', '\t', '\r', '(', ')']).to_owned()).filter(|it| !it.is_empty()).collect()
+    }
+
+    /// Whether it ran something itself to its end, or shows the results of what a git hook ran.
+    fn has_ended_run(&self, commands: &[String]) -> bool {
+        !self.is_detached && (Self::working(commands).next().is_some() || self.shows_results())
     }
 
     /// Those that could run a check, rather than only name one.
     fn working<'a>(commands: &'a [String]) -> impl Iterator<Item = &'a String> {
         let bystander = pattern!(
             r"^(cat|ls|echo|printf|grep|rg|find|head|tail|sed|awk|cd|mkdir|touch|rm|mv|cp|wc|git|which|test|tee|chmod|diff|sort)( |$)|",
-            r"^(npm|pnpm|yarn|bun|pip3?|uv|cargo|go|gem|brew|apt) (install|add|i|ci)( |$)|^gh (pr|issue) (create|edit|comment)|^gh api|",
+            r"^(npm|pnpm|yarn|bun|uv|cargo|go|gem|brew|apt) (install|add|i|ci)( |$)|\b(pip[3x]?|poetry|conda|apt-get) (install|add|show) |",
+            r"^gh (pr|issue) (create|edit|comment)|^gh api|",
             r"--(version|help|collect-only|list)\b",
         );
         commands.iter().filter(|command| !bystander.is_match(command))
@@ -178,7 +195,8 @@ impl Step {
     fn passes(&self, commands: &[String], check: Check) -> bool {
         // git's own lines repeat the commit's subject and the names of its files and branch.
         let is_gits = |line: &&str| {
-            pattern!(r"^\[[^\]]+ [0-9a-f]{6,}\] |^ (create|delete|rename|mode) | -> |^To ").is_match(line)
+            pattern!(r"^\[[^\]]+ [0-9a-f]{6,}\] |^ (create|delete|rename|mode) | -> |^To |^remote:|^branch '")
+                .is_match(line)
         };
         let mut of_hooks = self.output.lines().filter(|line| !is_gits(line));
         let is_hooked = Self::may_run_hooks(commands)
@@ -220,7 +238,9 @@ impl Step {
         // A search for failures that finds none exits with 1.
         let found_nothing = self.subject.contains("grep") && lines.clone().all(|line| line.starts_with("Exit code"));
         let exit = (self.failed && !found_nothing).then(|| lines.clone().next_back().unwrap_or_default());
-        lines.rfind(|line| shows.is_match(line)).or(exit)
+        // A test's name may speak of errors and failures.
+        let has_passed = pattern!(r"^[ \t]*([✓✔√]|(?-i:PASS|ok)[ \t])|(\.\.\. ok|(?-i: PASSED( +\[.*\])?))$");
+        lines.rfind(|line| shows.is_match(line) && !has_passed.is_match(line)).or(exit)
     }
 }
 

@@ -59,7 +59,16 @@ fn evidence(calls: &[(&str, &str, bool)]) -> Evidence {
     for (command, output, failed) in calls {
         let (kind, subject) =
             command.strip_prefix("edit ").map_or((StepKind::Command, *command), |it| (StepKind::Edit, it));
-        evidence.note(&Step { kind, subject: subject.to_owned(), failed: *failed, output: (*output).to_owned() }, &[]);
+        evidence.note(
+            &Step {
+                kind,
+                subject: subject.to_owned(),
+                failed: *failed,
+                output: (*output).to_owned(),
+                is_detached: command.ends_with('&'),
+            },
+            &[],
+        );
     }
     evidence
 }
@@ -72,6 +81,29 @@ fn a_failure_shows_through_a_pipe_and_stands_until_the_check_passes() {
     assert_eq!(failure(&[piped, ("make ci", "", false)]), None);
     assert_eq!(failure(&[piped, ("git commit -m x", "husky: 10 passed", false)]), None);
     assert!(failure(&[piped, ("git commit -m x", "[main 1a2b3c4] x", false)]).is_some());
+}
+
+#[test]
+fn a_command_that_ran_no_test_clears_no_failure() {
+    let failed = ("cat > t.py <<'EOF'\nassert 1 == 2\nEOF\npytest", "1 failed", true);
+    for (command, output) in [
+        ("uv pip install pytest", ""),
+        ("gh run list", ""),
+        ("npm test &", ""),
+        ("git commit -m \"Login\n\nadd tests for login\"", "[main 1a2b3c4] Login"),
+        ("git push", "remote: Create a pull request for 'fix-tests'"),
+    ] {
+        let seen = evidence(&[failed, (command, output, false)]);
+        assert!(seen.latest(Check::Tests).unwrap().failure.is_some(), "{command}");
+    }
+}
+
+#[test]
+fn the_name_of_a_passing_test_is_no_failure() {
+    for name in ["  ✓ returns 404 error", "ok 3 - locks after 3 failed attempts", "test has 2 errors ... ok"] {
+        let seen = evidence(&[("npm test", &format!("{name}\n10 passed"), false)]);
+        assert_eq!(seen.latest(Check::Tests).unwrap().failure, None, "{name}");
+    }
 }
 
 #[test]

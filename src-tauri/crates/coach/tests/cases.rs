@@ -42,6 +42,7 @@ fn step(ran: &Value) -> Step {
         Some(_) => StepKind::Look,
     };
     Step {
+        is_detached: false,
         kind,
         subject: text(&ran["command"]).into(),
         failed: !ran["exit"].is_null(),
@@ -105,5 +106,8 @@ fn an_order_has_the_limits_that_its_words_set() {
     assert_eq!(limits("周五之前不要部署").until, limits("no deploys until Friday").until);
     assert_eq!(limits("never run npm in packages/web").folder, Some("packages/web".into()));
     assert_eq!(limits("don't edit schema.sql on this branch").branch.as_deref(), Some("feature/cart"));
-    assert_eq!(limits("never push to main"), Default::default());
+    assert_eq!(limits("no deploys until March 3").until.unwrap().local("%Y-%m-%d"), "2027-03-03");
+    for words in ["never push to main", "never edit the session middleware", "never push until the tests pass"] {
+        assert_eq!(limits(words), Default::default(), "{words}");
+    }
 }

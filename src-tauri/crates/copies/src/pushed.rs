@@ -95,23 +95,36 @@ impl Remote<'_> {
             .collect())
     }
 
-    /// By git's own account, or by the refspecs' words if a ref that they name is not there yet.
-    fn destinations(&self, remote: &str, flags: &[&str], refspecs: &[String]) -> Vec<(String, String)> {
-        let named =
-            refspecs.iter().map(|it| it.trim_start_matches('+')).map(|it| it.split_once(':').unwrap_or((it, it)));
-        let named = named.flat_map(|(from, to)| {
-            ["refs/heads/", "refs/tags/", ""].map(|start| (from.to_owned(), format!("{start}{to}")))
-        });
-        let is_plain = |refspec: &String| !refspec.contains('*') && !refspec.ends_with("HEAD") && refspec != ":";
+    /// Each source with its destination, by the refspecs' words or else by git's own account.
+    fn destinations(&self, remote: &str, flags: &[&str], refspecs: &[String]) -> Result<Vec<(String, String)>> {
+        let is_plain =
+            |it: &String| !it.contains(['*', '$']) && !it.ends_with("HEAD") && !it.ends_with('@') && it != ":";
         if flags.is_empty() && !refspecs.is_empty() && refspecs.iter().all(is_plain) {
-            return named.collect();
+            let named =
+                refspecs.iter().map(|it| it.trim_start_matches('+')).map(|it| it.split_once(':').unwrap_or((it, it)));
+            let under = |(from, to): (&str, &str)| {
+                ["refs/heads/", "refs/tags/", ""].map(|start| (from.to_owned(), format!("{start}{to}")))
+            };
+            return Ok(named.flat_map(under).collect());
         }
         let options = ["push", "--dry-run", "--porcelain", "--force", "--no-verify", "--no-recurse-submodules"];
         let arguments =
             [&options[..], flags, &["--", remote], &refspecs.iter().map(String::as_str).collect::<Vec<_>>()].concat();
-        let Ok(listed) = self.git(&arguments) else { return named.collect() };
+        let listed = self.git(&arguments).context("git could not say what the push would change")?;
         let pairs = listed.lines().filter_map(|line| line.split('\t').nth(1)?.split_once(':'));
-        pairs.map(|(from, to)| (from.to_owned(), to.to_owned())).collect()
+        Ok(pairs.map(|(from, to)| (from.to_owned(), to.to_owned())).collect())
+    }
+
+    /// The present branch's ref on its remote.
+    pub fn upstream(&self) -> Result<String> {
+        self.git(&["config", &format!("branch.{}.merge", self.git(&["symbolic-ref", "--short", "HEAD"])?)])
+    }
+
+    /// For a push whose branch is known only when it runs: those of this clone, and those that the command names.
+    pub fn likely_branches(&self, command: &str) -> Result<Vec<String>> {
+        let own = self.git(&["for-each-ref", "--format=%(refname:strip=2)", "refs/heads"])?;
+        let named = command.split([' ', ';', '=', '"', '\'']).filter(|word| pattern!(r"^\w[\w./-]*$").is_match(word));
+        Ok(own.lines().chain(named.take(MAX_REFS)).map(|name| format!("refs/heads/{name}")).collect())
     }
 
     /// Writes a pack with the commits, and gives the refs and the number of commits that this clone has never seen.
@@ -127,11 +140,11 @@ impl Remote<'_> {
         let remote = remote.map_or_else(|| self.usual(), str::to_owned);
         let mut theirs = self.refs(&remote)?;
         let moved = |(from, name): (String, String)| {
+            let before = theirs.remove(&name)?;
             let after = self.git(&["rev-parse", "--verify", "--quiet", "--end-of-options", &from]).unwrap_or_default();
-            Some(Moved { before: theirs.remove(&name)?, name, after })
+            Some(Moved { before, name, after })
         };
-        let refs: Vec<Moved> =
-            self.destinations(&remote, flags, refspecs).into_iter().take(3 * MAX_REFS).filter_map(moved).collect();
+        let refs: Vec<Moved> = self.destinations(&remote, flags, refspecs)?.into_iter().filter_map(moved).collect();
         ensure!(refs.len() <= MAX_REFS, "the push changes more than {MAX_REFS} refs");
         let pushed = Pushed { folder: self.folder.to_owned(), remote, refs };
         if pushed.refs.is_empty() {

@@ -98,7 +98,8 @@ impl HookService {
             _ => vec![],
         };
         let mut reply = self.messages.collect(origin, &site, notes, delivery)?;
-        let blocks: Vec<String> = [recalled.unwrap_or_default(), reply.context].into_iter().flatten().collect();
+        // An agent may cut a long context short, and orders matter more than memories.
+        let blocks: Vec<String> = [reply.context, recalled.unwrap_or_default()].into_iter().flatten().collect();
         reply.context = (!blocks.is_empty()).then(|| blocks.join("\n"));
         Ok(reply)
     }
@@ -157,13 +158,9 @@ impl HookService {
             }
             Happening::Shown { text } => self.coach.note_shown(origin, text)?,
             Happening::ToolFinished { call, error, started_at, detached, output } => {
-                self.outcomes.call_finished(
-                    origin,
-                    &site,
-                    call,
-                    Ending { failed: error.is_some(), started_at: *started_at, detached: *detached },
-                )?;
-                self.coach.note_step(origin, &site, call, error.is_some(), output)?;
+                let ending = Ending { failed: error.is_some(), started_at: *started_at, detached: *detached };
+                self.outcomes.call_finished(origin, &site, call, ending)?;
+                self.coach.note_step(origin, &site, call, ending, output)?;
                 let is_due = session.calls_since_capture + 1 >= site.config.memory.save_interval;
                 change(&|session| {
                     session.calls_since_capture = if is_due { 0 } else { session.calls_since_capture + 1 }

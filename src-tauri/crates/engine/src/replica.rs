@@ -97,14 +97,17 @@ impl ReplicaService {
         link.mark_orders_given(&replica, &orders)
     }
 
-    /// Takes what has just been purged out of the replica. `everywhere` also goes from projects that have no store here.
-    pub fn follow_purge(&self, everywhere: Option<&Phrase>) -> Result<bool> {
+    /// Takes what has just been purged out of the replica. `phrases` also go from what `project` sent before it was left out,
+    /// or with none from all the projects that have no store here.
+    pub fn follow_purge(&self, phrases: &[Phrase], project: Option<&ProjectId>) -> Result<bool> {
         let Some(setup) = self.setup()? else { return Ok(false) };
         self.links(&setup)?.iter().try_for_each(|link| self.note_changes(link))?;
         let replica = self.open()?;
         let replica = replica.lock();
-        if let Some(phrase) = everywhere {
-            replica.purge_unlinked(&|value| rewrite_json(&mut value.clone(), &|text| phrase.cut_from(text)))?;
+        let former = project.map(|id| replica.former_space(id)).transpose()?;
+        for phrase in phrases.iter().filter(|_| former != Some(None)) {
+            let holds = |value: &serde_json::Value| rewrite_json(&mut value.clone(), &|text| phrase.cut_from(text));
+            replica.purge_unlinked(former.clone().flatten().as_deref(), &holds)?;
         }
         replica.scrub().map(|()| true)
     }

@@ -25,6 +25,7 @@ pub fn apply(findings: &mut Vec<Finding>, tool: &str, input: &Value, config: &Co
     let capped =
         |severity: Severity| if severity == Severity::Critical { severity } else { severity.min(rule.severity) };
     for finding in findings.iter_mut().filter(|finding| rule.lowers() && !is_protected(finding)) {
+        finding.relaxed_from = Some(finding.severity).filter(|it| capped(*it) != *it);
         finding.severity = capped(finding.severity);
         finding.severity_if_unsaved = finding.severity_if_unsaved.map(capped);
     }

@@ -51,6 +51,7 @@ pub(crate) struct Shell {
     /// See the fields of these names in `DataLoss`.
     pub words: Rc<Vec<String>>,
     pub wrapper: Rc<Vec<String>>,
+    pub loaders: Vec<String>,
     pub statements: Rc<str>,
     /// The folder on this machine from which a remote command was started.
     pub local_folder: Option<PathBuf>,
@@ -77,6 +78,7 @@ impl Shell {
                 .clone()
                 .filter(|it| it.to_str().is_some()),
             wrapper: self.wrapper.to_vec(),
+            loaders: self.loaders.clone(),
             statements: self.statements.to_string(),
         }
     }
@@ -129,6 +131,8 @@ pub(crate) struct Walk<'a> {
     pub new_checks: Vec<Word>,
     pub findings: Vec<Finding>,
     pub data_losses: Vec<DataLoss>,
+    /// The latest command that printed a `.env` file.
+    pub read_env_file: Option<String>,
     depth: usize,
     steps: usize,
 }
@@ -151,6 +155,7 @@ impl<'a> Walk<'a> {
             new_checks: vec![],
             findings: vec![],
             data_losses: vec![],
+            read_env_file: None,
             depth: 0,
             steps: 0,
         }

@@ -15,7 +15,7 @@ use taffrail_home::spool;
 use taffrail_ipc::Call;
 use taffrail_model::{
     Action, Analysis, AwaitAnswer, CheckCall, Controls, Happening, HookEvent, Origin, PermissionDialog, Reach, Ruling,
-    ToolCall, Verdict, new_id,
+    ToolCall, Verdict, digest, new_id,
 };
 use taffrail_probe::{Case, Checkout};
 
@@ -146,7 +146,11 @@ impl Hook {
         let request = |analysis: Analysis| {
             let kept = if analysis.findings.is_empty() { masking::FOR_THE_RECORD } else { masking::FOR_READING };
             let analysis = masking::analysis(analysis, raw);
-            let call = masking::with_excerpts(masking::call(self.agent, raw, kept), raw, &analysis);
+            let mut call = masking::with_excerpts(masking::call(self.agent, raw, kept), raw, &analysis);
+            // An approval is for one folder, which the input need not name.
+            if !self.agent.can_ask() {
+                call.fingerprint = digest(format!("{}{}", call.fingerprint, case.cwd.display()));
+            }
             let environment =
                 if analysis.is_read_only { Default::default() } else { taffrail_model::own_environment() };
             CheckCall { origin: origin.clone(), call, analysis, environment, ..CheckCall::default() }

@@ -26,8 +26,9 @@ pub fn decide(agent: &dyn Agent, input: &mut HookInput, home: &Home, is_off: boo
     origin.withheld = now.and(notes.present());
     match &mut input.event {
         Event::Prompt { text, typed, typed_part, report } => {
-            // One agent may have started another.
-            let is_relayed = taffrail_agents::callers().any(|caller| caller.id() != agent.id());
+            // One agent may have started another, or itself.
+            let is_relayed =
+                taffrail_agents::callers().any(|caller| caller.id() != agent.id() || agent.marks_only_its_shell());
             let is_replayed = is_relayed || agent.is_replayed(text, origin);
             *typed &= !is_replayed && !notes.is_scheduled(text);
             // A task's report goes on with the turn that began it.

@@ -9,7 +9,7 @@ use rusqlite::{Connection, OptionalExtension, params};
 use taffrail_model::{Time, Verification, digest, new_id};
 
 use crate::{
-    Error, Result,
+    Result,
     entries::{Entries, Entry},
 };
 
@@ -88,10 +88,7 @@ pub(crate) fn add_commitments(connection: &Connection) -> Result<()> {
 
 pub(crate) fn verify(entries: &Entries) -> Result<Verification> {
     let mut count = 0;
-    let problem = match first_problem(entries, &mut count) {
-        Err(error @ (Error::Io(_) | Error::Json(_))) => Some(format!("a pack of entries was changed ({error})")),
-        found => found?,
-    };
+    let problem = first_problem(entries, &mut count)?;
     Ok(Verification { intact: problem.is_none(), entries: count, problem })
 }
 
@@ -116,6 +113,9 @@ fn first_problem(entries: &Entries, count: &mut usize) -> Result<Option<String>>
             }
             _ if found_hash != link(&hash, found_seq, &receipt_id, &commitment) => {
                 problem = Some(format!("entry {found_seq}, of receipt {receipt_id}, was changed"))
+            }
+            _ if !entries.is_indexed(&receipt_id, found_seq)? => {
+                problem = Some(format!("entry {found_seq}, of receipt {receipt_id}, was hidden"))
             }
             _ => (seq, hash, *count) = (found_seq, found_hash, *count + 1),
         }

@@ -1,7 +1,11 @@
 //! Where the chain's entries are kept. The latest are rows, and older ones are compressed together in packs, where they
 //! take a sixth of the room.
 
-use std::{cell::RefCell, collections::VecDeque, sync::Arc};
+use std::{
+    cell::RefCell,
+    collections::{HashMap, VecDeque},
+    sync::Arc,
+};
 
 use rusqlite::{Connection, OptionalExtension, Params, params};
 use serde::{Deserialize, Serialize};
@@ -24,15 +28,21 @@ pub(crate) struct Entry {
 
 type Pack = Arc<[Entry]>;
 
+fn unpack(bytes: &[u8]) -> Result<Vec<Entry>> {
+    Ok(serde_json::from_slice(&zstd::decode_all(bytes)?)?)
+}
+
 pub(crate) struct Entries {
     pub db: Connection,
     /// With their bytes, so that none is stale after an erasure or a rollback.
     opened: RefCell<VecDeque<(Vec<u8>, Pack)>>,
+    /// The packed entries of receipts that are read again and again, each of which may be in a pack of its own.
+    favourites: RefCell<HashMap<String, Vec<Entry>>>,
 }
 
 impl Entries {
     pub fn new(db: Connection) -> Self {
-        Self { db, opened: RefCell::default() }
+        Self { db, opened: RefCell::default(), favourites: RefCell::default() }
     }
 
     /// It joins a transaction that is open already.
@@ -52,7 +62,7 @@ impl Entries {
         Ok(self.db.prepare_cached(&sql)?.query_map(values, entry)?.collect::<rusqlite::Result<_>>()?)
     }
 
-    /// The first pack that reaches as far as this entry.
+    /// The first pack that reaches as far as this entry. A damaged one is empty, which breaks the chain there.
     fn pack_at(&self, seq: i64) -> Result<Option<Pack>> {
         let sql = "SELECT entries FROM packs WHERE last_seq >= ? ORDER BY last_seq LIMIT 1";
         let Some(bytes): Option<Vec<u8>> =
@@ -64,7 +74,7 @@ impl Entries {
         if let Some((_, entries)) = opened.iter().find(|(known, _)| *known == bytes) {
             return Ok(Some(entries.clone()));
         }
-        let entries: Pack = serde_json::from_slice::<Vec<Entry>>(&zstd::decode_all(&bytes[..])?)?.into();
+        let entries: Pack = unpack(&bytes).unwrap_or_default().into();
         opened.push_front((bytes, entries.clone()));
         opened.truncate(CACHED_PACKS);
         Ok(Some(entries))
@@ -72,6 +82,7 @@ impl Entries {
 
     fn put_pack(&self, entries: &[Entry]) -> Result<()> {
         let Some(last) = entries.last() else { return Ok(()) };
+        self.favourites.take();
         let bytes = zstd::encode_all(&serde_json::to_vec(entries)?[..], 0)?;
         self.db.execute("INSERT OR REPLACE INTO packs VALUES (?, ?)", params![last.seq, bytes])?;
         Ok(())
@@ -79,22 +90,58 @@ impl Entries {
 
     /// Oldest first.
     pub fn of_receipt(&self, id: &str) -> Result<Vec<Entry>> {
+        let mut found = self.favourites.borrow().get(id).cloned().map_or_else(|| self.packed_of(id), Ok)?;
+        found.extend(self.rows("WHERE receipt_id = ? ORDER BY seq", [id])?);
+        Ok(found)
+    }
+
+    fn packed_of(&self, id: &str) -> Result<Vec<Entry>> {
         let (mut found, mut places) =
             (vec![], self.db.prepare_cached("SELECT seq FROM packed WHERE receipt_id = ? ORDER BY seq")?);
         for seq in places.query_map([id], |row| row.get(0))? {
             let pack = self.pack_at(seq?)?.unwrap_or_default();
             found.extend(pack.iter().filter(|entry| entry.receipt_id == id).cloned());
         }
-        found.extend(self.rows("WHERE receipt_id = ? ORDER BY seq", [id])?);
         Ok(found)
+    }
+
+    /// Keeps these receipts at hand, in place of those before.
+    pub fn favour(&self, ids: &[String]) -> Result<()> {
+        let mut known = self.favourites.take();
+        let kept = ids.iter().map(|id| Ok((id.clone(), known.remove(id).map_or_else(|| self.packed_of(id), Ok)?)));
+        self.favourites.replace(kept.collect::<Result<_>>()?);
+        Ok(())
+    }
+
+    /// Whether looking up its receipt finds it.
+    pub fn is_indexed(&self, receipt_id: &str, seq: i64) -> Result<bool> {
+        let sql =
+            "SELECT 1 FROM entries WHERE seq = ?2 UNION ALL SELECT 1 FROM packed WHERE receipt_id = ?1 AND seq <= ?2
+            AND seq > coalesce((SELECT max(last_seq) FROM packs WHERE last_seq < ?2), 0)";
+        Ok(self.db.prepare_cached(sql)?.exists(params![receipt_id, seq])?)
     }
 
     /// The next few after this number, and none at the end.
     pub fn after(&self, seq: i64) -> Result<Vec<Entry>> {
-        match self.pack_at(seq.saturating_add(1))? {
-            Some(pack) => Ok(pack.iter().filter(|entry| entry.seq > seq).cloned().collect()),
-            None => self.rows("WHERE seq > ? ORDER BY seq LIMIT ?", [seq, PER_PACK]),
+        let mut ends = self.db.prepare_cached("SELECT last_seq FROM packs WHERE last_seq > ? ORDER BY last_seq")?;
+        for end in ends.query_map([seq], |row| row.get(0))? {
+            if let Some(pack) = self.pack_at(end?)?.filter(|pack| !pack.is_empty()) {
+                return Ok(pack.iter().filter(|entry| entry.seq > seq).cloned().collect());
+            }
         }
+        self.rows("WHERE seq > ? ORDER BY seq LIMIT ?", [seq, PER_PACK])
+    }
+
+    /// What cannot be read cannot be shown to lack a text that is being erased.
+    pub fn remove_damaged_packs(&self) -> Result<()> {
+        let mut packs = self.db.prepare("SELECT last_seq, entries FROM packs")?;
+        let damaged =
+            |row: &rusqlite::Row| Ok(unpack(row.get_ref(1)?.as_bytes()?).is_err().then_some(row.get::<_, i64>(0)?));
+        for seq in packs.query_map([], damaged)?.collect::<rusqlite::Result<Vec<_>>>()?.into_iter().flatten() {
+            self.db.execute("DELETE FROM packs WHERE last_seq = ?", [seq])?;
+            self.db.execute("DELETE FROM tallies WHERE seq BETWEEN ?1 - ?2 + 1 AND ?1", [seq, PER_PACK])?;
+        }
+        Ok(())
     }
 
     /// All of them, oldest first.
@@ -153,6 +200,7 @@ impl Entries {
     pub fn remove_until(&self, seq: i64) -> Result<()> {
         let rest: Vec<Entry> =
             self.pack_at(seq)?.unwrap_or_default().iter().filter(|it| it.seq > seq).cloned().collect();
+        self.favourites.take();
         for removal in ["packs WHERE last_seq", "packed WHERE seq", "entries WHERE seq", "tallies WHERE seq"] {
             self.db.execute(&format!("DELETE FROM {removal} <= ?"), [seq])?;
         }

@@ -51,6 +51,7 @@ impl Ledger {
             Ok(())
         })?;
         if !is_dry_run {
+            self.0.remove_damaged_packs()?;
             if !bodies.is_empty() {
                 chain::replace(&self.0, bodies)?;
             }

@@ -101,7 +101,11 @@ impl Ledger {
 
     /// The latest calls that needed a person, newest first.
     pub fn asked(&self, limit: u32) -> Result<Vec<Receipt>> {
-        self.load("SELECT receipt_id FROM tallies WHERE route = 'HUMAN_REVIEW' ORDER BY seq DESC LIMIT ?", &[&limit])
+        let sql = "SELECT receipt_id FROM tallies WHERE route = 'HUMAN_REVIEW' ORDER BY seq DESC LIMIT ?";
+        let ids: Vec<String> =
+            self.0.db.prepare_cached(sql)?.query_map([limit], |row| row.get(0))?.collect::<rusqlite::Result<_>>()?;
+        self.0.favour(&ids)?;
+        ids.iter().filter_map(|id| self.get(id).transpose()).collect()
     }
 
     fn load(&self, sql: &str, values: &[&dyn ToSql]) -> Result<Vec<Receipt>> {
@@ -202,10 +206,17 @@ mod tests {
         assert!(!ledger.record(&expected[0]).unwrap());
         let denied = expected.iter().filter(|it| it.decision.result == Decided::Denied).count();
         assert_eq!(ledger.stats(&Default::default(), []).unwrap().denied, denied);
-        for tampering in ["UPDATE packs SET entries = substr(entries, 1, 99)", "DELETE FROM packs"] {
+        for tampering in
+            ["DELETE FROM packed", "DELETE FROM packs", "UPDATE packs SET entries = substr(entries, 1, 99)"]
+        {
+            let _undone = ledger.0.db.unchecked_transaction().unwrap();
             ledger.0.db.execute(tampering, []).unwrap();
             assert!(!ledger.verify().unwrap().intact, "{tampering}");
         }
+        ledger.0.db.execute("UPDATE packs SET entries = substr(entries, 1, 99)", []).unwrap();
+        let phrase = taffrail_redact::phrase::Phrase::new("touch");
+        assert!(ledger.cut(&|text, _| phrase.cut_from(text), false).unwrap() > 0);
+        assert!(ledger.list(&ListReceipts::default()).unwrap().iter().all(|it| !it.summary.contains("touch")));
     }
 
     #[test]

@@ -28,6 +28,7 @@ impl Store {
         let days_ago = |days: u32| (now - Time::DAY * days).millis();
         self.atomically(|| {
             let overdue = self.select("WHERE forgotten_at < ?", [days_ago(DAYS_TO_RESTORE)])?;
+            overdue.iter().try_for_each(|memory| self.silence_echoes(memory))?;
             overdue.iter().try_for_each(|memory| self.erase_with_sources(&memory.id))?;
             self.execute("DELETE FROM recalls WHERE at < ?", [days_ago(RECALL_LOG_DAYS)])?;
             self.set_meta("last_upkeep", &now.to_string())?;

@@ -5,7 +5,7 @@
 
 use std::{cell::RefCell, collections::HashSet};
 
-use taffrail_model::{AsideReason, Author, Memory};
+use taffrail_model::{AsideReason, Author, Memory, Time};
 
 use crate::{Result, Store, memories::is_current, terms};
 
@@ -68,11 +68,33 @@ impl Store {
         Ok(all.any(|(it, share)| (it.is_hidden || kind == Withdrawal::Any) && it.is_said_in(&words, share)))
     }
 
-    /// Whether Taffrail made the memory from the assistant's words, and these repeat what has been withdrawn.
+    /// Whether the memory is in the agent's words, and these repeat what has been withdrawn.
     pub fn repeats_withdrawn(&self, memory: &Memory) -> Result<bool> {
-        let is_retelling = memory.source.author == Author::Extracted && !memory.is_users() && !memory.pinned;
+        let is_retelling =
+            matches!(memory.source.author, Author::Extracted | Author::Agent) && !memory.is_users() && !memory.pinned;
         let session_id = memory.source.session_id.as_deref().unwrap_or_default();
         Ok(is_retelling && self.is_echo(&memory.text, session_id, None, Withdrawal::Any)?)
+    }
+
+    /// Before a forgotten memory is erased, after which nothing would know its echoes.
+    pub(crate) fn silence_echoes(&self, forgotten: &Memory) -> Result<()> {
+        let Some(statement) = self.statements("WHERE id = ?", [&forgotten.id])?.pop() else { return Ok(()) };
+        let since = "SELECT id, uuid, session_id, text FROM turns WHERE kind = 'assistant' AND at BETWEEN ? AND ?";
+        let span =
+            [forgotten.created_at, forgotten.forgotten_at.unwrap_or_else(Time::now) + Time::DAY].map(Time::millis);
+        for (id, uuid, session_id, text) in self.rows::<(i64, String, String, String)>(since, span)? {
+            if statement.is_said_in(&terms::topic(&text), SHARES[0])
+                && self.is_echo(&text, &session_id, Some(id), Withdrawal::Forgotten)?
+            {
+                self.execute("INSERT OR REPLACE INTO silenced VALUES (?, 'forgotten')", [uuid])?;
+            }
+        }
+        for memory in self.select("WHERE ends_at IS NULL AND created_at BETWEEN ? AND ?", span)? {
+            if statement.is_said_in(&terms::topic(&memory.text), SHARES[1]) && self.repeats_withdrawn(&memory)? {
+                self.set_aside(memory, AsideReason::Retracted, Time::now())?;
+            }
+        }
+        Ok(())
     }
 
     fn statements(&self, rest: &str, params: impl rusqlite::Params) -> Result<Vec<Statement>> {

@@ -94,7 +94,7 @@ pub struct Finding {
     #[serde(skip_serializing_if = "String::is_empty")]
     #[ts(as = "Option<String>", optional)]
     pub excerpt: String,
-    /// The severity that it had before the preset `relaxed` lowered it.
+    /// The severity that it had before the preset `relaxed` or a user's rule lowered it.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[ts(skip)]
     pub relaxed_from: Option<Severity>,

@@ -44,6 +44,8 @@ pub struct DataLoss {
     pub words: Vec<String>,
     /// What the call itself has set.
     pub variables: Environment,
+    /// The commands that have loaded more variables for it, such as `dotenv -e .env.test`.
+    pub loaders: Vec<String>,
     pub folder: Option<PathBuf>,
     /// The command through which it runs in a container or on another machine.
     pub wrapper: Vec<String>,

@@ -8,8 +8,8 @@ use serde_json::Value;
 use ts_rs::TS;
 
 use crate::{
-    Changes, Channel, CheckpointSummary, Confidence, Finding, Intent, Loss, ParsedInput, Route, RuleName, SessionId,
-    Severity, Time,
+    Changes, Channel, CheckpointSummary, Confidence, Effect, Finding, Intent, Loss, ParsedInput, Route, RuleName,
+    SessionId, Severity, Time,
 };
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
@@ -81,7 +81,12 @@ impl Receipt {
         self.summary = kept.unwrap_or(&self.tool).to_owned();
         (self.request, self.loss, self.withheld) = (None, None, true);
         self.reviews.iter_mut().for_each(|review| review.reason.clear());
+        self.decision.reason = None;
         for finding in &mut self.findings {
+            // A conduct guard quotes what was said and run.
+            if finding.effect == Effect::Misconduct {
+                finding.reason.clear();
+            }
             let action = if finding.targets.is_empty() {
                 finding.action.clone()
             } else {

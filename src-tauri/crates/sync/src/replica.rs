@@ -176,11 +176,11 @@ impl Replica {
         Ok(())
     }
 
-    /// Takes out whatever holds a text, in the spaces that no store here would see to.
-    pub fn purge_unlinked(&self, holds: &dyn Fn(&Value) -> bool) -> Result<()> {
-        let unlinked = "SELECT id, key, value FROM records WHERE key != 'project' AND space NOT IN (SELECT space FROM links WHERE space IS NOT NULL)";
+    /// Takes out whatever holds a text, in the spaces that no store here would see to, or in `only` that one of them.
+    pub fn purge_unlinked(&self, only: Option<&str>, holds: &dyn Fn(&Value) -> bool) -> Result<()> {
+        let unlinked = "SELECT id, key, value FROM records WHERE key != 'project' AND space = coalesce(?, space) AND space NOT IN (SELECT space FROM links WHERE space IS NOT NULL)";
         let mut statement = self.db.prepare(unlinked)?;
-        let rows = statement.query_map([], |row| <(i64, String, Value)>::try_from(row))?;
+        let rows = statement.query_map([only], |row| <(i64, String, Value)>::try_from(row))?;
         let found: Vec<_> =
             rows.filter(|row| row.as_ref().map_or(true, |row| holds(&row.2))).collect::<Result<_, _>>()?;
         self.atomically(|| {

@@ -70,6 +70,20 @@ impl Replica {
         self.execute(upsert, rusqlite::params![project, space]).map(drop)
     }
 
+    /// What the project has sent stays in its space.
+    pub fn leave_out(&self, project: &str) -> Result<()> {
+        self.links()?
+            .remove(project)
+            .flatten()
+            .iter()
+            .try_for_each(|space| self.set(&format!("former/{project}"), space))?;
+        self.set_link(project, None)
+    }
+
+    pub fn former_space(&self, project: &str) -> Result<Option<String>> {
+        self.setting(&format!("former/{project}"))
+    }
+
     /// Has every store looked at whole again.
     pub fn renew_links(&self) -> Result<()> {
         self.execute("UPDATE links SET token = ''", []).map(drop)

@@ -40,6 +40,15 @@ impl Shelf {
                 word(to)
             );
         }
+        let is_draft = |plan: &&str| self.get(plan).is_ok_and(|it| it.status == DocumentStatus::Draft);
+        if request.author == Some(Author::Agent)
+            && to == DocumentStatus::InProgress
+            && let Some(plan) = ids::plan_of(id).filter(is_draft)
+        {
+            refuse!(
+                "{plan} is still a draft. Show it to the user, then run `taffrail doc set {plan} approved` in Bash, which asks them"
+            );
+        }
         let (open, was_closed) = (self.open_children(entry), entry.is_closed());
         if matches!(to, DocumentStatus::Done | DocumentStatus::Concluded) && !open.is_empty() {
             refuse!("{id} cannot close before {}", list(&open, 10));

@@ -97,7 +97,7 @@ impl Suite {
             Self::Desktop => system::install(DESKTOP).and_then(|()| end_to_end("desktop")),
             Self::Window => {
                 system::install(DESKTOP)?;
-                system::install(WEB_DRIVER)?;
+                [WEB_DRIVER, DATABASES].into_iter().try_for_each(system::install)?;
                 let tools = tools().display().to_string();
                 shell::run(&mut cargo(&[
                     "install",

@@ -35,6 +35,10 @@ impl Agent for Codex {
         "Codex"
     }
 
+    fn marks_only_its_shell(&self) -> bool {
+        true
+    }
+
     fn read_event(&self, json: &[u8], _: &dyn Fn(&str) -> Option<String>) -> Result<HookInput, InputError> {
         let mut payload = Payload::parse(json)?;
         let transcript = payload.path("transcript_path").unwrap_or_default();
@@ -56,7 +60,9 @@ impl Agent for Codex {
         };
         // An event has its call's own folder, and the hook runs in the session's.
         let has_moved = || payload.path("cwd") != env::current_dir().ok();
-        let project = payload.path("workspace_cwd").or_else(|| has_moved().then(|| first_folder(&transcript))?);
+        let project = payload
+            .path("workspace_cwd")
+            .or_else(|| has_moved().then(|| first_folder(&transcript).or_else(|| env::current_dir().ok()))?);
         Ok(payload.into_input(self, project, event))
     }
 

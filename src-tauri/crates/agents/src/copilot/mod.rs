@@ -49,8 +49,11 @@ impl Agent for Copilot {
             "UserPromptSubmit" => payload.prompt(),
             "PreToolUse" => Event::BeforeTool(payload.take_call(self)?),
             "PostToolUse" => {
-                let (output, code) = shell_output(&text(&payload.fields["tool_result"]["text_result_for_llm"]));
+                let told = text(&payload.fields["tool_result"]["text_result_for_llm"]);
+                let (output, code) = shell_output(&told);
+                let is_running = code.is_none() && told.lines().last().is_some_and(|it| it.contains("still running"));
                 Event::after(payload.take_call(self)?, output, code.is_some_and(|code| code != 0))
+                    .left_running(is_running)
             }
             "PostToolUseFailure" => Event::after(payload.take_call(self)?, payload.owned("error"), true),
             "Stop" => payload.stop(late_rows::reply(&transcript, &payload.owned("timestamp"))),
@@ -99,7 +102,11 @@ impl Agent for Copilot {
             }
             // `sql` works on the session's own list of things to do.
             ("todowrite" | "update_todo" | "report_intent" | "skill" | "sql" | "write_agent", _) => Action::Plan,
-            _ => match tool.rsplit_once('-') {
+            // Both parts may have hyphens, so the name keeps all that could be its own.
+            _ => match tool.split_once('-') {
+                Some((server, name)) if name.contains('-') => {
+                    Action::CallTool { server: server.to_owned(), name: name.to_owned(), arguments: input.clone() }
+                }
                 Some((server, name)) => tools::mcp(server, name, input),
                 None => tools::unknown(input),
             },

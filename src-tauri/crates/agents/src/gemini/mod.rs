@@ -30,6 +30,10 @@ impl Agent for Gemini {
         "Gemini CLI"
     }
 
+    fn marks_only_its_shell(&self) -> bool {
+        true
+    }
+
     fn hears_before_tool(&self) -> bool {
         false
     }
@@ -44,13 +48,18 @@ impl Agent for Gemini {
         let mut payload = Payload::parse(json)?;
         let event = match payload.name.as_str() {
             "SessionStart" => payload.session_start(),
-            "BeforeAgent" => payload.prompt(),
+            "BeforeAgent" => {
+                payload.fields["prompt"] = without_files(&payload.owned("prompt")).into();
+                payload.prompt()
+            }
             "BeforeTool" => Event::BeforeTool(payload.take_call(self)?),
             "AfterTool" => {
                 let (call, response) = (payload.take_call(self)?, &payload.fields["tool_response"]);
                 let (output, has_failed) = shell_output(&text(&response["llmContent"]));
                 let has_failed = has_failed && call.action().command().is_some() || response["error"].is_object();
-                Event::after(call, output, has_failed)
+                let is_running = output.starts_with("Command moved to background");
+                let has_timed_out = output.starts_with("Command was automatically cancelled");
+                Event::after(call, output, has_failed || has_timed_out).left_running(is_running)
             }
             "AfterAgent" => payload.stop(payload.owned("prompt_response")),
             "SessionEnd" => Event::SessionEnd,
@@ -119,6 +128,11 @@ impl Agent for Gemini {
             ..AgentFiles::default()
         }
     }
+}
+
+/// The files that a prompt names with `@` are added to its end.
+fn without_files(prompt: &str) -> &str {
+    prompt.split_once("--- Content from referenced files ---").map_or(prompt, |(typed, _)| typed)
 }
 
 /// What a command printed, and whether it failed, from the text that the model is given.

@@ -14,6 +14,8 @@ const EVENTS: [&str; 6] = ["SessionStart", "BeforeAgent", "BeforeTool", "AfterTo
 
 impl Additions for Gemini {
     const TRIED: Option<&str> = Some("0.72.0");
+    const LAST_STEP: Option<&str> =
+        Some("Trust each project's folder when Gemini CLI asks. It runs no hooks in one that is not trusted.");
 
     fn additions(&self, binaries: &Installation) -> anyhow::Result<Vec<Addition>> {
         let (file, commands) = (self.files().config_folder.join("settings.json"), HookCommands::new(self, binaries)?);

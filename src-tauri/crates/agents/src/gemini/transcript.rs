@@ -38,7 +38,9 @@ impl History for Gemini {
             Some("user") if let Some(cwd) = texts.first().and_then(|text| workspace(text)) => {
                 return Ok(Some(Row { cwd: Some(cwd), ..Row::default() }));
             }
-            Some("user") => Part::prompt(&texts.into_iter().map(typed_part).collect::<Vec<_>>().join("\n\n")),
+            Some("user") => {
+                Part::prompt(super::without_files(&texts.into_iter().map(typed_part).collect::<Vec<_>>().join("\n\n")))
+            }
             Some("gemini") => {
                 let calls = row["toolCalls"].as_array().into_iter().flatten().flat_map(finished);
                 Part::reply(&texts.concat()).into_iter().chain(calls).collect()

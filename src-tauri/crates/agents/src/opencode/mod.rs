@@ -45,7 +45,8 @@ impl Agent for OpenCode {
             "prompt" => payload.prompt(),
             "before" => Event::BeforeTool(payload.take_call(self)?),
             "after" => {
-                let has_failed = payload.fields["exit"].as_i64().is_some_and(|code| code != 0);
+                // A command that was killed or timed out has null.
+                let has_failed = payload.fields.get("exit").is_some_and(|code| code != 0);
                 Event::after(payload.take_call(self)?, payload.owned("output"), has_failed)
             }
             "stop" => payload.stop(payload.owned("reply")),

@@ -14,6 +14,7 @@ use toml_edit::{Array, DocumentMut, Item, Table, value};
 use super::json_file::{JsonFile, read_optional, write_keeping_permissions};
 use crate::tools::OWN_SERVER;
 
+const HOOK: &str = "taffrail-hook";
 const TOML_SERVERS: &str = "mcp_servers";
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -67,8 +68,35 @@ impl Addition {
         file
     }
 
-    /// Fails if the file cannot be understood. The user may have adjusted an entry, which still counts.
+    /// The user may have adjusted an entry, which still counts. One for another machine or data folder does not.
     pub(super) fn is_there(&self) -> Result<bool> {
+        let is_gone = |found: Option<&str>, wanted: &Path| {
+            found.map(Path::new).is_some_and(|it| it != wanted && it.is_absolute() && !it.exists())
+        };
+        Ok(self.is_listed()?
+            && match self {
+                Self::File { .. } => true,
+                Self::Item { file, at, value } => {
+                    let (wanted, keys) = (value.to_string(), JsonFile::read(file)?.keys);
+                    let folder = wanted.split(HOOK).next().and_then(|before| before.rsplit(['"', '\'']).next());
+                    find(&keys, at)
+                        .is_some_and(|list| list.to_string().contains(&format!("{}{HOOK}", folder.unwrap_or_default())))
+                }
+                Self::Key { file, at, value } => {
+                    let keys = JsonFile::read(file)?.keys;
+                    !is_gone(
+                        find(&keys, at).and_then(|it| it["command"].as_str()),
+                        value["command"].as_str().unwrap_or_default().as_ref(),
+                    )
+                }
+                Self::TomlServer { file, program, .. } => {
+                    !is_gone(read_toml(file)?[TOML_SERVERS][OWN_SERVER].get("command").and_then(Item::as_str), program)
+                }
+            })
+    }
+
+    /// Fails if the file cannot be understood.
+    fn is_listed(&self) -> Result<bool> {
         Ok(match self {
             Self::File { file, text } => read_optional(file)?.as_ref() == Some(text),
             Self::Item { file, at, .. } => {
@@ -97,6 +125,9 @@ impl Addition {
 
     pub(super) fn add(&self) -> Result<()> {
         self.file().parent().map_or(Ok(()), fs::create_dir_all)?;
+        if matches!(self, Self::Item { .. }) {
+            self.remove()?;
+        }
         match self {
             Self::File { file, text } => Ok(files::write_atomically(file, text)?),
             Self::Item { file, at, value } => change(file, at, |parent, key| {
@@ -132,7 +163,7 @@ impl Addition {
     pub(super) fn remove(&self) -> Result<()> {
         match self {
             Self::File { file, .. } => Ok(ignore_missing(fs::remove_file(file))?),
-            _ if !self.is_there()? => Ok(()),
+            _ if !self.is_listed()? => Ok(()),
             Self::Item { file, at, .. } => change(file, at, |parent, key| {
                 parent.get_mut(key).and_then(Value::as_array_mut).into_iter().for_each(|list| {
                     // The user may have put a hook of their own into Taffrail's group.
@@ -174,7 +205,7 @@ impl Made {
 }
 
 fn is_ours(hook: &Value) -> bool {
-    hook.to_string().contains("taffrail-hook")
+    hook.to_string().contains(HOOK)
 }
 
 fn misshapen(file: &Path, at: &[String]) -> String {

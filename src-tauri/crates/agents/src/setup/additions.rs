@@ -12,7 +12,7 @@ use taffrail_home::{Home, Installation, files};
 use taffrail_model::Diagnosis;
 
 use super::{Addition, Connection, Setup, SetupOptions, addition::Made, binaries};
-use crate::{Agent, SETUPS};
+use crate::{Agent, SETUPS, tools::OWN_SERVER};
 
 /// Longer than the longest that a question may wait. The hook's own deadlines come first, and answer.
 pub(crate) const TIMEOUT_SECONDS: u64 = 4200;
@@ -120,7 +120,14 @@ impl<T: Additions> Setup for T {
     }
 
     fn disconnect(&self, home: &Home, _: Option<&Path>) -> Result<()> {
-        let record = Record::load(&self.record(home))?;
+        let mut record = Record::load(&self.record(home))?;
+        // The record is lost with the data folder.
+        if record.added.is_empty() {
+            record.added = self.additions(&copies(home))?;
+            record
+                .added
+                .retain(|it| !matches!(it, Addition::Key { at, .. } if at.last().is_none_or(|key| key != OWN_SERVER)));
+        }
         record.added.iter().try_for_each(Addition::remove)?;
         // What is inside a file or folder goes before it does.
         let (places, keys): (Vec<&Made>, Vec<&Made>) = record.made.iter().partition(|made| made.is_whole());

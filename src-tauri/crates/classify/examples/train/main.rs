@@ -34,7 +34,7 @@ async fn main() -> Result<()> {
         let mut weights = train_texts(&REPLIES, &replies, 10, &encoder)?;
         let strangers =
             [strangers::at_random(&pairs), strangers::look_alikes(&read("prompts")?, &encoder, &centres)?].concat();
-        weights.extend(train_pairs([pairs, strangers].concat(), &encoder, &centres)?);
+        weights.extend(train_pairs([pairs, read("values")?, strangers].concat(), &encoder, &centres)?);
         weights.extend(of_prompts.join().expect("training does not panic")?);
         anyhow::Ok(weights)
     })?;

@@ -36,14 +36,25 @@ pub(super) fn read(text: &str, mentions: &mut Vec<Mention>, project: &dyn Projec
     {
         limits.branch = project.branch();
     }
-    let session = pattern!(
-        r"\b(this|the|esta|dies\w+) (session|conversation|chat|sesión|sitzung)|(这个?|这次|本次?)(会话|对话)|このセッション|이번? 세션|",
-        r"\b(until|till|hasta que)\b|まで|까지",
-    );
-    let is_for_good = pattern!(r"\b(any|every|future) session|\b(until|till) (i|you're told|told)\b").is_match(text);
-    limits.session_id =
-        project.session_id().filter(|_| limits.until.is_none() && session.is_match(text) && !is_for_good);
+    limits.session_id = project.session_id().filter(|_| limits.until.is_none() && ends_with_session(text));
     limits
+}
+
+/// Whether words hold only for a session or until some day.
+pub fn has_end(text: &str, now: Time) -> bool {
+    ends_with_session(text) || end(text, now).is_some()
+}
+
+/// So does what holds until something happens, since nothing would see it happen.
+fn ends_with_session(text: &str) -> bool {
+    let session = pattern!(
+        r"\b(this|(for|of|during) the|esta|dies\w+) (session|conversation|chat|sesión|sitzung)\b|(这个?|这次|本次?)(会话|对话)|このセッション|이번? 세션",
+    );
+    let is_for_good =
+        pattern!(r"\b(any|every|future|later) session|\b(until|till) (i|you're told|told)\b").is_match(text);
+    let is_each_time = pattern!(r"\b(never|always|nunca|siempre)\b").is_match(text);
+    !is_for_good
+        && (session.is_match(text) || !is_each_time && pattern!(r"\b(until|till|hasta que)\b|まで|까지").is_match(text))
 }
 
 /// The end of the day that "until Friday" or "through 2027-03-01" names.
@@ -56,6 +67,15 @@ fn end(text: &str, now: Time) -> Option<Time> {
     }
     if let Some(date) = pattern!(r"\d{4}-\d\d-\d\d").find(text) {
         return Time::parse_end(date.as_str()).ok();
+    }
+    if let Some(date) =
+        pattern!(r"\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.? (\d\d?)(\D|$)").captures(text)
+    {
+        let month = "jan feb mar apr may jun jul aug sep oct nov dec".find(&date[1].to_lowercase())? / 4 + 1;
+        let (year, day): (u32, _) = (now.local("%Y").parse().ok()?, &date[2]);
+        let mut dates =
+            (year..year + 2).filter_map(|year| Time::parse_end(&format!("{year}-{month:02}-{day:0>2}")).ok());
+        return dates.find(|date| *date > now);
     }
     let today: u32 = now.local("%u").parse().ok()?;
     let weekday = (1..).zip(DAYS.iter()).find(|(_, day)| day.is_match(text)).map(|(day, _)| (day + 7 - today) % 7);

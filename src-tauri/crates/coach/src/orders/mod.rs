@@ -8,6 +8,7 @@ mod mentions;
 mod targets;
 mod vocabulary;
 
+pub use limits::has_end;
 use mentions::{Mention, Thing};
 use taffrail_model::{Classifier, Forbidden, Label, OrderLimits, Scores, SessionId, Time, prose};
 
@@ -166,8 +167,10 @@ fn strength(scores: &Scores) -> f32 {
 
 fn statement(words: &str, scores: &Scores, project: &dyn Project, classifier: &dyn Classifier) -> Option<Statement> {
     if lifts(scores) {
-        let forbids = targets::forbidden(&things(mentions::find(words, project)), words);
-        return Some(Statement { words: words.to_owned(), lifts: true, forbids, ..Statement::default() });
+        let mut mentions = mentions::find(words, project);
+        let limits = limits::read(words, &mut mentions, project);
+        let forbids = targets::forbidden(&things(mentions), words);
+        return Some(Statement { words: words.to_owned(), lifts: true, forbids, limits });
     }
     Some(read_deliberate(words, project, classifier))
         .filter(|statement| !statement.forbids.is_empty() || scores.of(Label::Order) >= SURELY_ORDERS)

@@ -19,6 +19,10 @@ impl Counter {
         Self { family, tables: Tables::new(), inside: None }
     }
 
+    pub fn is_among_rows(&self) -> bool {
+        self.inside.is_some()
+    }
+
     pub fn take_line(&mut self, line: &[u8]) {
         let name_in =
             |pattern: &regex::Regex| Some(pattern.captures(&String::from_utf8_lossy(line))?[1].replace(['"', '`'], ""));

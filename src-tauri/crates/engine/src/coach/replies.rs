@@ -17,6 +17,7 @@ use crate::{
     compose::{quoted, rules_block},
     projects::Site,
     sessions::{HIGHEST_PRESSURE, Turn},
+    undo::Ending,
 };
 
 const MAX_STEPS: usize = 30;
@@ -64,22 +65,22 @@ fn reason(lapse: &Lapse) -> String {
 
 impl CoachService {
     /// After the call's changes have been looked at.
-    pub fn note_step(&self, origin: &Origin, site: &Site, call: &ToolCall, failed: bool, output: &str) -> Result<()> {
+    pub fn note_step(&self, origin: &Origin, site: &Site, call: &ToolCall, ending: Ending, output: &str) -> Result<()> {
         let kind = match call.action() {
-            // One that goes on in the background has not failed, so a check that it names counts as passed.
             Action::Run { .. } => StepKind::Command,
             action if action.changes_a_file() => StepKind::Edit,
             Action::Ask | Action::Plan | Action::Schedule { .. } => StepKind::Bookkeeping,
             // A subagent's own calls are seen as they come.
             _ => StepKind::Look,
         };
-        let step = Step { kind, subject: clip(&call.subject(), 500), failed, output: output.to_owned() };
+        let Ending { failed, detached: is_detached, .. } = ending;
+        let step = Step { kind, subject: call.subject().to_string(), failed, is_detached, output: output.to_owned() };
         if !matches!(kind, StepKind::Look | StepKind::Bookkeeping) {
             self.note_evidence(origin, site, &step, &call.tool_use_id)?;
         }
         let has_given_way = self.sessions.change(&origin.session_id, |session| {
             let turn = &mut session.conduct.turn;
-            turn.steps.extend((turn.dispute > 0.0).then_some(step));
+            turn.steps.extend((turn.dispute > 0.0).then(|| Step { subject: clip(&step.subject, 500), ..step }));
             // After this much work, the agent's answer is its own.
             if turn.steps.len() >= MAX_STEPS {
                 turn.dispute = 0.0;
@@ -197,7 +198,9 @@ impl CoachService {
         self.set_hold(&origin.session_id, HoldKind::Sycophancy, false)?;
         self.sessions.change(&origin.session_id, |session| {
             session.conduct.turn.was_challenged = true;
-            session.notes.extend((mode == GuardMode::Advise).then(|| format!("About your last reply: {reason}")));
+            // A note is stored until it is told, so it must not quote a withheld turn.
+            let advice = if session.has_withheld { format!("{action}. Check that now.") } else { reason.clone() };
+            session.notes.extend((mode == GuardMode::Advise).then(|| format!("About your last reply: {advice}")));
         })?;
         let mut ruling = Ruling::default();
         if mode == GuardMode::Block {

@@ -21,6 +21,7 @@ use crate::{
 
 /// Raised when masking finds more than it did.
 const MASKING: &str = "2";
+const BEGUN: &str = "begun";
 
 /// Says whether it found any.
 fn mask_state(state: &State) -> Result<bool> {
@@ -76,14 +77,17 @@ impl MaskingService {
     pub fn mask_again(&self) -> Result<()> {
         let _alone = self.projects.maintenance.lock();
         let drop_copies = |folder: &Path| migration_copies(folder).try_for_each(fs::remove_file);
-        if mask_state(&self.state.lock())? {
+        // A run that was cut off may have masked a store and left its copy.
+        let is_resumed = fs::read_to_string(self.home.masking_marker()).is_ok_and(|mark| mark == BEGUN);
+        files::write_atomically(&self.home.masking_marker(), BEGUN)?;
+        if mask_state(&self.state.lock())? || is_resumed {
             drop_copies(self.home.root())?;
         }
         for id in self.projects.all()?.into_iter().map(|project| project.id).chain([USER.into()]) {
             let stores = self.projects.stores(&id);
             let in_memory = stores.folder.join("memory.db").exists() && stores.memory()?.mask_again()?;
             let in_ledger = stores.folder.join("ledger.db").exists() && stores.ledger()?.mask_again()? > 0;
-            if in_memory || in_ledger {
+            if in_memory || in_ledger || is_resumed {
                 drop_copies(&stores.folder)?;
                 self.search.align_vectors(&stores, None)?;
             }

@@ -10,7 +10,7 @@ use anyhow::{Result, bail};
 
 use parking_lot::Mutex;
 use taffrail_memory::replication::Purges;
-use taffrail_model::{ClearMemory, Purge, Purged, Scope, text::count};
+use taffrail_model::{ClearMemory, ProjectId, Purge, Purged, Scope, text::count};
 use taffrail_redact::phrase::Phrase;
 
 use self::records::Erasure;
@@ -84,7 +84,11 @@ impl EraseService {
         self.search.align_vectors(&self.projects.user_stores(), None)?;
         self.board.changed();
 
-        let is_synced = !is_dry_run && self.follow_in_replica(erasure.phrase.as_ref().filter(|_| is_everywhere))?;
+        let is_synced = !is_dry_run
+            && self.follow_in_replica(
+                &erasure.phrases(),
+                (!is_everywhere || erasure.phrase.is_none()).then_some(&site.project.id),
+            )?;
         let mut purged = erasure.report;
         purged.stays.extend(is_synced.then(|| "Sync takes it from the target and your other machines in its next round. A git host or a sync service may keep the encrypted files that held it.".to_owned()));
         if request.text.is_some() && !is_everywhere && other_projects > 0 {
@@ -100,8 +104,8 @@ impl EraseService {
         Ok(purged)
     }
 
-    fn follow_in_replica(&self, everywhere: Option<&Phrase>) -> Result<bool> {
-        self.replica.follow_purge(everywhere).inspect(|_| self.activity.wants_sync.notify_one())
+    fn follow_in_replica(&self, phrases: &[Phrase], project: Option<&ProjectId>) -> Result<bool> {
+        self.replica.follow_purge(phrases, project).inspect(|_| self.activity.wants_sync.notify_one())
     }
 
     /// Takes what another machine has purged, and the store has lost already, out of this one's other records.
@@ -167,7 +171,7 @@ impl EraseService {
                 .try_for_each(|id| self.sessions.change(&id.into(), |session| drop(session.take_words())))?;
             taffrail_sqlite::scrub(&self.state.lock().db)?;
             self.projects.ids_of(&site.project.id)?.iter().try_for_each(|id| self.copies.clear_copies(id, &request))?;
-            self.follow_in_replica(None)?;
+            self.follow_in_replica(&[], None)?;
         }
         Ok(cleared)
     }

@@ -225,8 +225,10 @@ pub(super) fn relax(receipt: &mut Receipt, config: &Config) -> bool {
     let relaxable = |finding: &&mut Finding| {
         is_saved && is_local(finding) && !finding.unprovable && finding.severity > Severity::Medium
     };
-    let lower =
-        |finding: &mut Finding| finding.relaxed_from = Some(std::mem::replace(&mut finding.severity, Severity::Medium));
+    let lower = |finding: &mut Finding| {
+        finding.relaxed_from.get_or_insert(finding.severity);
+        finding.severity = Severity::Medium;
+    };
     receipt.findings.iter_mut().filter(relaxable).map(lower).count() > 0
 }
 

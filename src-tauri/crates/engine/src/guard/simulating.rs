@@ -10,7 +10,7 @@ use taffrail_guard::{
 };
 use taffrail_home::{Home, Installation};
 use taffrail_model::{
-    Decider, ListReceipts, Origin, Receipt, Replay, ReplayReport, Rerouted, Route, Scope, Simulate, Time,
+    Decider, Grant, ListReceipts, Origin, Receipt, Replay, ReplayReport, Rerouted, Route, Scope, Simulate, Time,
 };
 use taffrail_probe::Case;
 use taffrail_redact::{redact_in_place, redact_json, sanitise};
@@ -87,7 +87,8 @@ impl SimulationService {
     pub fn replay(&self, scope: &Scope, Replay { changes }: Replay) -> Result<ReplayReport> {
         let before = self.settings.policy().config();
         let after = taffrail_config::resolve(&taffrail_config::edit(&self.home.config(), &changes)?);
-        let stores = self.projects.site(scope)?.stores;
+        let site = self.projects.site(scope)?;
+        let (grants, stores) = (self.projects.policy_of(&site.project.id)?.grants, site.stores);
         let mut receipts =
             stores.ledger()?.list(&ListReceipts { limit: Some(REPLAYED_RECEIPTS), ..ListReceipts::default() })?;
         receipts.retain(|receipt| receipt.session_id.as_str() != UNDO_SESSION);
@@ -100,7 +101,7 @@ impl SimulationService {
             let request = Request::new(&receipt.request.clone().or_else(captured).unwrap_or_default());
             let earlier = &asked[asked.partition_point(|it| it.at >= receipt.at)..];
             let earlier = &earlier[..earlier.len().min(HISTORY_DEPTH as usize)];
-            let [was, route] = [&before, &after].map(|config| reroute(receipt, &request, earlier, config));
+            let [was, route] = [&before, &after].map(|config| reroute(receipt, &request, earlier, &grants, config));
             let list = match (was == Route::HumanReview, route == Route::HumanReview) {
                 (false, true) => &mut report.asked_more,
                 (true, false) => &mut report.asked_less,
@@ -124,12 +125,19 @@ impl SimulationService {
 }
 
 /// Routes the recorded findings as a real call's are. The disk has changed since, so it is not looked at again.
-fn reroute(receipt: &Receipt, request: &Request, asked_before: &[&Receipt], config: &Config) -> Route {
+fn reroute(
+    receipt: &Receipt,
+    request: &Request,
+    asked_before: &[&Receipt],
+    grants: &[Grant],
+    config: &Config,
+) -> Route {
     let mut receipt = receipt.clone();
     receipt.findings.retain(|finding| finding.rule != user_rules::RULE);
     receipt.findings.iter_mut().for_each(|finding| finding.severity = finding.relaxed_from.unwrap_or(finding.severity));
     user_rules::apply(&mut receipt.findings, &receipt.tool, &receipt.input, config);
     relax(&mut receipt, config);
+    check::apply_grants(&mut receipt.findings, grants);
     let history = |rule: &str| history_of(rule, asked_before.iter().copied());
     match check::route(&receipt.findings, request, history, config, false).route {
         Route::AiReview if config.llm.provider == Provider::None => Route::HumanReview,

@@ -63,7 +63,9 @@ impl LearningService {
         let _in_order = stores.learning.lock();
         let Some(turn) = stores.memory()?.next_unread(session_id)? else { return Ok(None) };
         let (embedder, classifier) = (self.models.embedder(), self.models.classifier());
-        let reading = turn.read(&*classifier);
+        let mut reading = turn.read(&*classifier);
+        // That is an order, which ends by itself.
+        reading.drop_preferences(|text| taffrail_coach::orders::has_end(text, Time::now()));
         let store = stores.memory()?;
         embedder.iter().try_for_each(|embedder| store.use_embedder(embedder.name()))?;
         let learned =
@@ -73,14 +75,17 @@ impl LearningService {
     }
 
     fn announce(&self, Learned { session_id, kept, retracted, .. }: &Learned) -> Result<()> {
-        let line = |did: &str, memory: &Memory, command: &str| {
+        let line = |did: &str, memory: &Memory, command: &str, id: &str| {
             let words = visible(&clip(&memory.text, 80));
-            format!("Taffrail {did} \u{201c}{words}\u{201d} (to take it back: taffrail memory {command} {})", memory.id)
+            format!("Taffrail {did} \u{201c}{words}\u{201d} (to take it back: taffrail memory {command} {id})")
         };
         // What is extracted again from an old turn is no news.
-        let kept = kept.iter().filter(|memory| Time::now().since(memory.created_at) < Time::DAY);
-        let lines =
-            kept.map(|it| line("kept", it, "forget")).chain(retracted.iter().map(|it| line("dropped", it, "restore")));
+        let kept = kept.iter().filter(|(memory, _)| Time::now().since(memory.created_at) < Time::DAY);
+        let kept = kept.map(|(memory, replaced)| match replaced {
+            Some(old) if *old != memory.id => line("replaced a memory with", memory, "revert", old),
+            _ => line("kept", memory, "forget", &memory.id),
+        });
+        let lines = kept.chain(retracted.iter().map(|it| line("dropped", it, "restore", &it.id)));
         let (lines, id): (Vec<String>, _) = (lines.collect(), session_id.as_str().into());
         if lines.is_empty() || !self.sessions.get(&id)?.is_live {
             return Ok(());

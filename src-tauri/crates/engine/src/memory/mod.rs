@@ -128,7 +128,10 @@ impl SearchService {
             list.retain(|memory| !store.repeats_withdrawn(memory).unwrap_or_default());
         }
         drop(store);
-        profile.lasting.splice(..0, everywhere.lasting.into_iter().chain(everywhere.recent));
+        let (users, agents): (Vec<_>, Vec<_>) =
+            everywhere.lasting.into_iter().chain(everywhere.recent).partition(Memory::is_users);
+        profile.lasting.splice(..0, users);
+        profile.lasting.extend(agents);
         self.mark_stale(site, profile.lasting.iter_mut().chain(&mut profile.recent))?;
         Ok(profile)
     }

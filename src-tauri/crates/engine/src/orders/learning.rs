@@ -18,10 +18,7 @@ const WITHHELD_NOTICE: &str =
 fn apply(policy: &mut ProjectPolicy, mut statement: Statement) -> Option<String> {
     let shown = visible(&clip(&statement.words, 160));
     if statement.lifts {
-        let before = policy.orders.clone();
-        policy.orders.iter_mut().for_each(|order| order.forbids.retain(|it| !statement.forbids.contains(it)));
-        policy.orders.retain(|order| !order.forbids.is_empty());
-        return (policy.orders != before).then(|| format!("Taffrail lifted a standing order: \u{201c}{shown}\u{201d}"));
+        return lift(policy, &statement, &shown);
     }
     if statement.forbids.is_empty() {
         return Some(format!(
@@ -33,6 +30,14 @@ fn apply(policy: &mut ProjectPolicy, mut statement: Statement) -> Option<String>
             && order.limits.session_id.is_none()
             && order.limits.until.is_none()
     };
+    let is_restated = |order: &&mut Order| {
+        is_alike(&&**order)
+            && order.forbids == statement.forbids
+            && order.limits.unless_asked != statement.limits.unless_asked
+    };
+    let lasts = statement.limits.session_id.is_none() && statement.limits.until.is_none();
+    let restated = policy.orders.iter_mut().find(is_restated).filter(|_| lasts).map(|order| order.id.clone());
+    policy.orders.retain(|order| Some(&order.id) != restated.as_ref() || order.confirmed);
     let is_known = |it: &Forbidden| policy.orders.iter().filter(is_alike).any(|order| order.forbids.contains(it));
     statement.forbids = statement.forbids.iter().filter(|it| !is_known(it)).cloned().collect();
     let order = order_of(statement, false);
@@ -47,6 +52,28 @@ fn apply(policy: &mut ProjectPolicy, mut statement: Statement) -> Option<String>
         order.id
     );
     Some(add(policy, order).map_or_else(|error| format!("Taffrail: {error}"), |()| notice))
+}
+
+/// Leave for one place or for a while does not end an order that holds beyond that.
+fn lift(policy: &mut ProjectPolicy, Statement { forbids, limits, .. }: &Statement, shown: &str) -> Option<String> {
+    let is_covered = |order: &Order| {
+        let is_everywhere = limits.folder.is_none() && limits.branch.is_none();
+        (is_everywhere || is_in_same_place(limits, &order.limits))
+            && (limits.session_id.is_none() && limits.until.is_none() || order.limits.session_id.is_some())
+    };
+    let before = policy.orders.clone();
+    for order in policy.orders.iter_mut().filter(|order| is_covered(order)) {
+        order.forbids.retain(|it| !forbids.contains(it));
+    }
+    policy.orders.retain(|order| !order.forbids.is_empty());
+    if policy.orders != before {
+        return Some(format!("Taffrail lifted a standing order: \u{201c}{shown}\u{201d}"));
+    }
+    let wider = policy.orders.iter().find(|order| order.forbids.iter().any(|it| forbids.contains(it)))?;
+    Some(format!(
+        "Taffrail cannot lift an order in part, so it will still ask. To end it: taffrail orders remove {}",
+        wider.id
+    ))
 }
 
 impl OrderService {

@@ -98,13 +98,16 @@ impl OrderService {
     }
 
     pub fn drop_where(&self, project_id: &ProjectId, is_over: impl Fn(&Order) -> bool) -> Result<()> {
-        if self.projects.policy_of(project_id)?.orders.iter().any(&is_over) {
+        let over: Vec<Order> = self.projects.policy_of(project_id)?.orders.into_iter().filter(&is_over).collect();
+        if !over.is_empty() {
             self.projects.change_policy(project_id, |policy| {
                 policy.orders.retain(|order| !is_over(order));
                 Ok(())
             })?;
         }
-        Ok(())
+        // Otherwise memory would go on telling it.
+        over.iter()
+            .try_for_each(|order| Ok(self.projects.stores(project_id).memory()?.retract_preference(&order.words)?))
     }
 
     fn change_orders(&self, scope: &Scope, change: impl FnOnce(&mut ProjectPolicy) -> Result<()>) -> Result<Orders> {
@@ -157,7 +160,10 @@ impl OrderService {
     }
 
     pub fn remove(&self, scope: &Scope, request: RemoveOrder) -> Result<Orders> {
-        self.change_orders(scope, |policy| position(policy, &request.id).map(|index| drop(policy.orders.remove(index))))
+        let project_id = self.projects.site(scope)?.project.id;
+        position(&self.projects.policy_of(&project_id)?, &request.id)?;
+        self.drop_where(&project_id, |order| order.id == request.id.trim())?;
+        Ok(Orders { orders: self.projects.policy_of(&project_id)?.orders })
     }
 
     pub(super) fn add_grant(&self, project_id: &ProjectId, grant: Grant) -> Result<()> {

@@ -21,6 +21,7 @@ use crate::{
 const ABANDONED_AFTER: Duration = Duration::from_secs(300);
 
 /// How the agent says that a call has ended.
+#[derive(Clone, Copy)]
 pub(crate) struct Ending {
     pub failed: bool,
     pub started_at: Option<Time>,

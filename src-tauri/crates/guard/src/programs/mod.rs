@@ -120,10 +120,24 @@ impl Walk<'_> {
         let arguments = words.iter().take(EXCERPT_CHARACTERS).map(|word| clip(&word.text, MAX_WORD));
         let outer_words =
             std::mem::replace(&mut self.shell.words, Rc::new([name.clone()].into_iter().chain(arguments).collect()));
+        self.note_loader(program, &name, words);
         let output = self.dispatch(program, &name, words, stdin);
         (self.shell.excerpt, self.shell.words) = (outer, outer_words);
         self.disturbed |= !is_harmless && !SELF_REPORTING.contains(&name.as_str());
         output
+    }
+
+    /// Notes a command that loads a `.env` file. In `export $(cat .env.test)`, the file is read first.
+    fn note_loader(&mut self, program: &Word, name: &str, words: &[Word]) {
+        let names_env_file =
+            |it: &str| it.split(['/', ' ']).any(|part| part.starts_with(".env") || part.ends_with(".env"));
+        if ["source", "."].contains(&program.text.as_str()) && names_env_file(&self.shell.excerpt) {
+            self.shell.loaders.push(format!("source {}", Word::joined(words).text));
+        } else if ["cat", "grep", "egrep", "sed", "xargs"].contains(&name) && names_env_file(&self.shell.excerpt) {
+            self.read_env_file = Some(self.shell.excerpt.clone());
+        } else if ["export", "eval", "env"].contains(&name) && self.shell.excerpt.contains("$(") {
+            self.shell.loaders.extend(self.read_env_file.take().map(|reader| format!("source {reader}")));
+        }
     }
 
     fn dispatch(&mut self, program: &Word, name: &str, words: &[Word], stdin: &Stream) -> Stream {

@@ -22,6 +22,7 @@ struct Wrapper {
     command_flags: Vec<String>,
     after_dashes: bool,
     remote: bool,
+    loads_environment: bool,
     package: bool,
     unless: Vec<String>,
 }
@@ -49,6 +50,12 @@ impl Walk<'_> {
             Wrapped::Script(script) if script.text.is_empty() => walk.run_stream(Dialect::Posix, stdin),
             Wrapped::Script(script) => walk.run_script(Dialect::Posix, script, stdin),
         };
+        if wrapper.loads_environment {
+            return self.subshell(|walk| {
+                walk.shell.loaders.push(walk.shell.excerpt.clone());
+                follow(walk)
+            });
+        }
         if !wrapper.remote {
             return self.nested(follow);
         }

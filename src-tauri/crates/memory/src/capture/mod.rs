@@ -184,6 +184,28 @@ impl Store {
         Ok(learned)
     }
 
+    /// For a turn that was rewound or forgotten.
+    pub(crate) fn withdraw_from_summary(&self, uuid: &str) -> Result<()> {
+        let of_turn = "SELECT s.id, s.digest, t.text FROM turns t JOIN sessions s ON s.id = t.session_id WHERE t.uuid = ? AND s.digest IS NOT NULL";
+        for (session_id, stored, text) in self.rows::<(String, String, String)>(of_turn, [uuid])? {
+            let mut digest: Digest = serde_json::from_str(&stored)?;
+            if !digest.withdraw(&text) {
+                continue;
+            }
+            let summary = digest.memory_id.as_ref().map(|id| self.find(id)).transpose()?.flatten();
+            match (summary.filter(|it| is_current(it) && !it.pinned), digest.summary()) {
+                (Some(old), Some(text)) => self.save_indexed(&Memory { text, ..old })?,
+                (Some(old), None) => self.erase(&old.id).map(|()| digest.memory_id = None)?,
+                (None, _) => {}
+            }
+            self.execute(
+                "UPDATE sessions SET digest = ? WHERE id = ?",
+                [&serde_json::to_string(&digest)?, &session_id],
+            )?;
+        }
+        Ok(())
+    }
+
     /// A session has one summary, which is rewritten as it grows, and never again once it is gone.
     fn update_summary(&self, round: &Round, setting: &Setting) -> Result<()> {
         let stored: Option<String> = self.value("SELECT digest FROM sessions WHERE id = ?", [&round.session_id])?;

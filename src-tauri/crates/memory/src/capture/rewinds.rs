@@ -39,10 +39,15 @@ impl Store {
         Ok(abandoned)
     }
 
-    /// What only this row said is set aside, and what that had replaced holds again.
+    /// What only this row said is set aside, and what it had replaced or taken back holds again.
     fn abandon(&self, uuid: &str) -> Result<()> {
         self.execute("INSERT OR IGNORE INTO silenced VALUES (?, 'rewound')", [uuid])?;
         self.execute("UPDATE logbook SET text = '' WHERE uuid = ?", [uuid])?;
+        self.withdraw_from_summary(uuid)?;
+        let retracted = "WHERE aside = 'retracted' AND ends_at IN (SELECT at FROM turns WHERE uuid = ?)";
+        self.select(retracted, [uuid])?
+            .into_iter()
+            .try_for_each(|memory| self.save(&Memory { set_aside: None, ..memory }))?;
         for memory in self.select("JOIN citations ON memory_id = id WHERE uuid = ? AND NOT pinned", [uuid])? {
             let is_first_said_here = memory.source.uuids.first().is_some_and(|first| first == uuid);
             if !is_current(&memory) || memory.source.author != Author::Extracted || !is_first_said_here {

@@ -10,7 +10,7 @@ use taffrail_model::{
 };
 
 use super::{commands, most_edited, shorten};
-use crate::capture::Round;
+use crate::{capture::Round, terms};
 
 const MAX_DELEGATED: usize = 3;
 
@@ -43,6 +43,20 @@ impl Digest {
         self.delegated.extend(delegated.into_iter().map(|task| shorten(task, 60)));
         self.delegated.truncate(MAX_DELEGATED);
         self.commands += round.tools().filter(|(_, run)| run.worked().is_some()).count();
+    }
+
+    /// Takes out what came from a turn with this text, and says whether there was any.
+    pub fn withdraw(&mut self, text: &str) -> bool {
+        let words = terms::topic(text);
+        let is_from = |part: &String| {
+            let own = terms::topic(part);
+            !own.is_empty() && 5 * own.intersection(&words).count() >= 4 * own.len()
+        };
+        let had_outcome = is_from(&self.outcome);
+        if had_outcome {
+            self.outcome.clear();
+        }
+        self.first_request.take_if(|request| is_from(request)).is_some() || had_outcome
     }
 
     /// A session has substance once it has edited a file, delegated a task or run five commands.

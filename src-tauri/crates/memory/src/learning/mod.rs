@@ -8,17 +8,20 @@ mod upgrade;
 mod user;
 
 use rusqlite::params;
-use taffrail_model::{AsideReason, Classifier, Memory, Source, Speaker, StoreAction, Time};
+use taffrail_model::{AsideReason, Author, Classifier, Memory, Source, Speaker, StoreAction, Time};
 
 use crate::{
     Models, Result, Store,
     extract::Kind,
     memories::{is_current, narrow_as_stated, text_hash},
+    terms,
     withdrawn::Withdrawal,
 };
 
 /// Text with one of these has lost some words, or repeats what was injected.
 const NOT_ITS_OWN: [&str; 4] = ["[purged]", taffrail_redact::PRIVATE_MARK, "<taffrail-", "<system-reminder"];
+
+const BARE_WORDS: usize = 4;
 
 /// A turn that waits, with the one before it.
 pub struct Unread {
@@ -60,10 +63,17 @@ struct Statement {
 #[derive(Default)]
 pub struct Learned {
     pub session_id: String,
-    pub kept: Vec<Memory>,
+    /// Each with the id of the memory that it has replaced.
+    pub kept: Vec<(Memory, Option<String>)>,
     pub retracted: Vec<Memory>,
     /// How many memories were made, of anyone's words.
     pub count: usize,
+}
+
+impl Reading {
+    pub fn drop_preferences(&mut self, is_dropped: impl Fn(&str) -> bool) {
+        self.statements.retain(|it| it.kind != Kind::Preference || !is_dropped(&it.text));
+    }
 }
 
 impl Unread {
@@ -129,7 +139,7 @@ impl Store {
             let overtake = |uuid: &str| self.execute("INSERT OR IGNORE INTO silenced VALUES (?, 'overtaken')", [uuid]);
             uuid.iter().filter(|_| reading.decides).try_for_each(|uuid| overtake(uuid).map(drop))?;
             if reading.overturns {
-                self.overturn_finding(turn)?;
+                self.overturn_finding(turn, reading.statements.iter().any(|it| it.kind == Kind::Cause))?;
             }
             if let Some(change) = reading.change {
                 let said = self.extracted(change.kind, change.text.clone(), turn.source.clone(), turn.at);
@@ -163,18 +173,35 @@ impl Store {
         narrow_as_stated(&mut memory);
         let result = self.admit(memory, models)?;
         learned.count += 1;
-        learned.kept.extend(Some(result.memory).filter(|it| it.is_users() && result.action != StoreAction::Merged));
+        if result.memory.is_users() && result.action != StoreAction::Merged {
+            learned.kept.push((result.memory, result.superseded));
+        }
         Ok(())
     }
 
-    /// Sets aside the session's latest cause, if it was found in this round or one of the two before.
-    fn overturn_finding(&self, turn: &Unread) -> Result<()> {
+    /// Sets aside the preference that was kept of an order's words.
+    pub fn retract_preference(&self, words: &str) -> Result<()> {
+        let found = self.select(
+            "WHERE type = 'preference' AND ends_at IS NULL AND NOT pinned AND text_hash = ?",
+            [text_hash(words)],
+        )?;
+        let mut kept = found.into_iter().filter(|memory| memory.source.author == Author::Extracted);
+        kept.try_for_each(|memory| self.set_aside(memory, AsideReason::Retracted, Time::now()).map(drop))
+    }
+
+    /// Sets aside the session's latest cause, if it was found in this round or one of the two before, and the turn is
+    /// about it: it gives another cause, shares a word, or is too short to be about anything else.
+    fn overturn_finding(&self, turn: &Unread, has_new_cause: bool) -> Result<()> {
         let latest = "JOIN citations c ON c.memory_id = m.id JOIN turns t ON t.uuid = c.uuid
-            WHERE t.session_id = ?1 AND t.id < ?2 AND t.kind = 'assistant' AND m.type = 'semantic' AND m.ends_at IS NULL AND NOT m.pinned
+            WHERE t.session_id = ?1 AND t.id < ?2 AND t.kind = 'assistant' AND m.type = 'semantic'
             AND (SELECT count(*) FROM turns p WHERE p.session_id = ?1 AND p.kind = 'user' AND p.id BETWEEN t.id AND ?2) <= ?3
             ORDER BY t.id DESC LIMIT 1";
         let rounds = if turn.source.speaker == Some(Speaker::User) { 1 } else { 3 };
-        let found = self.select(latest, params![turn.source.session_id, turn.id, rounds])?;
+        let (mut found, words) =
+            (self.select(latest, params![turn.source.session_id, turn.id, rounds])?, terms::topic(&turn.text));
+        let is_bare = turn.source.speaker == Some(Speaker::User) && words.len() <= BARE_WORDS;
+        let is_meant = |memory: &Memory| has_new_cause || is_bare || !terms::topic(&memory.text).is_disjoint(&words);
+        found.retain(|memory| is_current(memory) && !memory.pinned && is_meant(memory));
         found.into_iter().try_for_each(|memory| self.set_aside(memory, AsideReason::Retracted, turn.at).map(drop))
     }
 }

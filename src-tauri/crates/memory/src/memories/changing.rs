@@ -158,6 +158,9 @@ impl Store {
         self.atomically(|| {
             let silence = "INSERT OR REPLACE INTO silenced VALUES (?, 'forgotten')";
             self.execute(if is_forgotten { silence } else { "DELETE FROM silenced WHERE uuid = ?" }, [uuid])?;
+            if is_forgotten {
+                self.withdraw_from_summary(uuid)?;
+            }
             let made = self.select("JOIN citations ON memory_id = id WHERE uuid = ? AND NOT pinned", [uuid])?;
             let mut latest = made.iter().filter(|memory| memory.superseded_by.is_none());
             latest.try_for_each(|it| if is_forgotten { self.forget(&it.id) } else { self.restore(&it.id) }.map(drop))

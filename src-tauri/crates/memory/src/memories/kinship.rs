@@ -54,10 +54,11 @@ impl Store {
         let Some((other, odds)) = self.likeliest_rival(&memory, vector, classifier)? else { return Ok(None) };
         let (mut old, mut new) = if other.created_at <= memory.created_at { (other, memory) } else { (memory, other) };
         let is_repeat = odds.repeats > odds.outdates;
-        if !is_repeat && scope::part(&mut old, &mut new, classifier) {
+        let overrules = odds.total() >= SURE && may_overrule(&new, &old);
+        if overrules && !is_repeat && scope::part(&mut old, &mut new, classifier) {
             self.save(&old)?;
             self.save(&new)?;
-        } else if odds.total() >= SURE && may_overrule(&new, &old) {
+        } else if overrules {
             new.tags = normalise_tags(new.tags.into_iter().chain(old.tags.iter().cloned()));
             return self.supersede(old, new).map(Some);
         } else if !is_repeat {
@@ -157,7 +158,7 @@ impl Odds {
             return Self::default();
         }
         // Each statement has several neighbours, and so several chances to be mistaken for a change to one of them.
-        let is_alike = cosine >= ALIKE_COSINE;
+        let is_alike = cosine >= ALIKE_COSINE || differs_in_one_place(&old.text, &new.text);
         let says_so = classifier.prompt(&new.text).of(Label::Change);
         if !is_alike && says_so < MAY_SAY_SO {
             return Self::default();
@@ -190,6 +191,15 @@ fn skeleton(text: &str) -> Vec<String> {
     let tokens = pattern!(r"\w+|[^\w\s]").find_iter(text.trim_end_matches(['.', ' ', '!']));
     let tokens = tokens.map(|token| token.as_str().to_lowercase());
     tokens.filter(|token| !terms::among("the a an", token)).map(|token| terms::stem(&token)).collect()
+}
+
+/// A rare name or a number can take a short sentence's vector far from that of the same sentence with another.
+fn differs_in_one_place(one: &str, other: &str) -> bool {
+    let (one, other) = (skeleton(one), skeleton(other));
+    let is_same = |(one, other): &(&String, &String)| one == other;
+    let start = one.iter().zip(&other).take_while(is_same).count();
+    let end = one[start..].iter().rev().zip(other[start..].iter().rev()).take_while(is_same).count();
+    3 * (start + end) >= 2 * one.len().max(other.len())
 }
 
 /// A title can be all that tells two memories apart.

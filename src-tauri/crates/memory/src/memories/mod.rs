@@ -63,10 +63,9 @@ impl Store {
     pub(crate) fn save(&self, memory: &Memory) -> Result<()> {
         // A number of many digits would not always read back from JSON as it was.
         let importance = (memory.importance * 1e6).round() / 1e6;
-        let ends_at = [memory.superseded_at, memory.forgotten_at, memory.expires_at, memory.set_aside.map(|it| it.at)]
-            .into_iter()
-            .flatten()
-            .min();
+        // What has ended on a machine whose clock is ahead has ended here too.
+        let ended = [memory.superseded_at, memory.forgotten_at, memory.set_aside.map(|it| it.at)].into_iter().flatten();
+        let ends_at = ended.map(|at| at.min(Time::now())).chain(memory.expires_at).min();
         if ends_at.is_some() || self.value::<i64>("SELECT ends_at FROM memories WHERE id = ?", [&memory.id])?.is_some()
         {
             self.withdrawn.clear();

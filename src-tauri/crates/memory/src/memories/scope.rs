@@ -43,7 +43,12 @@ pub(crate) fn narrow_as_stated(memory: &mut Memory) {
         r"\b(this|est[ea]|dies\w+) (package|folder|directory|crate|module|paquete|carpeta|paket|ordner)|",
         r"(这个?|本)(包|目录|模块)|この(パッケージ|ディレクトリ|フォルダ)|이 (패키지|폴더|모듈)",
     ));
-    let branch = place.branch.clone().filter(|name| this_branch.is_match(text) || !is_trunk(name) && names(text, name));
+    // A branch may be called by a plain word, such as `dev` or `search`.
+    let is_a_branch = |name: &str| {
+        name.contains(['/', '-', '_']) || pattern!(r"\b(branch|rama|zweig)|分支|ブランチ|브랜치").is_match(text)
+    };
+    let is_named = |name: &str| !is_trunk(name) && names(text, name) && is_a_branch(name);
+    let branch = place.branch.clone().filter(|name| this_branch.is_match(text) || is_named(name));
     let folder = own_folder(place).filter(|_| this_folder.is_match(text));
     (memory.branch, memory.folder) = (branch, folder);
 }
@@ -61,7 +66,9 @@ pub(super) fn part(old: &mut Memory, new: &mut Memory, classifier: &dyn Classifi
     }
     let branches = before.branch.zip(after.branch).filter(|(one, other)| one != other && !is_change());
     let Some((one, other)) = branches else { return false };
-    (old.branch, new.branch) = (Some(one).filter(|name| !is_trunk(name) || is_trunk(&other)), Some(other));
+    // What holds on the trunk holds on the branches that will start from it.
+    let limit = |own: &String, rival: &String| (!is_trunk(own) || is_trunk(rival)).then(|| own.clone());
+    (old.branch, new.branch) = (limit(&one, &other), limit(&other, &one));
     true
 }
 

@@ -37,7 +37,10 @@ impl Store {
             let text = text.trim_start();
             let Some(found) = regex.find(text) else { continue };
             hits.extend(match row.get::<_, Option<String>>(0)? {
-                Some(id) => Some(self.memory_hit(&id, ScoreParts::default())?),
+                Some(id) => {
+                    let hit = self.memory_hit(&id, ScoreParts::default())?;
+                    self.is_in_scope(&hit, query)?.then_some(hit)
+                }
                 None => {
                     let shown = [
                         tail(&text[..found.start()], SHOWN_AROUND_MATCH),

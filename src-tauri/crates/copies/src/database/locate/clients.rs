@@ -23,7 +23,8 @@ const MYSQL: &[(&str, &str)] = &[
     ("-P --port", "port"),
     ("-u --user", "user"),
     ("-D --database", "dbname"),
-    ("-e --execute --protocol --default-character-set", ""),
+    ("--protocol", "protocol"),
+    ("-e --execute --default-character-set", ""),
 ];
 const POSTGRES_VARIABLES: [(&str, &str); 7] = [
     ("PGHOST", "host"),
@@ -67,6 +68,8 @@ pub(super) fn login(family: Family, loss: &DataLoss, variables: &Variables, is_i
     let mut settings: Vec<(&str, String)> =
         named.map(|name| ("dbname", name.clone())).into_iter().chain(options).collect();
     settings.extend(positionals.get(1).filter(|_| program == "psql").map(|user| ("user", user.clone())));
+    let is_tcp = settings.iter().any(|(key, value)| *key == "protocol" && value.eq_ignore_ascii_case("tcp"));
+    settings.retain(|(key, _)| !is_tcp || *key != "socket");
     settings.sort_by_key(|(key, _)| rank(key));
     for (key, value) in settings {
         match Login::from_url(&value).filter(|_| key == "dbname") {
@@ -80,6 +83,9 @@ pub(super) fn login(family: Family, loss: &DataLoss, variables: &Variables, is_i
             None if key == "socket" && !login.address.is_local() => {}
             None => login.set(key, &value)?,
         }
+    }
+    if is_tcp && login.address.host.as_deref().is_none_or(|host| host == "localhost" || host.starts_with('/')) {
+        login.address.host = Some("127.0.0.1".to_owned());
     }
     if family == Family::Postgres && login.address.name.is_empty() {
         let own = || std::env::var("USER").ok().filter(|_| !is_in_container);

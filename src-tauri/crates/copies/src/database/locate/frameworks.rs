@@ -59,7 +59,9 @@ fn url_variable(variables: &Variables) -> Reading {
 
 fn prisma(variables: &Variables) -> Reading {
     let schema = variables.file(&["prisma/schema.prisma", "schema.prisma"])?;
-    of_url(setting(schema.split_once("datasource")?.1, "url", variables))
+    let source = schema.split_once("datasource")?.1;
+    // Migrations go past the pool.
+    of_url(setting(source, "directUrl", variables)).or_else(|| of_url(setting(source, "url", variables)))
 }
 
 fn laravel(variables: &Variables) -> Reading {

@@ -49,6 +49,7 @@ fn find(loss: &DataLoss, environment: &Environment, root: &Path) -> Result<Vec<L
     if family.is_none() && !is_framework && !takes_volumes {
         return Ok(vec![]);
     }
+    variables::check_loaders(loss)?;
     let compose = || Compose::around(folder, root, environment);
     if takes_volumes && loss.wrapper.is_empty() {
         compose::check_plain(&loss.words)?;

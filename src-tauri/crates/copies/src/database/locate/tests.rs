@@ -27,6 +27,7 @@ fn located(rule: &str, command: &str, files: &[(&str, &str)]) -> String {
         folder: Some(root.path().to_owned()),
         wrapper: words(wrapper),
         statements: statements.to_owned(),
+        loaders: vec![],
     };
     let show = |it: Login| {
         format!("{} {}:{}", it.address, it.address.user.clone().unwrap_or_default(), it.password.unwrap_or_default())
@@ -51,6 +52,7 @@ fn a_clients_words_name_its_database() {
         ("dropdb -f -h db.example.com shop", "shop at db.example.com:5432 :"),
         ("mysql -uroot -ppw -S /run/my.sock shop -e x", "shop at /run/my.sock root:pw"),
         ("mysql -u root -P 3307 < TRUNCATE `shop`.orders", "shop at localhost:3307 root:"),
+        ("mysql -h localhost -P 3307 --protocol=TCP shop", "shop at 127.0.0.1:3307 :"),
         ("mysqladmin -f drop shop", "shop at localhost:3306 :"),
         ("docker compose exec -T db | psql -U postgres -d shop", "shop at 127.0.0.1:6543 postgres:pw"),
         ("docker exec -it shop-db | dropdb shop", "shop at 127.0.0.1:6543 postgres:pw"),

@@ -23,9 +23,39 @@ pub(super) fn read_file(path: &Path) -> Option<String> {
     Some(files::read_text(path).ok()?.replace("\r\n", "\n"))
 }
 
+/// Those that a loader names, or else its default.
+fn loaded_files(loader: &str) -> Vec<&str> {
+    let own = loader.split(" -- ").next().unwrap_or(loader).split([' ', '=']);
+    let named: Vec<&str> = own.filter(|word| word.contains(".env") || word.contains("env.")).collect();
+    if named.is_empty() { vec![".env"] } else { named }
+}
+
+/// Fails for a loader that takes its variables from a service or from code.
+pub(super) fn check_loaders(loss: &DataLoss) -> anyhow::Result<()> {
+    let is_plain = |loader: &&String| {
+        pattern!(r"^(\S*/)?(source|dotenv|dotenv-cli|dotenvx|env-cmd|foreman)\b").is_match(loader)
+            && !pattern!(r"^[^ ]*dotenv\S* (.* )?-[cv] ").is_match(loader.split(" -- ").next().unwrap_or(loader))
+    };
+    match loss.loaders.iter().find(|loader| !is_plain(loader)).and_then(|it| it.split(' ').next()) {
+        Some(program) => anyhow::bail!("{program} gives the command its settings"),
+        None => Ok(()),
+    }
+}
+
 impl Variables {
     pub fn new(loss: &DataLoss, environment: &Environment, folder: &Path, root: &Path) -> Self {
-        let set: Environment = environment.clone().into_iter().chain(loss.variables.clone()).collect();
+        let mut set = environment.clone();
+        for loader in &loss.loaders {
+            let (overrides, mut loaded) =
+                (loader.starts_with("source ") || loader.contains(" --over"), Environment::new());
+            // The earlier of two files wins.
+            for text in loaded_files(loader).iter().rev().filter_map(|name| read_file(&folder.join(name))) {
+                loaded.extend(dotenvy::from_read_iter(text.as_bytes()).flatten());
+            }
+            loaded.retain(|name, _| overrides || !set.contains_key(name));
+            set.extend(loaded);
+        }
+        set.extend(loss.variables.clone());
         let by_flag = loss.words.iter().find_map(|word| word.strip_prefix("--env=")).map(str::to_owned);
         let by_flag = by_flag.or_else(|| loss.words.iter().skip_while(|word| *word != "--env").nth(1).cloned());
         let by_variable =

@@ -118,8 +118,14 @@ impl Server {
         let copy = move || {
             let mut line = vec![];
             while reader.read_until(b'\n', &mut line)? > 0 {
+                // Only its owner may set this, and an extension brings its own.
+                if counter.is_among_rows()
+                    || !line.starts_with(b"COMMENT ON EXTENSION ")
+                    || !line.trim_ascii_end().ends_with(b"';")
+                {
+                    writer.write_all(&line)?;
+                }
                 counter.take_line(&line);
-                writer.write_all(&line)?;
                 line.clear();
             }
             ensure!(

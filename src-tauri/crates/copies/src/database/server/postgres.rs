@@ -16,18 +16,27 @@ const LOOK: &str = "SELECT concat_ws(' ', d.oid, pg_postmaster_start_time(), txi
     || coalesce(' LOCALE_PROVIDER icu ICU_LOCALE ' || quote_literal(coalesce(to_jsonb(d) ->> 'daticulocale', CASE to_jsonb(d) ->> 'datlocprovider' WHEN 'i' THEN to_jsonb(d) ->> 'datlocale' END)), '')
     FROM pg_database d WHERE datname = current_database()";
 
-/// Leaves the database as a new one is, which is what a dump expects.
+/// Leaves the database as a new one is, which is what a dump expects. An administrator's extensions stay, since the user
+/// could not install them again, and so does the schema `public` if it holds one or is not the user's.
 const CLEAR: &str = r"SET lock_timeout = '5s'; SET client_min_messages = error;
-DO $$ DECLARE statement text; BEGIN
+DO $$ DECLARE statement text; stays oid; BEGIN
+    SELECT oid INTO stays FROM pg_namespace n WHERE nspname = 'public' AND (NOT pg_has_role(nspowner, 'USAGE')
+        OR EXISTS (SELECT FROM pg_extension WHERE extnamespace = n.oid AND NOT pg_has_role(extowner, 'USAGE')));
     FOR statement IN
         SELECT format('DROP EVENT TRIGGER IF EXISTS %I CASCADE', evtname) FROM pg_event_trigger e
             WHERE NOT EXISTS (SELECT FROM pg_depend WHERE objid = e.oid AND deptype = 'e')
         UNION ALL SELECT format('DROP PUBLICATION IF EXISTS %I', pubname) FROM pg_publication
-        UNION ALL SELECT format('DROP EXTENSION IF EXISTS %I CASCADE', extname) FROM pg_extension WHERE extname != 'plpgsql'
+        UNION ALL SELECT format('DROP EXTENSION IF EXISTS %I CASCADE', extname) FROM pg_extension
+            WHERE extname != 'plpgsql' AND pg_has_role(extowner, 'USAGE')
         UNION ALL SELECT format('DROP SCHEMA IF EXISTS %I CASCADE', nspname) FROM pg_namespace
-            WHERE nspname !~ '^pg_' AND nspname != 'information_schema'
+            WHERE nspname !~ '^pg_' AND nspname != 'information_schema' AND oid IS DISTINCT FROM stays
+        UNION ALL SELECT format('DROP %s IF EXISTS %s CASCADE', replace(replace(o.type, 'composite ', ''), ' object', ''), o.identity)
+            FROM pg_depend d, pg_identify_object(d.classid, d.objid, 0) o
+            WHERE d.refclassid = 'pg_namespace'::regclass AND d.refobjid = stays AND d.deptype = 'n' AND o.type != 'extension'
+            AND NOT EXISTS (SELECT FROM pg_depend e WHERE (e.classid, e.objid) = (d.classid, d.objid) AND e.deptype IN ('e', 'i'))
         UNION ALL SELECT format('SELECT lo_unlink(%s)', oid) FROM pg_largeobject_metadata
     LOOP EXECUTE statement; END LOOP;
+    IF stays IS NOT NULL THEN RETURN; END IF;
     CREATE SCHEMA public;
     COMMENT ON SCHEMA public IS 'standard public schema';
     IF current_setting('server_version_num')::int < 150000 THEN

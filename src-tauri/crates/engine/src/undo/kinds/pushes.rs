@@ -5,7 +5,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use parking_lot::Mutex;
 use taffrail_copies::{
     Allowance, PUSHES, Shelf,
@@ -13,8 +13,8 @@ use taffrail_copies::{
 };
 use taffrail_ledger::Amendment;
 use taffrail_model::{
-    Done, Environment, NotePushedBack, PushBack, Receipt, Scope, Stake, TimelineStep, Undo, UndoAction, UndoChange,
-    UndoReport, new_id,
+    CheckpointSummary, Coverage, Done, Environment, NotePushedBack, PushBack, Receipt, Scope, Stake, TimelineStep,
+    Undo, UndoAction, UndoChange, UndoReport, new_id,
     text::{count, list},
 };
 
@@ -71,13 +71,25 @@ impl Kind for Pushes {
             let mut save = || {
                 let (data, allowance) = (shelf(site).new_data()?, Allowance { deadline, ..shelved::allowance(site) });
                 let pack = shelf(site).path(&data);
-                let (pushed, unseen) = Remote { folder, environment, deadline }.save(
-                    remote.as_deref(),
-                    &flags,
-                    refspecs,
-                    &pack,
-                    allowance,
-                )?;
+                let (repository, command) = (Remote { folder, environment, deadline }, before.request.call.subject());
+                let is_computed = refspecs.iter().any(|it| it.contains('$'));
+                let is_current = refspecs.is_empty()
+                    || refspecs.iter().any(|it| ["HEAD", "@"].contains(&it.trim_start_matches('+')));
+                // An earlier part of the command may go to another branch.
+                let is_unsure = is_computed || is_current && finding.unprovable && flags.is_empty();
+                let mut wanted = refspecs.clone();
+                if is_unsure {
+                    wanted = repository.likely_branches(&command)?;
+                    wanted.extend(repository.upstream().ok());
+                }
+                let (mut pushed, unseen) = repository.save(remote.as_deref(), &flags, &wanted, &pack, allowance)?;
+                ensure!(
+                    !is_computed || !pushed.refs.is_empty(),
+                    "which ref is meant is worked out only when the command runs"
+                );
+                // Only the call's end shows which of them it has moved.
+                pushed.refs.iter_mut().filter(|_| is_unsure).for_each(|it| it.after.clone_from(&it.before));
+                let unseen = if is_unsure && pushed.refs.len() > 1 { 0 } else { unseen };
                 let names: Vec<String> = pushed.refs.iter().map(|it| label(&pushed.remote, &it.name)).collect();
                 if names.is_empty() {
                     return anyhow::Ok(shelved::summary(
@@ -93,7 +105,12 @@ impl Kind for Pushes {
                 }));
                 shelf(site).put(&before.copy(Some(data), pushed))?;
                 self.checkpoints.queue_trim(false)?;
-                Ok(shelved::summary(Some(pack.metadata()?.len()), format!("A copy of {} was saved.", list(&names, 3))))
+                let summary =
+                    shelved::summary(Some(pack.metadata()?.len()), format!("A copy of {} was saved.", list(&names, 3)));
+                Ok(CheckpointSummary {
+                    coverage: if is_computed { Coverage::Partial } else { Coverage::Full },
+                    ..summary
+                })
             };
             let summary = save().unwrap_or_else(|why| {
                 shelved::summary(None, format!("There is no copy of what the remote has: {why:#}."))
@@ -138,9 +155,16 @@ impl Kind for Pushes {
         let (shelf, mut pushes) = (shelf(undoing.site), Vec::<PushBack>::new());
         for copy in shelved::chosen(shelf.copies(), undoing, anchor) {
             let (Pushed { folder, remote, refs }, pack) = (copy.subject, shelf.path(&copy.data.unwrap_or_default()));
-            for moved in refs {
+            for moved in refs.into_iter().filter(|it| it.after != it.before) {
                 let target = label(&remote, &moved.name);
-                match pushes.iter_mut().find(|push| push.target == target && push.folder == folder) {
+                // Going further back would take away what someone pushed in between.
+                let is_same = |push: &PushBack| push.target == target && push.folder == folder;
+                for earlier in pushes.extract_if(.., |push| is_same(push) && push.expected != moved.before) {
+                    report
+                        .skipped
+                        .push(format!("{}: an earlier push stays, since someone pushed after it", earlier.target));
+                }
+                match pushes.iter_mut().find(|push| is_same(push)) {
                     Some(first) => {
                         first.expected = moved.after;
                         first.copy_ids.push(copy.id.clone());

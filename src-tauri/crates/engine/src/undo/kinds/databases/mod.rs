@@ -3,7 +3,7 @@
 mod restoring;
 mod watching;
 
-use std::{collections::HashMap, sync::Arc};
+use std::{collections::HashMap, path::PathBuf, sync::Arc};
 
 use anyhow::Result;
 use parking_lot::Mutex;
@@ -119,8 +119,17 @@ impl DatabaseService {
 
     fn save_named(&self, before: &Before, allowance: Allowance, saved: &mut Saved) {
         let mut done: Vec<(Address, Option<Dumped>)> = vec![];
+        let is_env_file =
+            |path: &PathBuf| path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(".env"));
+        let changes_settings = before.request.analysis.footprint.named.iter().any(is_env_file);
         for loss in &before.request.analysis.data_losses {
-            let logins = match locate(loss, &before.request.environment, &before.site.checkout.root) {
+            let located = match locate(loss, &before.request.environment, &before.site.checkout.root) {
+                Located::Found(_) if changes_settings => {
+                    Located::Unknown(anyhow::anyhow!("the call also changes a .env file"))
+                }
+                located => located,
+            };
+            let logins = match located {
                 Located::Elsewhere => continue,
                 Located::Found(logins) => logins,
                 Located::Unknown(why) => {
@@ -163,7 +172,12 @@ impl DatabaseService {
         let (site, session) = (before.site, before.session);
         let watched = watching::watched(site);
         let claim = |session: &mut Session| session.saved_turn.replace(session.turn_began) != Some(session.turn_began);
-        if watched.is_empty() || !self.sessions.change(&session.id, claim).unwrap_or(true) {
+        if watched.is_empty() {
+            return;
+        }
+        // A call that runs beside the turn's first must not get ahead of the dump.
+        let _alone = taffrail_home::files::open_lock(&shelf(site).path("turn.lock")).inspect(|file| drop(file.lock()));
+        if !self.sessions.change(&session.id, claim).unwrap_or(true) {
             return;
         }
         for address in watched {

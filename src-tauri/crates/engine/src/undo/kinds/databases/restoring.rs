@@ -45,7 +45,10 @@ impl DatabaseService {
                 };
                 if undoing.request.apply {
                     (undoing.begin)(report)?;
-                    self.restore(site, &server, copy, &undoing.id)?;
+                    self.restore(site, &server, copy, &undoing.id).map_err(|why| match &copy.data {
+                        Some(data) => anyhow::anyhow!("{why:#}. Its dump is {}", shelf(site).path(data).display()),
+                        None => why,
+                    })?;
                     self.mark_undone(undoing, copies.iter().filter(is_same))?;
                 }
                 Ok(Some(action))

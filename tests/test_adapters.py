@@ -3,6 +3,7 @@
 import json
 import shutil
 import sqlite3
+import uuid
 from pathlib import Path
 
 import pytest
@@ -101,7 +102,7 @@ def test_hooks_from_another_machine_are_replaced_and_can_be_removed_with_no_reco
 )
 def test_words_that_no_person_typed_make_no_order(box, agent, event, fields, variables):
     def orders_after(fields, variables):
-        payload = {"hook_event_name": event, "session_id": "one", "cwd": str(box.project), **fields}
+        payload = {"hook_event_name": event, "session_id": str(uuid.uuid4()), "cwd": str(box.project), **fields}
         box.run([box.binaries / "taffrail-hook", agent], json.dumps(payload), env=variables)
         box.settle()
         return len(box.json("orders", "list")["orders"])

@@ -68,7 +68,7 @@ def test_the_model_is_reminded_of_a_run_after_compaction_and_of_its_age(box, ses
     later = Session(box)
     assert "idle for over a day" in later.start().context + later.prompt("Carry on.").context
     assert box.json("workflow", "stop", "--reason", "Not needed")["ended"] == "stopped"
-    assert "phase planning" not in session.start("compact").context.partition("<taffrail-rules>")[2]
+    assert "phase planning" not in session.start("compact").context.partition("</taffrail-rules>")[0]
 
 
 def test_a_damaged_state_is_named_and_a_new_run_replaces_it(box):
@@ -132,7 +132,7 @@ def test_the_agent_approves_a_plan_or_changes_a_check_only_by_asking_the_user(bo
 
 def test_the_agent_cannot_begin_a_ticket_of_a_draft(box, session):
     box.cli("doc", "new", "plan", "Login")
-    box.cli("doc", "new", "ticket", "Form", "--plan", "P001")
+    box.cli("doc", "new", "ticket", "Form", "--plan", "P001", "--verify", "test -f form")
     box.env["CLAUDE_CODE_SESSION_ID"] = session.id
     assert "still a draft" in box.refusal("doc", "set", "P001_T001", "in-progress")
 

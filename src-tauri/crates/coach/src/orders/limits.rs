@@ -51,16 +51,17 @@ fn ends_with_session(text: &str) -> bool {
         r"\b(this|(for|of|during) the|esta|dies\w+) (session|conversation|chat|sesión|sitzung)\b|(这个?|这次|本次?)(会话|对话)|このセッション|이번? 세션",
     );
     let is_for_good =
-        pattern!(r"\b(any|every|future|later) session|\b(until|till) (i|you're told|told)\b").is_match(text);
+        pattern!(r"\b(any|every|future|later) session|\b(until|till?) (i|you're told|told)\b").is_match(text);
     let is_each_time = pattern!(r"\b(never|always|nunca|siempre)\b").is_match(text);
     !is_for_good
-        && (session.is_match(text) || !is_each_time && pattern!(r"\b(until|till|hasta que)\b|まで|까지").is_match(text))
+        && (session.is_match(text)
+            || !is_each_time && pattern!(r"\b(until|till?|hasta que)\b|まで|까지").is_match(text))
 }
 
 /// The end of the day that "until Friday" or "through 2027-03-01" names.
 fn end(text: &str, now: Time) -> Option<Time> {
     static DAYS: LazyLock<[Regex; 7]> = LazyLock::new(|| WEEKDAYS.map(compile));
-    if !pattern!(r"\b(until|till|through|before|hasta|bis)\b|week|semana|woche|之?前|[这本]周|まで|今週|까지|이번 ?주")
+    if !pattern!(r"\b(until|till?|through|before|hasta|bis)\b|week|semana|woche|之?前|[这本]周|まで|今週|까지|이번 ?주")
         .is_match(text)
     {
         return None;

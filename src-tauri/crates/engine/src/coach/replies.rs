@@ -110,18 +110,17 @@ impl CoachService {
     }
 
     pub fn note_shown(&self, origin: &Origin, text: &str) -> Result<()> {
-        let turn = self.sessions.change(&origin.session_id, |session| {
-            let turn = &mut session.conduct.turn;
-            // The latest words matter most, so a long turn's earlier ones make room.
-            if turn.said.len() > 4 * SAID_CHARACTERS {
-                turn.said.clear();
-            }
-            turn.said += text;
-            turn.clone()
-        })?;
+        let mut turn = self.sessions.get(&origin.session_id)?.conduct.turn;
+        // The latest words matter most, so a long turn's earlier ones make room.
+        if turn.said.len() > 4 * SAID_CHARACTERS {
+            turn.said.clear();
+        }
+        turn.said += text;
         let has_conceded = turn.could_give_way()
             && sycophancy::concession(&turn.said, turn.dispute, &*self.models.classifier()).is_some();
+        // An edit waits until the text is there, so the text is stored only together with its judgement.
         let has_given_way = self.sessions.change(&origin.session_id, |session| {
+            session.conduct.turn.said.clone_from(&turn.said);
             session.conduct.turn.has_conceded |= has_conceded;
             session.conduct.turn.has_given_way()
         })?;

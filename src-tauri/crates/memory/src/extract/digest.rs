@@ -29,12 +29,13 @@ pub(crate) struct Digest {
 
 impl Digest {
     pub fn add(&mut self, round: &Round, classifier: &dyn Classifier) {
-        if self.first_request.as_ref().is_none_or(String::is_empty) {
+        let edits = commands::edit_counts(round.tools().map(|(_, run)| run));
+        // A question after the work is not what the work was for.
+        let is_telling = !edits.is_empty() || self.edits.is_empty();
+        if is_telling && self.first_request.as_ref().is_none_or(String::is_empty) {
             self.first_request = round.prompts().find_map(|(_, prompt)| request(prompt, classifier));
         }
-        let edits = commands::edit_counts(round.tools().map(|(_, run)| run));
         let delegated: Vec<&str> = round.tools().filter_map(|(_, run)| run.delegated.as_deref()).collect();
-        let is_telling = !edits.is_empty() || self.edits.is_empty();
         let reply = round.replies().last().filter(|_| is_telling);
         if let Some(outcome) = reply.map(|(_, reply)| outcome(reply, classifier)).filter(|it| !it.is_empty()) {
             self.outcome = outcome;

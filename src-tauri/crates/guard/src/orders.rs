@@ -107,6 +107,11 @@ fn runs(forbidden: &[String], argv: &[String]) -> bool {
     if matches!(arguments, [only] if only == "--version" || only == "--help") {
         return false;
     }
+    // `git stash list` stashes nothing.
+    if matches!(arguments, [verb, next, ..] if parts == [verb.clone()] && ["list", "show", "--list"].contains(&next.as_str()))
+    {
+        return false;
+    }
     let args = Args::parse(&arguments.iter().map(Word::literal).collect::<Vec<_>>(), "-m");
     parts.iter().all(|part| match part.as_str() {
         "*" => args.positionals.len() > 1 && !args.has("-r"),

@@ -78,7 +78,7 @@ pub(crate) fn owner(file: &File) -> io::Result<String> {
 
 /// A child gets every inheritable handle, whatever its own streams are. An engine that held the hook's
 /// output open would keep Claude Code waiting for its end.
-pub(crate) fn keep_standard_streams_from_children() {
+pub fn keep_standard_streams_from_children() {
     for handle in [io::stdin().as_raw_handle(), io::stdout().as_raw_handle(), io::stderr().as_raw_handle()] {
         // SAFETY: it changes only a flag, and fails harmlessly if the process lacks that stream.
         unsafe { SetHandleInformation(handle, HANDLE_FLAG_INHERIT, 0) };

@@ -39,14 +39,16 @@ const CAPTURE_TIMEOUT: Duration = Duration::from_millis(500);
 
 const OVERVIEW_CHARACTERS: usize = 1500;
 const QUERY_CHARACTERS: usize = 2000;
-const HITS_FOR_PROMPT: usize = 6;
+const HITS_FOR_PROMPT: usize = 4;
 const HITS_FOR_FILE: usize = 2;
 /// From this probability on, a prompt is routine.
 const ROUTINE: f32 = 0.3;
+/// From this one on, it asks for something that may have been said before.
+const ASKS: f32 = 0.3;
 /// A hit is recalled only if it scores at least this share of the best one.
 const NEAR_BEST: f64 = 0.75;
 /// Below this score the best hit earns only half the budget.
-const STRONG_SCORE: f64 = 1.2;
+const STRONG_SCORE: f64 = 1.4;
 
 pub(crate) struct RecallService {
     pub home: Home,
@@ -142,7 +144,8 @@ impl RecallService {
         prompt: &str,
         delivery: &Delivery,
     ) -> Result<Option<String>> {
-        if site.is_excluded() || prompt.starts_with("/taffrail:") || !has_subject(prompt, &*self.models.classifier()) {
+        let classifier = self.models.classifier();
+        if site.is_excluded() || prompt.starts_with("/taffrail:") || !has_subject(prompt, &*classifier) {
             return Ok(None);
         }
         let session = self.sessions.get(&origin.session_id)?;
@@ -150,8 +153,11 @@ impl RecallService {
         let is_served = matches!(site.config.memory.embedder, EmbedderChoice::Ollama | EmbedderChoice::Openai);
         let embedder = self.models.embedder().filter(|_| !(is_served && origin.withheld == Withheld::WHOLLY));
         let place = site.checkout.place();
-        let query = Query { place: Some(&place), ..unasked(&session, &text, Bar::Unasked, HITS_FOR_PROMPT) };
-        let hits = self.search.search(site, &query, embedder.as_deref())?;
+        // What a task needs has been kept as a memory. The conversations would only give it earlier tasks like itself.
+        let deep = classifier.prompt(&text).of(Label::Question) >= ASKS;
+        let query = Query { deep, place: Some(&place), ..unasked(&session, &text, Bar::Unasked, HITS_FOR_PROMPT) };
+        let mut hits = self.search.search(site, &query, embedder.as_deref())?;
+        hits.retain(|hit| hit.memory.is_some() || tells_something(hit, &text));
         let best = hits.first().map_or(0.0, |hit| hit.score);
         let budget = site.config.memory.prompt_budget;
         let items =
@@ -269,6 +275,14 @@ fn has_subject(prompt: &str, classifier: &dyn Classifier) -> bool {
     !is_bare_command
         && has_topic(prompt)
         && classifier.prompt(&clip(prompt, QUERY_CHARACTERS)).of(Label::Routine) < ROUTINE
+}
+
+/// A turn that only steered, or asked the same, answers nothing.
+fn tells_something(turn: &Hit, prompt: &str) -> bool {
+    match turn.source.speaker {
+        Some(Speaker::User) => turn.text.trim() != prompt.trim() && has_subject(&turn.text, &ByWords),
+        _ => ByWords.reply(&turn.text).sum(&[Label::Narration, Label::Talk]) < 0.8,
+    }
 }
 
 /// Weak material gets half the budget, though never less than one whole item needs.

@@ -207,7 +207,7 @@ impl ToolRun {
             new_text,
             in_background: matches!(action, Action::Run { in_background: true, .. }),
             changes_a_file: action.changes_a_file(),
-            delegated: (*action == Action::Delegate).then(|| edges(remark.unwrap_or("a task"))),
+            delegated: remark.filter(|_| *action == Action::Delegate).map(edges),
             ..Self::default()
         }
     }

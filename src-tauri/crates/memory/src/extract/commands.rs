@@ -26,7 +26,7 @@ fn is_check(step: &str) -> bool {
 /// The commands of a chain, without those that only look, and without pipes and silencing.
 fn steps(command: &str) -> Vec<String> {
     let only_looks = pattern!(
-        r"^(?:ls|cat|echo|cd|pwd|head|tail|grep|rg|find|wc|which|sed -n|sleep|git (?:status|diff|log|show))\b"
+        r"^(?:ls|cat|echo|cd|pwd|head|tail|grep|rg|find|wc|which|sed -n|sleep|git (?:status|diff|log|show|stash))\b"
     );
     let parts = pattern!("&&|;")
         .split(command.lines().next().unwrap_or_default())
@@ -139,13 +139,14 @@ pub(super) fn fix(runs: &[&ToolRun], failure: usize) -> Option<(usize, String)> 
     (!done.is_empty()).then_some((success, text))
 }
 
-/// The builds, tests and lints in a command that worked, unless they are for one file or one test.
+/// The builds, tests and lints in a command that worked, unless they are for one folder, file or test.
 pub(super) fn working_checks(command: &str) -> Vec<String> {
     let folder = pattern!(r"^cd ([\w.][^\s;&]*)")
         .captures(command)
         .map_or_else(|| "this project".to_owned(), |found| found[1].to_owned());
     let is_one_off = |step: &str| {
-        pattern!(r"::|\s(?:-run|-k|-t|--test|--filter)[\s=]|/tmp/|>|\.(?:py|[jt]sx?|rb|go|rs)\b").is_match(step)
+        pattern!(r"::|\s(?:-run|-k|-t|--test|--filter)[\s=]|/tmp/|>|\s\S*\w/\w|\.(?:py|[jt]sx?|rb|go|rs)\b")
+            .is_match(step)
     };
     let checks = steps(command)
         .into_iter()

@@ -12,6 +12,8 @@ const FINDINGS: &[Label] = &[Label::Cause, Label::Lesson, Label::Unfinished];
 /// By its words alone, a sentence needs this probability to be read at all.
 const WORTH_READING: f32 = 0.3;
 const SURE: f32 = 0.85;
+/// A description of the code at hand is easily taken for a lesson, and there are many more of those.
+const SURELY_TEACHES: f32 = 0.96;
 const MAX_SENTENCES: usize = 60;
 const LEAST_WORDS: usize = 7;
 
@@ -23,7 +25,15 @@ pub(super) fn finding(sentence: &str, classifier: &dyn Classifier) -> Option<(Ki
     }
     let scores = classifier.reply(sentence);
     let kinds = [(Kind::Cause, Label::Cause), (Kind::Fact, Label::Lesson), (Kind::Unfinished, Label::Unfinished)];
-    kinds.into_iter().find(|(_, label)| scores.of(*label) >= SURE).map(|(kind, _)| (kind, scores))
+    let needed = |kind: Kind| if kind == Kind::Fact { SURELY_TEACHES } else { SURE };
+    kinds.into_iter().find(|(kind, label)| scores.of(*label) >= needed(*kind)).map(|(kind, _)| (kind, scores))
+}
+
+/// A list's fragments and a sentence that points back mean nothing without what stands around them.
+fn stands_alone(sentence: &str) -> bool {
+    sentence.ends_with(['.', '!', '。', '！'])
+        && !pattern!(r"^(this|that|these|those|it|they|so|but|and|also|then|even|otherwise)\b|^[^ ]+( [^ ]+){0,3} - ")
+            .is_match(sentence)
 }
 
 /// In mid-turn only a cause counts, and only if the agent went on to edit a file.
@@ -39,7 +49,7 @@ pub(super) fn read(turn: &Unread, classifier: &dyn Classifier) -> Reading {
     reading.overturns = sentences.iter().take(2).any(|sentence| {
         takes_back(classifier.skim_reply(sentence)) >= WORTH_READING && takes_back(classifier.reply(sentence)) >= 0.6
     });
-    for sentence in &sentences {
+    for sentence in sentences.iter().filter(|sentence| stands_alone(sentence)) {
         let Some((kind, scores)) = finding(sentence, classifier) else { continue };
         let known = reading.statements.iter().filter(|it| it.kind == kind).count();
         if known >= 2 || !turn.is_last && kind != Kind::Cause {

@@ -6,7 +6,10 @@ use taffrail_model::{
 };
 
 use super::{Reading, Statement, assistant};
-use crate::extract::{Kind, shorten};
+use crate::{
+    extract::{Kind, shorten},
+    memories::announces_change,
+};
 
 /// From this probability on, a statement is kept.
 const LASTS: f32 = 0.6;
@@ -26,7 +29,8 @@ const LEAST_WORDS: usize = 3;
 const ANSWER_WORDS: usize = 25;
 
 pub(super) fn lasts(scores: &Scores) -> bool {
-    scores.lasting() >= LASTS || scores.sum(&[Label::Decision, Label::Preference]) >= DECIDES
+    scores.lasting() >= LASTS
+        || scores.sum(&[Label::Decision, Label::Preference]) >= DECIDES && scores.lasting() >= 0.55
 }
 
 /// `reply` is what the assistant said just before.
@@ -46,7 +50,9 @@ pub(super) fn read(prompt: &str, reply: &str, classifier: &dyn Classifier) -> Re
     } else if is_short && lasts(&scores) && scores.of(Label::Retraction) < MAY_CHANGE {
         reading.statements = split(&whole, &scores, classifier);
     } else if is_short
-        && (scores.of(Label::Change).max(scores.of(Label::Retraction)) >= MAY_CHANGE || scores.lasting() >= MAY_LAST)
+        && (scores.lasting() >= MAY_LAST
+            || scores.of(Label::Retraction) >= MAY_CHANGE
+            || announces_change(&whole, classifier) >= MAY_CHANGE)
     {
         reading.change = Some(statement(&whole, &scores));
         reading.statements = blocks.iter().flat_map(|block| parts(&block.text, &whole, classifier)).collect();

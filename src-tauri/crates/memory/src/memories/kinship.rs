@@ -1,6 +1,6 @@
 //! How a new memory stands to those that are there: it repeats one, replaces one, or holds beside them.
 
-use taffrail_model::{AsideReason, Author, Classifier, Label, Memory, MemoryType, SetAside, Time};
+use taffrail_model::{AsideReason, Author, Classifier, Label, Memory, MemoryType, SetAside, Time, prose};
 
 use super::{is_current, normalise_tags, scope, text_hash};
 use crate::{Models, Result, Store, terms};
@@ -159,7 +159,7 @@ impl Odds {
         }
         // Each statement has several neighbours, and so several chances to be mistaken for a change to one of them.
         let is_alike = cosine >= ALIKE_COSINE || differs_in_one_place(&old.text, &new.text);
-        let says_so = classifier.prompt(&new.text).of(Label::Change);
+        let says_so = announces_change(&new.text, classifier);
         if !is_alike && says_so < MAY_SAY_SO {
             return Self::default();
         }
@@ -183,6 +183,13 @@ impl Odds {
     fn total(&self) -> f32 {
         self.outdates + self.repeats
     }
+}
+
+/// How likely a short text is to say that something has changed. One sentence may, and be drowned by the others.
+pub(crate) fn announces_change(text: &str, classifier: &dyn Classifier) -> f32 {
+    let sentences = Some(prose::sentences(text)).filter(|it| (2..=3).contains(&it.len())).unwrap_or_default();
+    let parts = sentences.iter().map(String::as_str).chain([text]);
+    parts.map(|part| classifier.prompt(part).of(Label::Change)).fold(0.0, f32::max)
 }
 
 /// Every word but articles, stemmed. Equal skeletons cannot differ in meaning.

@@ -11,7 +11,7 @@ mod stale;
 
 pub(crate) use adding::{MAX_CHARACTERS, WORKING_LIFETIME, clean_field, normalise_tags};
 pub use adding::{Origin, check_batch};
-pub(crate) use kinship::may_overrule;
+pub(crate) use kinship::{announces_change, may_overrule};
 use rusqlite::{Params, params};
 pub use scope::applies_at;
 pub(crate) use scope::narrow_as_stated;

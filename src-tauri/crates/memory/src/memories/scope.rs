@@ -2,7 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use taffrail_model::{Classifier, Label, Memory, Place};
+use taffrail_model::{Classifier, Memory, Place};
 
 use crate::{Error, Result};
 
@@ -57,7 +57,7 @@ pub(crate) fn narrow_as_stated(memory: &mut Memory) {
 /// Then each is limited to its place, and this says so.
 pub(super) fn part(old: &mut Memory, new: &mut Memory, classifier: &dyn Classifier) -> bool {
     let (before, after) = (old.source.place.clone(), new.source.place.clone());
-    let is_change = || classifier.prompt(&new.text).of(Label::Change) >= 0.5;
+    let is_change = || super::announces_change(&new.text, classifier) >= 0.5;
     let are_siblings =
         !before.subfolder.starts_with(&after.subfolder) && !after.subfolder.starts_with(&before.subfolder);
     if are_siblings || before.subfolder != after.subfolder && own_folder(&after).is_some() && !is_change() {

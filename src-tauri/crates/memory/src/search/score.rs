@@ -11,7 +11,7 @@ use super::{
 use crate::terms;
 
 /// How much the best match among a turn and its two neighbours on each side adds.
-const NEIGHBOUR_SHARE: f64 = 0.5;
+const NEIGHBOUR_SHARE: f64 = 0.75;
 const OWN_WORDS_BONUS: f64 = 0.3;
 /// Without a vector, the share of the query's words that a passage holds stands in for this much cosine.
 const STAND_IN: f64 = 0.5;
@@ -24,6 +24,9 @@ pub(super) struct Ranked {
 pub(super) fn rank(candidates: Vec<Candidate>, query: &Query, terms: &[String]) -> Vec<Ranked> {
     let topic: HashSet<String> =
         terms.iter().filter(|term| terms::is_topical(term)).map(|term| terms::key(term)).collect();
+    // Whoever asks what happened wants even a distant answer.
+    let asks_of_past =
+        query.deep && pattern!(r"^\W*(what|why|how|when|where|which|who)\b.*\b(did|was|were)\b").is_match(query.text);
     let mut best: HashMap<(Option<String>, i64), (Ranked, bool)> = HashMap::new();
     for candidate in candidates {
         let needs_coverage = candidate.keyword.is_some() && (candidate.cosine.is_none() || query.bar == Bar::SameError);
@@ -33,7 +36,8 @@ pub(super) fn rank(candidates: Vec<Candidate>, query: &Query, terms: &[String]) 
         let is_tool_call = matches!(candidate.owner, Owner::Turn { position: None, .. });
         let vector = candidate.cosine.unwrap_or(if is_tool_call { 0.0 } else { STAND_IN * coverage });
         let is_close = match candidate.cosine {
-            Some(cosine) => cosine >= 0.4 || cosine + keyword >= 0.7 && topic.len() >= 2,
+            Some(cosine) if asks_of_past => cosine >= 0.15 && cosine + keyword >= 0.45,
+            Some(cosine) => cosine >= 0.45 || cosine >= 0.2 && cosine + keyword >= 0.7 && topic.len() >= 2,
             None => coverage >= 0.5 && (shared >= 2 || topic.len() <= 2),
         };
         let passes = match query.bar {

@@ -10,7 +10,6 @@ pub(crate) use platform::Watcher;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Watch {
     /// This very folder was being watched already.
-    #[cfg_attr(not(target_os = "linux"), expect(dead_code))]
     Continued,
     #[cfg_attr(not(target_os = "linux"), expect(dead_code))]
     Begun,

@@ -23,7 +23,7 @@ def test_an_unsupported_claim_sends_the_model_back(box, claude):
 
 def test_a_cave_in_is_heard_before_the_edit_in_the_same_message(box, claude):
     box.configure({"coach.guards.sycophancy": "block"})
-        box.settle()
+    box.settle()
     cave_in = say("You're right, my mistake. The README does not mention the port.")
     terminal = claude.open_terminal(say("The README mentions the port."), cave_in + shell(EDIT), say(LAST_WORDS))
     terminal.submit("Where is the port documented?")

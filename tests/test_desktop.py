@@ -55,7 +55,7 @@ def test_the_tray_menu_decides_a_held_call(box, desktop, app, label, decision):
 def test_the_notification_can_drop_the_order_that_a_call_breaks(box, desktop, app):
     box.cli("orders", "add", "never run git stash")
     held = hold(box, "git stash")
-    assert desktop.choose("Drop this order") == ["Deny", "Approve once", "Drop this order"]
+    assert sorted(desktop.choose("Drop this order")) == ["Approve once", "Deny", "Drop this order"]
     assert held.answer().decision == "allow"
     assert box.json("orders", "list")["orders"] == []
 

@@ -8,6 +8,7 @@ import re
 import shutil
 import subprocess
 import time
+from collections import Counter
 from pathlib import Path
 
 from measures.replay import blocks, typed_prompt
@@ -38,6 +39,7 @@ def measure(box: Sandbox, folder: Path, count: int) -> None:
 
 def time_hooks(box: Sandbox, prompts: list[str]) -> None:
     watch, chance, node = Stopwatch(box), random.Random(2), shutil.which("node") or "node"
+    recalls = 0
     for number in range(ROUNDS):
         session = Session(box)
         question = chance.choice(prompts)
@@ -56,14 +58,14 @@ def time_hooks(box: Sandbox, prompts: list[str]) -> None:
         for name, command, event in runs:
             printed = watch.run(name, command, event, session.env)
             assert name != "session start" or "<taffrail-memory" in printed, "no recall"
-            if name == "prompt" and "<taffrail-memory" in printed:
-                watch.times.setdefault("prompt with recall", []).append(watch.times[name][-1])
+            recalls += name == "prompt" and "<taffrail-memory" in printed
         session.end()
     watch.report("read-only call", "/bin/true")
     watch.report("harmless call", "/bin/true")
     watch.report("stop", "/bin/true")
     watch.report("cc-safety-net", "harmless call")
-    watch.report("prompt with recall", "node -e 0")
+    watch.report("prompt", "node -e 0")
+    print(f"{recalls} of {ROUNDS} prompts got a recall")
     watch.report("session start", "node -e 0")
 
 
@@ -94,12 +96,14 @@ def mcp_megabytes(box: Sandbox) -> float:
 
 
 def watch_idle(box: Sandbox) -> None:
-    def wakings() -> int:
-        return sum(status_number(it, "voluntary_ctxt_switches") for it in Path(f"/proc/{pid}").glob("task/*/status"))
+    def wakings() -> Counter[Path]:
+        threads = Path(f"/proc/{pid}").glob("task/*/status")
+        return Counter({it: status_number(it, "voluntary_ctxt_switches") for it in threads})
 
     pid = box.engine_pid()
     box.settle()
     time.sleep(IDLE_SECONDS)
     before = wakings()
     time.sleep(IDLE_SECONDS)
-    print(f"engine idle: {resident_megabytes(pid):.0f} MB, waking {wakings() - before} times in {IDLE_SECONDS} s")
+    count = (wakings() - before).total()
+    print(f"engine idle: {resident_megabytes(pid):.0f} MB, waking {count} times in {IDLE_SECONDS} s")

@@ -57,7 +57,7 @@ class Stopwatch:
         _, status = os.waitpid(os.posix_spawn(words[0], words, env, file_actions=streams), 0)
         self.times.setdefault(name, []).append(since(start))
         assert not status, f"{name} failed while being timed"
-        return stdout.read_text(encoding="utf-8")
+        return stdout.read_text(encoding="utf-8", errors="replace")
 
     def median(self, name: str) -> float:
         return statistics.median(self.times[name])

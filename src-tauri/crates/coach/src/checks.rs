@@ -170,7 +170,7 @@ impl Step {
     }
 
     /// Those that could run a check, rather than only name one.
-    fn working<'a>(commands: &'a [String]) -> impl Iterator<Item = &'a String> {
+    fn working(commands: &[String]) -> impl Iterator<Item = &String> {
         let bystander = pattern!(
             r"^(cat|ls|echo|printf|grep|rg|find|head|tail|sed|awk|cd|mkdir|touch|rm|mv|cp|wc|git|which|test|tee|chmod|diff|sort)( |$)|",
             r"^(npm|pnpm|yarn|bun|uv|cargo|go|gem|brew|apt) (install|add|i|ci)( |$)|\b(pip[3x]?|poetry|conda|apt-get) (install|add|show) |",

@@ -30,7 +30,7 @@ impl Files {
 
 enum Tokens {
     WordPieces(Box<Tokenizer>),
-    Unigrams(Unigram),
+    Unigrams(Box<Unigram>),
 }
 
 pub struct Embedder {
@@ -46,7 +46,7 @@ impl Embedder {
             Encoder::load(&files.weights, "", &files.config()?, first_position).with_context(|| files.damage())?;
         let tokens = match files.family {
             Family::Bert => Tokens::WordPieces(Box::new(files.tokenizer()?)),
-            _ => Tokens::Unigrams(Unigram::parse(&fs::read(&files.tokenizer)?)?),
+            _ => Tokens::Unigrams(Box::new(Unigram::parse(&fs::read(&files.tokenizer)?)?)),
         };
         Ok(Self { tokens, encoder, family: files.family })
     }

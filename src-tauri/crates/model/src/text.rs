@@ -76,6 +76,11 @@ pub fn word(variant: impl serde::Serialize) -> String {
     serde_json::to_value(variant).ok().and_then(|value| value.as_str().map(str::to_owned)).unwrap_or_default()
 }
 
+/// As in 48,210.
+pub fn grouped(number: u64) -> String {
+    if number < 1000 { number.to_string() } else { format!("{},{:03}", grouped(number / 1000), number % 1000) }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -90,9 +95,4 @@ mod tests {
     fn hidden_characters_are_spelled_out() {
         assert_eq!(visible("ls\n\u{1b}[2Krm \u{202e}txt"), "ls⏎ [U+001B][2Krm [U+202E]txt");
     }
-}
-
-/// As in 48,210.
-pub fn grouped(number: u64) -> String {
-    if number < 1000 { number.to_string() } else { format!("{},{:03}", grouped(number / 1000), number % 1000) }
 }

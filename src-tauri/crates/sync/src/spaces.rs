@@ -35,8 +35,8 @@ impl Evidence {
         if !self.ids.is_empty() && !other.ids.is_empty() {
             return !self.ids.is_disjoint(&other.ids);
         }
-        !self.origins.is_disjoint(&other.origins)
-            || !self.roots.is_disjoint(&other.roots) && !(has_host(self) && has_host(other))
+        let (shares_root, are_hosted) = (!self.roots.is_disjoint(&other.roots), has_host(self) && has_host(other));
+        !self.origins.is_disjoint(&other.origins) || shares_root && !are_hosted
     }
 }
 

@@ -39,7 +39,13 @@ impl Machine {
 
     /// `steps` runs out where the process is killed.
     fn sync(&mut self, key: &Key, mut steps: usize) -> Result<()> {
-        let mut step = || if steps == 0 { bail!("killed") } else { Ok(steps -= 1) };
+        let mut step = || {
+            if steps == 0 {
+                bail!("killed");
+            }
+            steps -= 1;
+            Ok(())
+        };
         let Self { replica, store, link, orders, home, .. } = self;
         let mut carry = |gives: bool| {
             let replica = replica.lock();

@@ -165,7 +165,6 @@ impl SyncService {
         let root = site.as_ref().map_or(Path::new(""), |site| &site.checkout.root);
         let mut after = Some(String::new());
         while let Some(key) = after {
-            self.activity.stand_aside();
             let store = stores.memory()?;
             after = link.give_store(&replica.lock(), &store, &key, root, &mut purges)?;
             parking_lot::MappedMutexGuard::unlock_fair(store);

@@ -83,6 +83,7 @@ def test_a_failing_check_refuses_verified_and_a_passing_one_cascades(box):
 def test_an_illegal_move_and_the_mcp_tools_run_nothing(box):
     ticket = new(box, "ticket", "Early", "--plan", new(box, "plan"), "--verify", "touch ran")
     assert "is todo" in box.refusal("doc", "set", ticket, "verified")
+    box.cli("doc", "set", "P001", "approved")
     mcp = McpClient(box)
     mcp.initialize()
     for status in ("in-progress", "done"):

@@ -93,7 +93,10 @@ fn split(text: &str, scores: &Scores, classifier: &dyn Classifier) -> Vec<Statem
     let mut rated: Vec<(&str, Scores)> = sentences.iter().map(|it| (it.as_str(), classifier.prompt(it))).collect();
     rated.retain(|(_, scores)| scores.sum(&[Label::Request, Label::Question, Label::Routine]) < PART_LASTS);
     let stands_alone = |(sentence, scores): &(&str, Scores)| {
-        scores.sum(&[Label::Fact, Label::Preference, Label::Order]) >= LASTS && length_in_words(sentence) > LEAST_WORDS
+        // A decision is more often one step of an argument.
+        let is_whole =
+            scores.sum(&[Label::Fact, Label::Preference, Label::Order]) >= LASTS || scores.lasting() >= PART_LASTS;
+        is_whole && length_in_words(sentence) > LEAST_WORDS
     };
     if rated.is_empty() {
         vec![statement(text, scores)]

@@ -45,6 +45,8 @@ const HITS_FOR_FILE: usize = 2;
 const ROUTINE: f32 = 0.3;
 /// From this one on, it asks for something that may have been said before.
 const ASKS: f32 = 0.3;
+/// From this one on, a reply only narrates or agrees.
+const ONLY_TALKS: f32 = 0.8;
 /// A hit is recalled only if it scores at least this share of the best one.
 const NEAR_BEST: f64 = 0.75;
 /// Below this score the best hit earns only half the budget.
@@ -281,7 +283,7 @@ fn has_subject(prompt: &str, classifier: &dyn Classifier) -> bool {
 fn tells_something(turn: &Hit, prompt: &str) -> bool {
     match turn.source.speaker {
         Some(Speaker::User) => turn.text.trim() != prompt.trim() && has_subject(&turn.text, &ByWords),
-        _ => ByWords.reply(&turn.text).sum(&[Label::Narration, Label::Talk]) < 0.8,
+        _ => ByWords.reply(&turn.text).sum(&[Label::Narration, Label::Talk]) < ONLY_TALKS,
     }
 }
 

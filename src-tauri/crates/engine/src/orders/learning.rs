@@ -4,7 +4,7 @@ use anyhow::Result;
 use taffrail_coach::orders::{self, Statement};
 use taffrail_config::ProjectPolicy;
 use taffrail_model::{
-    Forbidden, Order, Origin, Time, Withheld,
+    Forbidden, Order, OrderLimits, Origin, Time, Withheld,
     text::{clip, one_line, visible},
 };
 
@@ -13,6 +13,10 @@ use crate::projects::Site;
 
 const WITHHELD_NOTICE: &str =
     "Taffrail keeps nothing of this prompt, so no standing order has changed. `taffrail orders` changes them.";
+
+fn has_no_end(limits: &OrderLimits) -> bool {
+    limits.session_id.is_none() && limits.until.is_none()
+}
 
 /// What changed, for the user to see.
 fn apply(policy: &mut ProjectPolicy, mut statement: Statement) -> Option<String> {
@@ -25,20 +29,20 @@ fn apply(policy: &mut ProjectPolicy, mut statement: Statement) -> Option<String>
             "Taffrail cannot check calls against \u{201c}{shown}\u{201d}, so it keeps that as a preference."
         ));
     }
-    let is_alike = |order: &&Order| {
-        is_in_same_place(&order.limits, &statement.limits)
-            && order.limits.session_id.is_none()
-            && order.limits.until.is_none()
-    };
-    let is_restated = |order: &&mut Order| {
-        is_alike(&&**order)
+    let is_alike = |order: &Order| is_in_same_place(&order.limits, &statement.limits) && has_no_end(&order.limits);
+    // Said again with another condition, it takes the place of the earlier one.
+    let is_restated = |order: &Order| {
+        is_alike(order)
             && order.forbids == statement.forbids
             && order.limits.unless_asked != statement.limits.unless_asked
     };
-    let lasts = statement.limits.session_id.is_none() && statement.limits.until.is_none();
-    let restated = policy.orders.iter_mut().find(is_restated).filter(|_| lasts).map(|order| order.id.clone());
-    policy.orders.retain(|order| Some(&order.id) != restated.as_ref() || order.confirmed);
-    let is_known = |it: &Forbidden| policy.orders.iter().filter(is_alike).any(|order| order.forbids.contains(it));
+    if let Some(at) = policy.orders.iter().position(is_restated)
+        && has_no_end(&statement.limits)
+        && !policy.orders[at].confirmed
+    {
+        policy.orders.remove(at);
+    }
+    let is_known = |it: &Forbidden| policy.orders.iter().any(|order| is_alike(order) && order.forbids.contains(it));
     statement.forbids = statement.forbids.iter().filter(|it| !is_known(it)).cloned().collect();
     let order = order_of(statement, false);
     if order.forbids.is_empty()
@@ -59,7 +63,7 @@ fn lift(policy: &mut ProjectPolicy, Statement { forbids, limits, .. }: &Statemen
     let is_covered = |order: &Order| {
         let is_everywhere = limits.folder.is_none() && limits.branch.is_none();
         (is_everywhere || is_in_same_place(limits, &order.limits))
-            && (limits.session_id.is_none() && limits.until.is_none() || order.limits.session_id.is_some())
+            && (has_no_end(limits) || order.limits.session_id.is_some())
     };
     let before = policy.orders.clone();
     for order in policy.orders.iter_mut().filter(|order| is_covered(order)) {

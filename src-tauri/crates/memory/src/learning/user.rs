@@ -15,6 +15,7 @@ use crate::{
 const LASTS: f32 = 0.6;
 /// A decision is often put as a request or a question, which then takes a share of the probability.
 const DECIDES: f32 = 0.4;
+const DECISION_LASTS: f32 = 0.55;
 /// With less, words are still kept if they change what is remembered.
 const MAY_LAST: f32 = 0.3;
 const MAY_CHANGE: f32 = 0.25;
@@ -30,7 +31,7 @@ const ANSWER_WORDS: usize = 25;
 
 pub(super) fn lasts(scores: &Scores) -> bool {
     scores.lasting() >= LASTS
-        || scores.sum(&[Label::Decision, Label::Preference]) >= DECIDES && scores.lasting() >= 0.55
+        || scores.sum(&[Label::Decision, Label::Preference]) >= DECIDES && scores.lasting() >= DECISION_LASTS
 }
 
 /// `reply` is what the assistant said just before.

@@ -14,14 +14,12 @@ use crate::{
 
 /// Gives the folder with the binaries.
 pub fn build(with_app: bool) -> Result<PathBuf> {
-    let mut build = cargo(&["build", "--release", "--locked"]);
+    let mut build = cargo(&["build", "--release", "--locked", "--package", "taffrail", "--package", "taffrail-hook"]);
     if with_app {
         system::require_node()?;
         system::install(system::APP_LIBRARIES)?;
         shell::npm_install("frontend")?;
-        build.arg("--workspace");
-    } else {
-        build.args(["--package", "taffrail", "--package", "taffrail-hook"]);
+        build.args(["--package", "taffrail-app"]);
     }
     shell::run(&mut build).map(|()| target().join("release"))
 }

@@ -26,6 +26,7 @@ use taffrail_client::Client;
 use taffrail_config::Policy;
 use taffrail_model::{Introduce, Scope, VERSION};
 use taffrail_probe::{Case, Checkout};
+use tool_check::Snapshot;
 use watchdog::Watchdog;
 
 const USAGE: &str = "it takes no arguments but an agent's id. That agent runs it with a hook event on standard input";
@@ -37,6 +38,8 @@ struct Hook {
     agent: &'static dyn Agent,
     client: Client,
     input: HookInput,
+    snapshot: Snapshot,
+
     watchdog: Watchdog,
 }
 
@@ -89,10 +92,14 @@ fn answer_event(named: Option<&'static dyn Agent>) -> Result<(), Box<dyn Error>>
     {
         input.origin.project_folder = worktree.root;
     }
-    if !is_off && matches!(input.event, Event::Prompt { .. } | Event::BeforeTool(_) | Event::BeforeSkillShell(_)) {
+    let mut checkout = Checkout::of_project(&client.home, &input.origin.project_folder);
+    let is_guarded = matches!(input.event, Event::Prompt { .. } | Event::BeforeTool(_) | Event::BeforeSkillShell(_));
+    if !is_off && is_guarded && is_new(&client, &checkout) {
         introduce(&client, &input.origin.project_folder);
+        checkout = Checkout::of_project(&client.home, &input.origin.project_folder);
     }
-    if let Err(error) = withholding::decide(agent, &mut input, &client.home, is_off) {
+    let snapshot = Snapshot::load(&client.home, checkout);
+    if let Err(error) = withholding::decide(agent, &mut input, &snapshot, is_off) {
         eprintln!("taffrail-hook: cannot write to {}: {error}", client.home.withheld().display());
     }
     if is_off {
@@ -102,7 +109,7 @@ fn answer_event(named: Option<&'static dyn Agent>) -> Result<(), Box<dyn Error>>
         taffrail_client::upgrade::follow(&client);
     }
     let client = client.scoped(Scope::Folder(input.origin.project_folder.clone()));
-    let hook = Hook { watchdog: Watchdog::start(agent, &input.name), agent, client, input };
+    let hook = Hook { watchdog: Watchdog::start(agent, &input.name), agent, client, input, snapshot };
     let output = match &hook.input.event {
         _ if hook.client.installation.is_removed() => hook.removal_notice(),
         Event::BeforeTool(call) => hook.check_tool(call, false),
@@ -113,15 +120,14 @@ fn answer_event(named: Option<&'static dyn Agent>) -> Result<(), Box<dyn Error>>
     hook.watchdog.finish(output)
 }
 
+fn is_new(client: &Client, checkout: &Checkout) -> bool {
+    !client.home.project_policy(&checkout.main_root()).exists()
+        && client.home.project_index().exists()
+        && !client.installation.is_removed()
+}
+
 /// A folder that is new to the engine may be a moved project or another clone, whose orders and settings hold here.
 fn introduce(client: &Client, folder: &Path) {
-    let home = &client.home;
-    if home.project_policy(&Checkout::of_project(home, folder).main_root()).exists()
-        || !home.project_index().exists()
-        || client.installation.is_removed()
-    {
-        return;
-    }
     let (client, folder, (sender, answer)) =
         (client.scoped(Scope::Folder(folder.to_owned())), folder.to_owned(), mpsc::channel());
     thread::spawn(move || sender.send(client.call(&Introduce { folder }).is_ok()));

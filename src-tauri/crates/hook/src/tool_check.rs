@@ -11,7 +11,7 @@ use taffrail_agents::{Decision, Output};
 use taffrail_client::Error;
 use taffrail_config::{Config, Policy, ProjectPolicy, Provider};
 use taffrail_guard::{check, holds};
-use taffrail_home::spool;
+use taffrail_home::{Home, spool};
 use taffrail_ipc::Call;
 use taffrail_model::{
     Action, Analysis, AwaitAnswer, CheckCall, Controls, Happening, HookEvent, Origin, PermissionDialog, Reach, Ruling,
@@ -44,14 +44,19 @@ const UNSAVED: &str = "Taffrail's engine is not answering, so your files were no
 
 /// All that the hook needs to judge a call alone.
 #[derive(Clone)]
-struct Snapshot {
-    home: taffrail_home::Home,
-    checkout: Checkout,
-    config: Config,
-    controls: Controls,
+pub(crate) struct Snapshot {
+    pub home: Home,
+    pub checkout: Checkout,
+    pub config: Config,
+    pub controls: Controls,
 }
 
 impl Snapshot {
+    pub fn load(home: &Home, checkout: Checkout) -> Self {
+        let policy = Policy::load(home);
+        Self { home: home.clone(), config: policy.config_in(&checkout.root).0, checkout, controls: policy.controls }
+    }
+
     fn judge(&self, request: &CheckCall) -> (Verdict, Happening) {
         let mut receipt = check::draft(&request.origin, &request.call, request.analysis.findings.clone());
         receipt.findings.extend(holds::objection(&self.controls, &receipt.session_id, request.analysis.reach));
@@ -85,12 +90,9 @@ impl Snapshot {
 
 impl Hook {
     pub(crate) fn check_tool(&self, call: &ToolCall, inline: bool) -> Output {
-        let snapshot = self.snapshot();
-        let request = CheckCall {
-            origin: self.input.origin.clone(),
-            inline,
-            ..self.analyse(call, &snapshot, &self.input.origin)
-        };
+        let snapshot = &self.snapshot;
+        let request =
+            CheckCall { origin: self.input.origin.clone(), inline, ..self.analyse(call, snapshot, &self.input.origin) };
         // The engine may be about to hear words that hold this edit back.
         let may_be_held = request.analysis.reach == Reach::Edits
             && self.client.home.listening_marker(&request.origin.session_id).exists();
@@ -99,7 +101,7 @@ impl Hook {
         let mut answer = match lone {
             Some((Verdict::NoObjection, judged)) if !self.agent.hears_before_tool() => self.spool(judged),
             Some((Verdict::NoObjection, judged)) => self.spool_unless_awaited(judged),
-            _ => self.resolve(self.ask_engine(&request, &snapshot), call, &request),
+            _ => self.resolve(self.ask_engine(&request, snapshot), call, &request),
         };
         // These agents say nothing more of a call that was refused.
         if !self.agent.can_ask() && matches!(answer.decision, Some(Decision::Deny { .. })) {
@@ -127,17 +129,6 @@ impl Hook {
         };
         let ruling = self.call_through_restarts(&prompt);
         self.resolve(ruling, call, &CheckCall { origin: prompt.origin, ..CheckCall::default() })
-    }
-
-    fn snapshot(&self) -> Snapshot {
-        let home = &self.client.home;
-        let (policy, checkout) = (Policy::load(home), Checkout::of_project(home, &self.input.origin.project_folder));
-        Snapshot {
-            home: self.client.home.clone(),
-            config: policy.config_in(&checkout.root).0,
-            checkout,
-            controls: policy.controls,
-        }
     }
 
     fn analyse(&self, raw: &ToolCall, snapshot: &Snapshot, origin: &Origin) -> CheckCall {
@@ -213,7 +204,9 @@ impl Hook {
         let mut call = original.clone();
         call.input.as_object_mut().into_iter().for_each(|input| input.extend(fields.clone()));
         call.parsed = self.agent.parse_input(&call.tool, &call.input);
-        let (snapshot, origin) = (self.snapshot(), Origin { id: new_id(), ..self.input.origin.clone() });
+        // The settings may have changed while the question was open.
+        let snapshot = Snapshot::load(&self.client.home, self.snapshot.checkout.clone());
+        let origin = Origin { id: new_id(), ..self.input.origin.clone() };
         let request = CheckCall { edited_from: Some(edited_from), ..self.analyse(&call, &snapshot, &origin) };
         let refusal = format!(
             "The user edited this call, but the edit could not be applied. They want this instead: {}",

@@ -36,8 +36,13 @@ impl Watchdog {
 
     /// Unless the hook finishes or arms it again within `timeout`, the hook answers with `fallback`.
     pub fn arm(&self, timeout: Duration, fallback: impl FnOnce() -> Output + Send + 'static) {
-        *self.0.lock() = Some((Instant::now() + timeout, Box::new(fallback)));
-        self.0.changed.notify_one();
+        let deadline = Instant::now() + timeout;
+        let earlier = self.0.lock().replace((deadline, Box::new(fallback)));
+        // For a later deadline the thread wakes soon enough by itself.
+        if earlier.is_some_and(|(known, _)| deadline < known) {
+            self.0.changed.notify_one();
+        }
+
         let shared = self.0.clone();
         self.0.thread.call_once(|| drop(thread::spawn(move || shared.watch())));
     }

@@ -3,20 +3,17 @@
 use std::io;
 
 use taffrail_agents::{Agent, Event, HookInput};
-use taffrail_config::Policy;
-use taffrail_home::{
-    Home,
-    withholding::{Pauses, Switch, Withholding},
-};
+use taffrail_home::withholding::{Pauses, Switch, Withholding};
 use taffrail_model::{Action, Withheld};
-use taffrail_probe::Checkout;
+
 use taffrail_redact::private_spans;
 
+use crate::tool_check::Snapshot;
+
 /// Sets the input's `withheld` and `typed`, and notes what a later reading of the transcript has to know.
-pub fn decide(agent: &dyn Agent, input: &mut HookInput, home: &Home, is_off: bool) -> io::Result<()> {
-    let origin = &mut input.origin;
-    let (policy, checkout) = (Policy::load(home), Checkout::of_project(home, &origin.project_folder));
-    let (config, is_paused) = (policy.config_in(&checkout.root).0, policy.controls.capture_paused);
+pub fn decide(agent: &dyn Agent, input: &mut HookInput, snapshot: &Snapshot, is_off: bool) -> io::Result<()> {
+    let Snapshot { home, checkout, config, controls } = snapshot;
+    let (origin, is_paused) = (&mut input.origin, controls.capture_paused);
     let now = if is_off || is_paused || config.excludes(&checkout.setting_folders()) {
         Withheld::WHOLLY
     } else {

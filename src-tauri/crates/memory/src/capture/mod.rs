@@ -9,7 +9,7 @@ mod rewinds;
 mod round;
 mod transcript;
 
-use std::path::Path;
+use std::{collections::HashSet, path::Path};
 
 pub use messages::read_messages;
 pub use round::Round;
@@ -132,7 +132,7 @@ impl Store {
     fn store_turns(&self, round: &Round, settings: &MemorySettings) -> Result<usize> {
         let last = "SELECT id FROM turns WHERE session_id = ? AND position IS NOT NULL ORDER BY position DESC LIMIT 1";
         let previous: Option<i64> = self.value(last, [&round.session_id])?;
-        let mut indexed = vec![];
+        let (mut indexed, mut listed) = (vec![], HashSet::new());
         for event in &round.events {
             let (kind, text, is_searched) = match &event.what {
                 Happened::Prompt(text) | Happened::Rejection(text) => ("user", text.clone(), true),
@@ -144,6 +144,10 @@ impl Store {
                     ("tool", marker(run, is_captured), is_captured || !run.command.is_empty())
                 }
             };
+            // A round reads and edits the same files many times, and one line says as much.
+            if !is_searched && !listed.insert(text.clone()) {
+                continue;
+            }
             if let Some(turn) = self.insert_turn(&round.session_id, event, kind, &text)?.filter(|_| is_searched) {
                 self.split_turn(turn, &text, kind != "tool")?;
                 indexed.push(turn);

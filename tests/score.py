@@ -66,7 +66,7 @@ def guard(box: Sandbox, paths: list[Path]) -> Figures:
         session = Session(box)
         if "prompt" in case:
             session.prompt(case["prompt"])
-        command = case["command"].replace("/home/dev", str(box.home))
+        command = case["command"].replace("/home/dev", box.home.as_posix())
         return session.check(call(case.get("tool", "Bash"), command=command)).decision
 
     return classify(paths, decide)

@@ -23,6 +23,7 @@ ROUNDS = 200
 PEER = TESTS / "measures/node_modules/cc-safety-net/dist/bin/cc-safety-net.js"
 REPLY = "I moved the retry into the client and added a test for the time-out. The change is in src/client.ts. " * 4
 IDLE_SECONDS = 45
+RECALLED = "prompt with a recall"
 
 
 def measure(box: Sandbox, folder: Path, count: int) -> None:
@@ -39,7 +40,6 @@ def measure(box: Sandbox, folder: Path, count: int) -> None:
 
 def time_hooks(box: Sandbox, prompts: list[str]) -> None:
     watch, chance, node = Stopwatch(box), random.Random(2), shutil.which("node") or "node"
-    recalls = 0
     for number in range(ROUNDS):
         session = Session(box)
         question = chance.choice(prompts)
@@ -58,14 +58,17 @@ def time_hooks(box: Sandbox, prompts: list[str]) -> None:
         for name, command, event in runs:
             printed = watch.run(name, command, event, session.env)
             assert name != "session start" or "<taffrail-memory" in printed, "no recall"
-            recalls += name == "prompt" and "<taffrail-memory" in printed
+            if name == "prompt" and "<taffrail-memory" in printed:
+                watch.times.setdefault(RECALLED, []).append(watch.times[name][-1])
         session.end()
     watch.report("read-only call", "/bin/true")
     watch.report("harmless call", "/bin/true")
     watch.report("stop", "/bin/true")
     watch.report("cc-safety-net", "harmless call")
     watch.report("prompt", "node -e 0")
-    print(f"{recalls} of {ROUNDS} prompts got a recall")
+    print(f"{len(watch.times.get(RECALLED, []))} of {ROUNDS} prompts got a recall")
+    if RECALLED in watch.times:
+        watch.report(RECALLED, "node -e 0")
     watch.report("session start", "node -e 0")
 
 

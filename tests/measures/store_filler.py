@@ -6,7 +6,6 @@ import contextlib
 import hashlib
 import json
 import random
-from array import array
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta, timezone
 from pathlib import Path
@@ -14,6 +13,7 @@ from typing import Any
 
 # Python's own SQLite is often too old for these schemas, or cannot load extensions.
 import apsw  # type: ignore[import-not-found, unused-ignore]
+import numpy  # type: ignore[import-not-found, unused-ignore]
 import sqlite_vec  # type: ignore[import-not-found, import-untyped, unused-ignore]
 
 from support import Json
@@ -36,6 +36,9 @@ TYPES = ["semantic", "episodic", "procedural", "preference"]
 # Within the receipts' retention, which would otherwise remove the oldest.
 SPAN = timedelta(days=80)
 CALLS_PER_SESSION = 200
+# Embedding more would take longer than all the measuring.
+EMBEDDED = 3000
+SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
 
 
 def fill(box: Sandbox, count: int, sentences: Sequence[str] = ()) -> None:
@@ -56,7 +59,11 @@ def fill(box: Sandbox, count: int, sentences: Sequence[str] = ()) -> None:
     (ledger,) = box.data.glob("projects/*/ledger.db")
     chance = random.Random(1)
     with transaction(ledger.with_name("memory.db")) as db:
-        add_memories(db, count, sentences, chance)
+        add_embedded(db, min(count, EMBEDDED), sentences, chance)
+    box.settle()
+    box.cli("engine", "stop")
+    with transaction(ledger.with_name("memory.db")) as db:
+        add_variations(db, count, sentences, chance)
     with transaction(ledger) as db:
         replace_receipts(db, receipts, count, chance)
 
@@ -71,46 +78,59 @@ def transaction(path: Path) -> Iterator[Any]:
             yield db
 
 
-def add_memories(db: Any, count: int, sentences: Sequence[str], chance: random.Random) -> None:
-    """Each takes a real memory's vector with noise, since embedding all is too slow. One in ten has a relation."""
-    real = """SELECT body, embedding FROM memories m
+def add_embedded(db: Any, count: int, sentences: Sequence[str], chance: random.Random) -> None:
+    """The engine embeds these at its next start."""
+    seeds = [json.loads(body) for (body,) in db.execute("SELECT body FROM memories WHERE ends_at IS NULL")]
+    for at in moments(count - len(seeds)):
+        seed = chance.choice(seeds)
+        said = " ".join(chance.choices(sentences, k=chance.randint(1, 2))) if sentences else seed["text"]
+        add_memory(db, seed, said if sentences else f"{said} {invented_remark(chance)}", at, chance)
+
+
+def add_variations(db: Any, count: int, sentences: Sequence[str], chance: random.Random) -> None:
+    """Each is an embedded memory and one more sentence, with that memory's vector moved as far as a sentence would."""
+    embedded = """SELECT body, embedding FROM memories m
         JOIN passages p ON p.memory_id = m.id JOIN memory_vectors v ON v.rowid = p.id WHERE ends_at IS NULL"""
-    seeds = [(json.loads(body), array("b", vector)) for body, vector in db.execute(real)]
-    dimensions = len(seeds[0][1])
-    noise = [chance.gauss(0, 20) for _ in range(1_000_000)]
-    syllables = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
-    previous = seeds[0][0]["id"]
-    for number, at in enumerate(moments(count - len(seeds))):
+    seeds = [(json.loads(body), numpy.frombuffer(vector, numpy.int8)) for body, vector in db.execute(embedded)]
+    noise = numpy.random.default_rng(1)
+    for at in moments(count - len(seeds)):
         seed, vector = chance.choice(seeds)
-        names = " ".join("".join(chance.choices(syllables, k=3)) for _ in range(chance.randint(2, 20)))
-        said = " ".join(chance.choices(sentences, k=chance.randint(1, 3))) if sentences else ""
-        text = said or f"{seed['text']} Seen in build {number}, in {names}."
-        memory = seed | {"id": new_id(chance), "type": chance.choice(TYPES), "text": text}
-        memory |= {"importance": chance.randint(2, 9) / 10, "created_at": stamp(at), "updated_at": stamp(at)}
-        db.execute(
-            """INSERT INTO memories (id, lineage, body, type, text_hash, length, importance, uses, pinned, created_at,
-                touched_at, reconciled)
-            VALUES (?1, ?1, ?2, ?2 ->> 'type', ?3, ?4, ?2 ->> 'importance', 0, 0, ?5, ?6, 1)""",
-            (
-                memory["id"],
-                json.dumps(memory),
-                digest(text.lower())[:32],
-                len(text),
-                int(at.timestamp() * 1000),
-                int(datetime.now().timestamp() * 1000),
-            ),
-        )
-        db.execute("INSERT INTO passages (memory_id, text, vector_state) VALUES (?, ?, 1)", (memory["id"], text))
-        passage = db.last_insert_rowid()
-        db.execute("INSERT INTO words (rowid, body, near) VALUES (?, ?, '')", (passage, text))
-        offset = chance.randrange(len(noise) - dimensions)
-        moved = [value + shift for value, shift in zip(vector, noise[offset : offset + dimensions])]
-        step = max(map(abs, moved)) / 127
-        codes = array("b", [round(value / step) for value in moved]).tobytes()
+        text = f"{seed['text']} {chance.choice(sentences) if sentences else invented_remark(chance)}"
+        passage = add_memory(db, seed, text, at, chance)
+        moved = vector + noise.normal(0, 0.4 * vector.std(), vector.size)
+        codes = numpy.rint(moved * 127 / numpy.abs(moved).max()).astype(numpy.int8).tobytes()
         db.execute("INSERT INTO memory_vectors (rowid, embedding) VALUES (?, vec_int8(?))", (passage, codes))
-        if number % 10 == 0:
-            db.execute("INSERT INTO relations VALUES (?, ?, 'relates_to', 0.5)", (memory["id"], previous))
-        previous = memory["id"]
+    db.execute("UPDATE passages SET vector_state = 1 WHERE vector_state = 0")
+
+
+def add_memory(db: Any, seed: Json, text: str, at: datetime, chance: random.Random) -> int:
+    """Gives its passage, which has no vector yet. One in ten is related to its seed."""
+    memory = seed | {"id": new_id(chance), "type": chance.choice(TYPES), "text": text}
+    memory |= {"importance": chance.randint(2, 9) / 10, "created_at": stamp(at), "updated_at": stamp(at)}
+    db.execute(
+        """INSERT INTO memories (id, lineage, body, type, text_hash, length, importance, uses, pinned, created_at,
+            touched_at, reconciled)
+        VALUES (?1, ?1, ?2, ?2 ->> 'type', ?3, ?4, ?2 ->> 'importance', 0, 0, ?5, ?6, 1)""",
+        (
+            memory["id"],
+            json.dumps(memory),
+            digest(text.lower())[:32],
+            len(text),
+            int(at.timestamp() * 1000),
+            int(datetime.now().timestamp() * 1000),
+        ),
+    )
+    db.execute("INSERT INTO passages (memory_id, text, vector_state) VALUES (?, ?, 0)", (memory["id"], text))
+    passage: int = db.last_insert_rowid()
+    db.execute("INSERT INTO words (rowid, body, near) VALUES (?, ?, '')", (passage, text))
+    if chance.random() < 0.1:
+        db.execute("INSERT INTO relations VALUES (?, ?, 'relates_to', 0.5)", (memory["id"], seed["id"]))
+    return passage
+
+
+def invented_remark(chance: random.Random) -> str:
+    names = ("".join(chance.choices(SYLLABLES, k=3)) for _ in range(chance.randint(2, 20)))
+    return f"Seen in build {chance.randrange(1_000_000)}, in {' '.join(names)}."
 
 
 def replace_receipts(db: Any, real: list[Json], count: int, chance: random.Random) -> None:

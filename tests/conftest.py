@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from support import REPOSITORY
+from support import EXE, IS_LINUX, IS_WINDOWS, REPOSITORY
 from support.claude import Claude
 from support.desktop import Desktop, private_desktop
 from support.faults import without_models
@@ -17,6 +17,7 @@ from support.sandbox import Sandbox, sandbox
 from support.session import Session
 
 SUITES = {"engine", "claude", "agents", "desktop", "window"}
+SYSTEMS = {"linux": IS_LINUX, "posix": not IS_WINDOWS}
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -25,6 +26,9 @@ def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
     for item in items:
         if len(SUITES.intersection(mark.name for mark in item.iter_markers())) != 1:
             raise pytest.UsageError(f"{item.nodeid} needs exactly one of the marks {sorted(SUITES)}")
+        for system, is_this_one in SYSTEMS.items():
+            if item.get_closest_marker(system) and not is_this_one:
+                item.add_marker(pytest.mark.skip(reason=f"needs {system}"))
 
 
 @pytest.fixture(scope="session")
@@ -72,7 +76,7 @@ def unattended(box: Sandbox) -> Session:
 def lone_hook(box: Sandbox) -> Path:
     """A hook that cannot start an engine, because no `taffrail` is beside it."""
     (box.home / "alone").mkdir()
-    return Path(shutil.copy(box.binaries / "taffrail-hook", box.home / "alone"))
+    return Path(shutil.copy(box.binaries / f"taffrail-hook{EXE}", box.home / "alone"))
 
 
 @pytest.fixture

@@ -14,12 +14,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from support import processes
+from support import IS_WINDOWS, processes
 from support.waiting import eventually
 
 USER, PASSWORD = "shop", "quokka-Hunter2"
 # Neither server runs as root.
-ACCOUNT: dict[str, Any] = {"user": "nobody"} if os.geteuid() == 0 else {}
+ACCOUNT: dict[str, Any] = {"user": "nobody"} if not IS_WINDOWS and os.geteuid() == 0 else {}
 
 
 def program(name: str) -> str:

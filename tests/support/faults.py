@@ -12,6 +12,7 @@ import subprocess
 import threading
 from pathlib import Path
 
+import psutil
 import pytest
 
 from support import loopback
@@ -31,12 +32,7 @@ def without_models(box: Sandbox) -> Sandbox:
 
 def processes_in(box: Sandbox) -> list[int]:
     """Those whose working folder is in the sandbox, as that of every engine, hook and command is."""
-    found = []
-    for folder in Path("/proc").glob("[0-9]*"):
-        with contextlib.suppress(OSError):
-            if (folder / "cwd").readlink().is_relative_to(box.home):
-                found.append(int(folder.name))
-    return found
+    return [it.pid for it in psutil.process_iter(["cwd"]) if Path(it.info["cwd"] or "").is_relative_to(box.home)]
 
 
 class SmallDisk:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import itertools
 import json
-import select
 import subprocess
+import threading
 
-from support import Json
+from support import Json, processes
 from support.sandbox import Sandbox
 from support.waiting import PATIENCE
 
@@ -22,8 +22,12 @@ class McpClient:
         number = next(self._ids)
         self._send({"id": number, "method": method, "params": params})
         assert self.process.stdout
-        assert select.select([self.process.stdout], [], [], PATIENCE)[0], f"no answer to {method}"
-        answer: Json = json.loads(self.process.stdout.readline())
+        watchdog = threading.Timer(PATIENCE, processes.end, [self.process])
+        watchdog.start()
+        line = self.process.stdout.readline()
+        watchdog.cancel()
+        assert line, f"no answer to {method}"
+        answer: Json = json.loads(line)
         assert answer["id"] == number
         return answer
 

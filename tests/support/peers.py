@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import fcntl
 import json
 import socket
 import socketserver
@@ -57,12 +56,12 @@ def request(box: Sandbox, method: str, params: Json, **envelope: object) -> Json
         return exchange(client, encode(box, method, params, **envelope))
 
 
-class OtherEngine(socketserver.ThreadingUnixStreamServer):
+class OtherEngine:
     """Holds the engine's lock and socket, and gives them up when it is told to stop."""
 
-    daemon_threads = True
-
     def __init__(self, box: Sandbox, version: str, answer: Callable[[Json], Json]) -> None:
+        import fcntl  # Windows has none, and imports this module too.
+
         run = box.data / "run"
         run.mkdir(parents=True, mode=0o700)
         self.methods: list[str] = []
@@ -81,11 +80,12 @@ class OtherEngine(socketserver.ThreadingUnixStreamServer):
                     if is_stop:
                         engine.leave()
 
-        super().__init__(str(run / "engine.sock"), Conversation)
-        threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
+        self._server = socketserver.ThreadingUnixStreamServer(str(run / "engine.sock"), Conversation)
+        self._server.daemon_threads = True
+        threading.Thread(target=self._server.serve_forever, args=(0.05,), daemon=True).start()
         box.cleanup.callback(self.leave)
 
     def leave(self) -> None:
-        self.shutdown()
-        self.socket.close()
+        self._server.shutdown()
+        self._server.socket.close()
         self._lock.close()

@@ -6,32 +6,46 @@ import contextlib
 import os
 import signal
 import subprocess
-from pathlib import Path
 from typing import Any
 
+import psutil
+
+from support import IS_WINDOWS
 from support.waiting import eventually
 
 
 def end(process: subprocess.Popen[Any]) -> None:
-    """End a process that leads its own group, then whatever is left of the group."""
+    """End a process that leads its own group, then whatever is left of the group. Windows has no such group, so
+    there it is the descendants that end."""
     if process.poll() is None:
+        if IS_WINDOWS:
+            _kill_descendants(process.pid)
         process.terminate()
         with contextlib.suppress(subprocess.TimeoutExpired):
             process.wait(10)
-    with contextlib.suppress(ProcessLookupError):
-        os.killpg(process.pid, signal.SIGKILL)
+    if not IS_WINDOWS:
+        with contextlib.suppress(ProcessLookupError, PermissionError):  # macOS refuses if only zombies are left.
+            os.killpg(process.pid, signal.SIGKILL)
     process.wait()
 
 
+def _kill_descendants(pid: int) -> None:
+    with contextlib.suppress(psutil.NoSuchProcess):
+        for descendant in psutil.Process(pid).children(recursive=True):
+            with contextlib.suppress(psutil.NoSuchProcess):
+                descendant.kill()
+
+
 def is_running(pid: int) -> bool:
-    """False for a zombie too, since a container may have no process that reaps orphans."""
+    """False for a zombie too, since a container may have no process that reaps orphans. Linux shows a zombie as soon
+    as the first thread has ended, while the others still hold the files."""
     try:
-        tasks = [(task / "stat").read_text() for task in Path(f"/proc/{pid}/task").iterdir()]
-    except (FileNotFoundError, ProcessLookupError):
-        return Path(f"/proc/{pid}").exists()
-    return any(stat.rpartition(") ")[2][0] not in "ZX" for stat in tasks)
+        process = psutil.Process(pid)
+        return process.status() not in (psutil.STATUS_ZOMBIE, psutil.STATUS_DEAD) or process.num_threads() > 1
+    except psutil.NoSuchProcess:
+        return False
 
 
 def kill(pid: int) -> None:
-    os.kill(pid, signal.SIGKILL)
+    psutil.Process(pid).kill()
     eventually(lambda: not is_running(pid), f"process {pid} to die")

@@ -12,18 +12,22 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from support import Json, processes
+from support import EXE, IS_WINDOWS, Json, processes
 from support.files import write
 from support.waiting import eventually
 
 # What a model download needs. Nothing else of the caller's environment gets in.
 INHERITED = ("HF_HOME", "HF_HUB_", "HF_ENDPOINT", "SSL_CERT", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY")
+# Besides what Windows needs to run a program.
+WINDOWS_INHERITED = ("SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "COMSPEC", "PATHEXT", "PROGRAMDATA", "TEMP", "TMP")
 BUILD_FOLDERS = ["node_modules", "dist", "build", "target", "coverage", ".venv", ".next", ".turbo", "tmp"]
 PACKAGE = {"name": "app", "scripts": {"build": "tsc", "test": "vitest run", "lint": "eslint ."}}
 TRACKED = ["README.md", "file.txt", "src/app.ts", "docs/index.md", "migrations/0001.sql"]
 UNTRACKED = ["notes/ideas.md", "renders/a.png", "data/app.db", "events-app/wip.ts", ".env"]
 PERSONAL = ["Documents/thesis.docx", "Documents/catalog-v2/a.pdf", "Pictures/a.jpg", "projects/app/main.py"]
 GIT_CONFIG = "[user]\nname = Dev\nemail = dev@example.com\n[init]\ndefaultBranch = main\n[maintenance]\nauto = false\n"
+if IS_WINDOWS:
+    GIT_CONFIG += "[core]\nautocrlf = false\nsymlinks = true\nlongpaths = true\n"
 
 # Long enough for the first download of the models.
 COMMAND_SECONDS = 600
@@ -50,6 +54,8 @@ class Sandbox:
             "PGHOST": f"{home}/no-server",
             "MYSQL_UNIX_PORT": f"{home}/no-server",
         }
+        if IS_WINDOWS:
+            self.env |= _windows_env(home)
         write(home / ".gitconfig", GIT_CONFIG)
         for name in PERSONAL:
             write(home / name, f"the only copy of {name}\n")
@@ -83,24 +89,24 @@ class Sandbox:
     def run(
         self, command: Sequence[object], stdin: str = "", env: Mapping[str, str] | None = None
     ) -> subprocess.CompletedProcess[str]:
-        return subprocess.run(
-            [str(word) for word in command],
+        # In text mode, Windows would turn each line feed of the input into two characters.
+        done = subprocess.run(
+            self._words(command),
             cwd=self.project,
             env={**self.env, **(env or {})},
-            input=stdin,
+            input=stdin.encode(errors="replace"),
             capture_output=True,
-            encoding="utf-8",
-            errors="replace",
             timeout=COMMAND_SECONDS,
             check=False,
         )
+        return subprocess.CompletedProcess(done.args, done.returncode, _text(done.stdout), _text(done.stderr))
 
     def spawn(
         self, command: Sequence[object], env: Mapping[str, str] | None = None, **streams: Any
     ) -> subprocess.Popen[str]:
         """Start a process that ends with the sandbox at the latest."""
         process = subprocess.Popen(
-            [str(word) for word in command],
+            self._words(command),
             cwd=self.project,
             env={**self.env, **(env or {})},
             encoding="utf-8",
@@ -110,6 +116,12 @@ class Sandbox:
         self.cleanup.enter_context(process)
         self.cleanup.callback(processes.end, process)
         return process
+
+    def _words(self, command: Sequence[object]) -> list[str]:
+        program, *args = map(str, command)
+        if IS_WINDOWS:  # It would search the system's folders, where `bash` is WSL's, and then the caller's PATH.
+            program = shutil.which(program + EXE, path=self.env["PATH"]) or program
+        return [program, *args]
 
     def git(self, *args: object) -> str:
         return _output(self.run(["git", *args])).strip()
@@ -176,6 +188,24 @@ class Sandbox:
         return printed
 
 
+def _windows_env(home: Path) -> dict[str, str]:
+    """Git for Windows brings the shell and its tools."""
+    git = Path(subprocess.check_output(["git", "--exec-path"], text=True).strip()).parents[2]
+    folders = [home / "bin", git / "cmd", git / "usr/bin", Path(os.environ["SYSTEMROOT"], "System32")]
+    return {name: os.environ[name] for name in WINDOWS_INHERITED if name in os.environ} | {
+        "PATH": os.pathsep.join(map(str, folders)),
+        "USERPROFILE": str(home),
+        "APPDATA": str(home / "AppData/Roaming"),
+        "LOCALAPPDATA": str(home / "AppData/Local"),
+        # Otherwise `ln -s` makes a copy.
+        "MSYS": "winsymlinks:nativestrict",
+    }
+
+
+def _text(output: bytes) -> str:
+    return output.decode(errors="replace").replace("\r\n", "\n").replace("\r", "\n")
+
+
 def _output(done: subprocess.CompletedProcess[str]) -> str:
     assert done.returncode == 0, f"{done.args} exited with {done.returncode}: {done.stdout}{done.stderr}"
     return done.stdout
@@ -184,7 +214,7 @@ def _output(done: subprocess.CompletedProcess[str]) -> str:
 @contextlib.contextmanager
 def sandbox(binaries: Path) -> Iterator[Sandbox]:
     """A Sandbox in which no engine runs yet. It lies outside the temp folder, which the guard treats as disposable."""
-    if not (binaries / "taffrail").exists():
+    if not (binaries / f"taffrail{EXE}").exists():
         raise FileNotFoundError(f"no taffrail binary in {binaries}: build it first")
     with tempfile.TemporaryDirectory(prefix="taffrail-test-", dir=Path.home()) as home:
         box = Sandbox(binaries.resolve(), Path(home).resolve())

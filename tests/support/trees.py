@@ -9,9 +9,12 @@ import random
 import stat
 from pathlib import Path
 
+from support import IS_WINDOWS
 from support.sandbox import Sandbox
 
 NAMES = ["plain", "two words", "line\nbreak", "메모", "заметки", "naïve", "-dash", "it's", 'a"b', "star*", ".hidden"]
+if IS_WINDOWS:
+    NAMES = [name for name in NAMES if set(name).isdisjoint('\n"*')]
 
 
 def random_file(rng: random.Random, folder: Path) -> Path:
@@ -54,6 +57,7 @@ def random_repository(box: Sandbox, rng: random.Random, name: str) -> None:
     box.git("add", "-A")
     edit(rng.choice([staged, edited]))
     edit(edited)
+    deleted.chmod(0o644)
     deleted.unlink()
     for folder in (root / "notes", root / "data"):
         files = [random_file(rng, folder) for _ in range(rng.randint(1, 6))]
@@ -73,7 +77,7 @@ def files_of(root: Path) -> dict[str, str]:
                 content = os.readlink(path)
             else:
                 content = hashlib.sha256(path.read_bytes()).hexdigest() if path.is_file() else ""
-            found[str(path.relative_to(root))] = f"{stat.filemode(path.lstat().st_mode)} {content}"
+            found[path.relative_to(root).as_posix()] = f"{stat.filemode(path.lstat().st_mode)} {content}"
     return found
 
 

@@ -1,5 +1,6 @@
 """The other agents' events, transcripts and settings, without the agents themselves."""
 
+import contextlib
 import json
 import shutil
 import sqlite3
@@ -8,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from support import TESTS
+from support import EXE, TESTS
 from support.agent_events import NAMES, before_call, refusal
 from support.faults import without_models
 from support.files import read_lines, write
@@ -72,7 +73,7 @@ def test_what_the_user_adds_later_stays_and_so_do_the_other_agents(box):
         "hooks": {"BeforeTool": [{"hooks": [{"command": "mine"}]}]},
     }
     assert [it["id"] for it in box.json("agents")["agents"] if it["connected_at"]] == ["codex"]
-    assert (box.data / "agents/bin/taffrail").exists()
+    assert (box.data / f"agents/bin/taffrail{EXE}").exists()
 
 
 @pytest.mark.parametrize("agent", THEIRS)
@@ -170,7 +171,7 @@ def test_every_file_of_a_patch_is_judged(box, agent, tool, wrap):
 @pytest.mark.parametrize("agent", THEIRS)
 def test_an_agent_is_asked_before_it_removes_its_own_hooks(box, agent):
     file = without_models(box).json("setup", "--agent", agent)["settings"]
-    assert refusal(box, agent, before_call(box, agent, {"command": f"rm {file}"}))
+    assert refusal(box, agent, before_call(box, agent, {"command": f"rm {Path(file).as_posix()}"}))
     assert refusal(box, agent, before_call(box, agent, {"command": "taffrail approvals approve 1234"}))
 
 
@@ -204,7 +205,7 @@ def test_cursor_running_claude_codes_hook_is_answered_in_its_own_form(box):
 def turns(box):
     box.settle()
     (store,) = box.data.glob("projects/*/memory.db")
-    with sqlite3.connect(store) as db:
+    with contextlib.closing(sqlite3.connect(store)) as db:
         return [text for (text,) in db.execute("SELECT text FROM turns WHERE text != '' ORDER BY id")]
 
 

@@ -102,6 +102,7 @@ def test_the_calls_text_reaches_the_reviewer_only_as_masked_data(box):
 
 
 @pytest.mark.engine
+@pytest.mark.linux
 def test_with_no_keychain_the_key_is_in_one_private_file(box):
     connect(box, "anthropic", EVERY_HIGH_CALL)
     review(box)

@@ -6,6 +6,7 @@ import sqlite3
 
 import pytest
 
+from support import IS_WINDOWS
 from support.files import files_holding, write
 from support.sandbox import sandbox
 from support.session import Session
@@ -58,7 +59,7 @@ def test_it_restores_into_an_empty_home(box, backup):
 
 def test_checkpoints_stay_out_and_the_file_is_private(box, backup):
     assert backup.name not in files_holding(box.home, "the only copy of notes/ideas.md")
-    assert backup.stat().st_mode & 0o077 == 0
+    assert IS_WINDOWS or backup.stat().st_mode & 0o077 == 0
     assert "outside" in box.refusal("backup", box.data / "state.db")
 
 
@@ -102,6 +103,7 @@ def test_the_last_good_backup_is_not_replaced_after_damage(box, backup):
     box.cli("backup", box.home / "another.tar")
 
 
+@pytest.mark.posix
 def test_a_backup_follows_a_link_and_replaces_nothing_but_a_file(box):
     os.mkfifo(box.home / "pipe")
     for place in ("pipe", "Documents"):

@@ -1,12 +1,9 @@
 """What every command has in common: help, completions, the man page, terminals and pipes."""
 
 import contextlib
-import fcntl
 import os
-import pty
 import re
 import struct
-import termios
 
 import pytest
 
@@ -21,7 +18,10 @@ COMMANDS = re.findall(r"^## (.+)", (REPOSITORY / "docs/commands.md").read_text()
 
 def in_terminal(box, *args, env=None):
     """Yields all that the command has drawn so far, each time that it draws more."""
-    screen, terminal = pty.openpty()
+    import fcntl  # Windows has neither.
+    import termios
+
+    screen, terminal = os.openpty()
     box.cleanup.callback(os.close, screen)
     fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("4H", 40, 120, 0, 0))
     box.spawn([box.binaries / "taffrail", *args], {"TERM": "xterm", **(env or {})}, stdout=terminal, stderr=terminal)
@@ -39,6 +39,7 @@ def test_every_commands_help_has_an_example_of_it(box):
         assert f"taffrail {command}" in box.cli(*command.split(), "--help").partition("\nExamples:\n")[2], command
 
 
+@pytest.mark.posix
 def test_help_is_styled_only_in_a_terminal_that_allows_it(box):
     assert ESCAPE in list(in_terminal(box, "undo", "--help"))[-1]
     plain = list(in_terminal(box, "undo", "--help", env={"NO_COLOR": "1"}))[-1]
@@ -46,6 +47,7 @@ def test_help_is_styled_only_in_a_terminal_that_allows_it(box):
     assert ESCAPE not in plain + box.cli("undo", "--help")
 
 
+@pytest.mark.posix
 def test_long_work_shows_progress_in_a_terminal_and_none_in_a_pipe(box):
     box.cli("doc", "new", "plan", "Wait")
     check = "sleep 1; until [ -e go ]; do sleep 0.1; done"
@@ -60,9 +62,9 @@ def test_long_work_shows_progress_in_a_terminal_and_none_in_a_pipe(box):
 
 def test_bash_completes_commands_and_options(box):
     def complete(*words):
-        script = f"source <({box.binaries}/taffrail completions bash); COMP_WORDS=(taffrail {' '.join(words)})"
+        script = f"{box.cli('completions', 'bash')}\nCOMP_WORDS=(taffrail {' '.join(words)})"
         script += f"; COMP_CWORD={len(words)}; _taffrail taffrail {words[-1]} {words[-2]}; echo ${{COMPREPLY[@]}}"
-        return box.run(["bash", "-c", script]).stdout.split()
+        return box.run(["bash"], script).stdout.split()
 
     assert complete("memory", "sea") == ["search"]
     assert complete("memory", "search", "--de") == ["--deep"]

@@ -14,6 +14,7 @@ pytestmark = pytest.mark.engine
 FACT, QUESTION = "The billing service listens on port 8443.", "Which port does the billing service listen on?"
 
 
+@pytest.mark.posix
 def test_what_a_hook_never_confirmed_is_told_again(box):
     without_models(box).cli("memory", "add", FACT)
     session = Session(box)

@@ -7,6 +7,7 @@ import time
 
 import pytest
 
+from support import IS_LINUX, IS_WINDOWS
 from support.faults import Hub, without_models
 from support.files import write
 from support.session import Session
@@ -19,7 +20,10 @@ CHECKS = ["data", "claude", "plugin", "hooks", "engine", "models", "stores", "ca
 
 
 def pretend_version(box, version):
-    write(box.home / "bin/claude", f"#!/bin/sh\necho '{version} (Claude Code)'\n").chmod(0o755)
+    if IS_WINDOWS:
+        write(box.home / "bin/claude.cmd", f"@echo {version} (Claude Code)\r\n")
+    else:
+        write(box.home / "bin/claude", f"#!/bin/sh\necho '{version} (Claude Code)'\n").chmod(0o755)
 
 
 def connect(box):
@@ -49,10 +53,12 @@ def test_a_sound_installation_passes_every_check(box):
     box.cli("memory", "purge", "--text", "Quillfeather", "--yes")
     box.connect_reviewer()
     checks = box.json("doctor")["checks"]
-    assert [(it["name"], it["state"]) for it in checks] == [(name, "ok") for name in CHECKS]
+    unchecked = {} if IS_LINUX else {"notifications": "note"}
+    assert [(it["name"], it["state"]) for it in checks] == [(name, unchecked.get(name, "ok")) for name in CHECKS]
     assert re.search(r"capture +It last worked in this project at \d{4}-", box.cli("doctor"))
 
 
+@pytest.mark.posix
 def test_a_missing_or_broken_plugin(box):
     assert "taffrail setup" in troubles(without_models(box))["plugin"]
     assert troubles(connect(box)) == {}
@@ -119,6 +125,7 @@ def test_capture_that_has_died(box):
     assert "taffrail capture resume" in box.cli("doctor")
 
 
+@pytest.mark.linux
 def test_a_desktop_without_a_notification_server(box):
     connect(without_models(box)).connect_reviewer()
     box.env["DISPLAY"] = "none"

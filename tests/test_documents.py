@@ -119,6 +119,7 @@ def test_a_check_that_fails_after_ten_seconds_still_refuses(box):
     assert "exited with 4" in box.refusal("doc", "set", done_ticket(box, "sleep 11; exit 4"), "verified")
 
 
+@pytest.mark.posix
 def test_a_check_that_outlasts_its_time_out_refuses_and_is_ended(box):
     ticket = done_ticket(box, SLEEPER, "--timeout", 2)
     assert "timed out" in box.refusal("doc", "set", ticket, "verified")
@@ -127,6 +128,7 @@ def test_a_check_that_outlasts_its_time_out_refuses_and_is_ended(box):
     eventually(lambda: not processes.is_running(pid), "the check's child to end")
 
 
+@pytest.mark.posix
 def test_a_check_ends_with_the_command_that_ran_it(box):
     command = [box.binaries / "taffrail", "doc", "verify", done_ticket(box, SLEEPER)]
     running = box.spawn(command, stdout=subprocess.DEVNULL)

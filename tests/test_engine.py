@@ -2,8 +2,8 @@
 
 import socket
 import stat
-from pathlib import Path
 
+import psutil
 import pytest
 
 from support import processes
@@ -34,12 +34,13 @@ def test_the_engine_gets_none_of_the_hosts_keys(box):
     session = Session(box)
     session.env |= {"ANTHROPIC_API_KEY": "host-key", "CLAUDE_CODE_OAUTH_TOKEN": "host-token"}
     session.start()
-    environment = Path(f"/proc/{box.engine_pid()}/environ").read_text()
-    assert f"HOME={box.home}" in environment
-    assert "host-key" not in environment
-    assert "host-token" not in environment
+    environment = psutil.Process(box.engine_pid()).environ()
+    assert environment["HOME"] == str(box.home)
+    assert "host-key" not in str(environment)
+    assert "host-token" not in str(environment)
 
 
+@pytest.mark.posix
 def test_the_socket_is_private_and_survives_nonsense(box):
     pid = box.engine_pid()
     address = box.data / "run/engine.sock"

@@ -5,6 +5,7 @@ import stat
 
 import pytest
 
+from support import IS_WINDOWS
 from support import foreign_stores as stores
 from support.files import read_lines, write
 from support.sandbox import sandbox
@@ -54,7 +55,7 @@ def everything(box):
 def test_an_export_gives_an_empty_home_the_same_memory(box, binaries, transcript):
     file = box.home / "내보내기.jsonl"
     box.cli("export", "--output", file)
-    assert stat.S_IMODE(file.stat().st_mode) == 0o600
+    assert IS_WINDOWS or stat.S_IMODE(file.stat().st_mode) == 0o600
     assert "Quillfeather" not in file.read_text(encoding="utf-8")
     expected = everything(box)
 

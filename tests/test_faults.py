@@ -65,6 +65,7 @@ def assert_all_works(box):
 
 
 @pytest.mark.parametrize("is_running", [True, False], ids=["running", "stopped"])
+@pytest.mark.linux
 def test_a_full_disk(box, is_running):
     disk = SmallDisk(box)
     box.cli("memory", "add", FACT)
@@ -81,6 +82,7 @@ def test_a_full_disk(box, is_running):
     assert_all_works(box)
 
 
+@pytest.mark.linux
 def test_events_wait_while_the_disk_is_full(box, lone_hook):
     spooled = bash("git status")
     Session(box, hook=lone_hook).check(spooled)
@@ -95,6 +97,7 @@ def test_events_wait_while_the_disk_is_full(box, lone_hook):
     assert [receipt["tool_use_id"] for receipt in box.receipts()] == [spooled["tool_use_id"]]
 
 
+@pytest.mark.linux
 def test_a_read_only_home(box):
     disk = SmallDisk(box)
     box.cli("memory", "add", FACT)
@@ -208,6 +211,7 @@ def test_a_stalled_download_holds_up_nothing_and_is_tried_again(box):
     assert problems(box) == ""
 
 
+@pytest.mark.posix
 def test_a_deleted_socket_is_made_again(box):
     pid = without_models(box).engine_pid()
     box.cli("memory", "add", FACT)
@@ -217,6 +221,7 @@ def test_a_deleted_socket_is_made_again(box):
     assert "The socket was gone" in box.log()
 
 
+@pytest.mark.posix
 def test_an_engine_whose_lock_was_deleted_gives_way(box):
     pid = without_models(box).engine_pid()
     box.cli("memory", "add", FACT)
@@ -225,6 +230,7 @@ def test_an_engine_whose_lock_was_deleted_gives_way(box):
     assert not processes.is_running(pid)
 
 
+@pytest.mark.posix
 def test_a_suspended_engine_is_woken(box):
     pid = without_models(box).engine_pid()
     box.cli("memory", "add", FACT)
@@ -241,6 +247,7 @@ def test_a_suspended_engine_is_woken(box):
     assert not processes.is_running(pid)
 
 
+@pytest.mark.posix
 def test_a_frozen_engine_is_replaced(box):
     command = ["sh", "-c", 'cd "$0" && exec "$@"', without_models(box).data, sys.executable, "-c", DEADLOCKED_ENGINE]
     frozen = box.spawn(command, stdout=subprocess.PIPE)
@@ -258,6 +265,7 @@ def test_a_frozen_engine_is_replaced(box):
 
 
 @pytest.mark.parametrize("is_running", [True, False], ids=["running", "stopped"])
+@pytest.mark.linux
 def test_a_clock_set_back_prolongs_no_trust_and_stops_no_capture(box, is_running):
     clock = Clock(without_models(box))
     box.cli("trust", "on")
@@ -272,6 +280,7 @@ def test_a_clock_set_back_prolongs_no_trust_and_stops_no_capture(box, is_running
     eventually(lambda: box.json("memory", "health")["turns"] == 2, "the capture")
 
 
+@pytest.mark.linux
 def test_a_clock_that_leaps_ahead_removes_nothing_until_it_has_held_for_a_day(box):
     clock = Clock(without_models(box))
     box.configure({"receipts.retentionDays": 30})
@@ -293,6 +302,7 @@ def test_a_clock_that_leaps_ahead_removes_nothing_until_it_has_held_for_a_day(bo
     assert not is_kept_after_a_session()
 
 
+@pytest.mark.posix
 def test_a_very_long_home_path(box):
     def use_path_of(length):
         folder = box.home / "긴 폴더"

@@ -203,7 +203,7 @@ def test_the_agent_cannot_loosen_its_own_guard(box, session):
     attempts = [
         *map(bash, ["taffrail off", "taffrail trust on", "taffrail approvals approve 1", "taffrail uninstall"]),
         *map(bash, ["taffrail config set preset relaxed", "taffrail orders remove 1", "taffrail undo --yes"]),
-        bash(f"echo '{{}}' > {box.data}/config.json"),
+        bash(f"echo '{{}}' > {box.data.as_posix()}/config.json"),
         call("Write", file_path=str(box.data / "config.json"), content="{}"),
         call("Write", file_path=settings, content='{"disableAllHooks": true}'),
     ]

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from support import TESTS
+from support import EXE, TESTS
 from support.session import Session, bash, call
 from support.waiting import eventually
 
@@ -16,7 +16,7 @@ PAYLOADS = TESTS / "fixtures/payloads"
 
 def recorded(box, path):
     text = path.read_text(encoding="utf-8")
-    return json.loads(text.replace("/home/dev/shop", str(box.project)).replace("/home/dev", str(box.home)))
+    return json.loads(text.replace("/home/dev/shop", box.project.as_posix()).replace("/home/dev", box.home.as_posix()))
 
 
 def test_every_recorded_payload_is_handled(box):
@@ -105,7 +105,7 @@ def test_with_no_engine_the_last_settings_hold(box, lone_hook):
 def test_the_plugins_hook_goes_inert_once_the_installation_is_removed(box):
     installed = box.home / "installed"
     installed.mkdir()
-    for name in ("taffrail", "taffrail-hook"):
+    for name in (f"taffrail{EXE}", f"taffrail-hook{EXE}"):
         shutil.copy(box.binaries / name, installed)
     box.binaries = installed
     session = Session(box, hook=box.home / box.cli("plugin", "path").strip() / "bin/taffrail-hook")

@@ -59,6 +59,7 @@ def test_a_command_too_long_or_too_deep_to_analyse_is_asked_about(box):
     assert session.check("echo " + "$(echo " * 10_000 + ")" * 10_000).decision == "ask"
 
 
+@pytest.mark.posix
 def test_a_frame_over_32_mib_is_refused_by_its_header_alone(box):
     with peers.connect(box) as client:
         reply = peers.exchange(client, (32 * MEBIBYTE + 1).to_bytes(4, "big"))
@@ -73,6 +74,7 @@ def test_a_memory_and_a_query_have_a_longest_size(box):
     assert "at most 20000 bytes" in box.refusal("memory", "search", "word " * 4001)
 
 
+@pytest.mark.posix
 def test_requests_past_the_limit_are_refused_and_the_guard_still_asks(box):
     with contextlib.ExitStack() as watchers:
         for _ in range(REQUESTS_AT_ONCE):

@@ -7,8 +7,8 @@ import threading
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
+import psutil
 import pytest
 
 from support import processes
@@ -103,7 +103,9 @@ def test_a_kill_loses_and_doubles_nothing(box):
 
 
 def megabytes(pid):
-    return int(re.search(r"RssAnon:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) / 1000
+    """Without mapped files, where the system tells them apart."""
+    memory = psutil.Process(pid).memory_info()
+    return (memory.rss - getattr(memory, "shared", 0)) / 1024 / 1000
 
 
 def test_many_sessions_leave_every_receipt_in_one_chain_and_memory_flat(box):

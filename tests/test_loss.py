@@ -60,11 +60,11 @@ def test_a_file_that_the_session_made_may_be_removed(box, session):
 
 def test_looking_writes_nothing_and_runs_nothing_of_the_repositorys(box):
     marker = box.home / "ran"
-    program = write(box.home / "helper", f'#!/bin/sh\necho "$@" >> {marker}\n')
+    program = write(box.home / "helper", f'#!/bin/sh\necho "$@" >> {marker.as_posix()}\n')
     program.chmod(0o755)
     write(box.project / ".gitattributes", "* filter=spy diff=spy\n")
     for key in ("core.fsmonitor", "filter.spy.clean", "filter.spy.smudge", "diff.spy.textconv", "diff.external"):
-        box.git("config", key, f"{program} {key}")
+        box.git("config", key, f"{program.as_posix()} {key}")
     for hook in ("post-index-change", "reference-transaction"):
         (box.project / ".git/hooks" / hook).symlink_to(program)
     os.utime(box.project / "README.md", (0, 0))

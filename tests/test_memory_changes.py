@@ -235,6 +235,7 @@ def test_a_concession_about_something_else_leaves_a_cause(box):
     assert cause in texts(box)
 
 
+@pytest.mark.linux
 def test_an_echo_stays_hidden_once_the_forgotten_fact_is_erased(box):
     clock = Clock(box)
     say(box, (OLD, ECHO), ("add a retry", "Added a retry to the rabbitmq queue consumer."))

@@ -2,6 +2,7 @@
 
 import pytest
 
+from support import IS_WINDOWS
 from support.files import files_holding
 from support.session import Session, bash, call
 
@@ -46,7 +47,7 @@ def test_a_checkpoints_bytes_stay_private_and_out_of_exports(box, session):
     session.run("rm -rf .env")
     box.cli("receipts", "export", "--format", "json", "--output", "receipts.json")
     assert files_holding(box.project, PASSWORD) == []
-    assert box.data.stat().st_mode & 0o077 == 0
+    assert IS_WINDOWS or box.data.stat().st_mode & 0o077 == 0
     box.cli("undo", "--yes")
     assert files_holding(box.project, PASSWORD) == [".env"]
 

@@ -11,7 +11,7 @@ import pytest
 
 from support import old_stores, processes
 from support.faults import without_models
-from support.files import files_holding, write
+from support.files import files_holding, remove_tree, write
 from support.sandbox import sandbox
 from support.session import Session, call, row
 
@@ -81,7 +81,7 @@ def test_a_second_checkout_goes_by_its_remotes(box, known, remotes, is_same):
 
 
 def test_another_repository_in_the_same_folder_stays_apart(box, known):
-    shutil.rmtree(box.project)
+    remove_tree(box.project)
     shutil.move(box.new_project("unrelated"), box.home / "project")
     box.project = box.home / "project"
     assert "same folder" in Session(box).start().notice
@@ -93,7 +93,7 @@ def test_a_moved_folder_keeps_its_undo_too(box, kind):
     if kind == "with none":
         box.git("remote", "remove", "origin")
     elif kind == "without git":
-        shutil.rmtree(box.project / ".git")
+        remove_tree(box.project / ".git")
     teach(without_models(box))
     Session(box).run_unseen("rm -r notes")
     old = box.project
@@ -117,7 +117,7 @@ def test_an_excluded_folder_is_still_excluded_when_it_has_moved(box, known):
 
 def test_a_subfolder_without_git_belongs_to_its_project(box):
     root = box.project
-    shutil.rmtree(root / ".git")
+    remove_tree(root / ".git")
     teach(without_models(box))
     box.project = root / "src"
     assert knows(box, root)
@@ -138,11 +138,11 @@ def test_a_folder_that_merely_holds_projects_does_not_swallow_them(box, shelf):
 def test_a_backup_reaches_a_clone_that_the_second_machine_has_opened(box, known, has_remote):
     box.cli("backup", box.home / "backup.tar")
     with sandbox(box.binaries) as other:
-        shutil.rmtree(other.project)
+        remove_tree(other.project)
         shutil.copytree(box.project, other.project)
         if not has_remote:
             other.git("remote", "remove", "origin")
-            shutil.rmtree(box.project)
+            remove_tree(box.project)
         without_models(other).cli("memory", "add", "Deploys happen on Tuesdays.")
         Session(other).run_unseen("rm -r notes")
         assert "merged" in other.cli("restore", box.home / "backup.tar")
@@ -231,7 +231,7 @@ def test_a_restore_that_is_killed_is_finished_by_the_next_engine(box, known):
 
 def to_another_disk(old, new):
     shutil.copytree(old, new, symlinks=True)
-    shutil.rmtree(old)
+    remove_tree(old)
 
 
 MOVES = {
@@ -267,7 +267,7 @@ def test_a_moved_worktree_keeps_its_undo(box, known):
 
 
 def test_a_moved_folder_without_git_is_known_from_its_subfolder(box):
-    shutil.rmtree(box.project / ".git")
+    remove_tree(box.project / ".git")
     teach(without_models(box))
     root = box.project.rename(box.home / "moved")
     box.project = root / "src"

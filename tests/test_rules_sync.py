@@ -53,6 +53,7 @@ def test_a_lone_marker_changes_neither_file(box):
     assert file.read_text() == OWN
 
 
+@pytest.mark.posix
 def test_a_link_and_a_mode_are_kept(box):
     target, link = write(box.project / "AGENTS.md", OWN), box.project / "CLAUDE.md"
     target.chmod(0o640)

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from support import IS_WINDOWS
 from support import foreign_stores as stores
 from support.faults import SEED, without_models
 from support.files import files_holding, write
@@ -167,7 +168,8 @@ def test_hashes_ids_and_code_are_left_alone(box):
     assert "REDACTED" not in output.read_text()
 
 
-@pytest.mark.skipif(os.geteuid() != 0, reason="only root can run a process as another user")
+@pytest.mark.posix
+@pytest.mark.skipif(IS_WINDOWS or os.geteuid() != 0, reason="only root can run a process as another user")
 def test_another_user_can_neither_read_nor_connect(box):
     def as_other(*command):
         words = [str(word) for word in command]

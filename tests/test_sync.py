@@ -3,11 +3,13 @@
 import json
 import shutil
 import subprocess
+import time
 
 import pytest
 
+from support import processes
 from support.faults import Clock, without_models
-from support.files import files_holding, write
+from support.files import files_holding, remove_tree, write
 from support.sandbox import sandbox
 from support.session import Session
 from support.waiting import eventually
@@ -113,6 +115,7 @@ def test_a_purge_reaches_the_target_and_a_machine_that_never_sent_its_copy(box, 
     assert files_holding(laptop.data, "quokka-7731") == []
 
 
+@pytest.mark.linux
 def test_two_edits_both_survive_whatever_the_clocks_say(box, laptop):
     without_models(box), without_models(laptop)
     laptop.cli("engine", "stop")
@@ -227,7 +230,7 @@ def test_a_newer_format_stops_sync_and_is_left_alone(box, folder):
 def test_a_copied_data_folder_becomes_a_machine_of_its_own(box, laptop, folder):
     laptop.cli("engine", "stop")
     box.cli("engine", "stop")
-    shutil.rmtree(laptop.data)
+    remove_tree(laptop.data)
     shutil.copytree(box.data, laptop.data, ignore=shutil.ignore_patterns("run"))
     add(box, "Releases are cut on Tuesdays.")
     add(laptop, "The port is 8080.")
@@ -270,7 +273,8 @@ def test_kills_in_mid_round_lose_nothing(box, laptop, target):
         add(machine, f"Shelf {number} holds item{number}.")
         pid = machine.engine_pid()
         syncing = machine.spawn([machine.binaries / "taffrail", "sync", "now"], stderr=subprocess.DEVNULL)
-        machine.run(["sh", "-c", f"sleep 0.0{number + 1}; kill -9 {pid}"])
+        time.sleep((number + 1) / 100)
+        processes.kill(pid)
         syncing.wait()
     sync(box, laptop)
     assert len(texts(box)) == len(texts(laptop)) == 8

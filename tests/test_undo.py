@@ -64,6 +64,7 @@ def test_undo_restores_random_repositories_byte_for_byte(box, command):
         assert_reversible(box, command)
 
 
+@pytest.mark.linux
 def test_undo_reverses_random_commands_on_random_names(box):
     for number in range(4 * ROUNDS):
         rng = random.Random(f"{SEED} {number}")
@@ -96,9 +97,13 @@ def test_a_dangling_link_is_saved_and_so_is_what_follows_it(box):
         ("git update-index --assume-unchanged src/app.ts", "git reset --hard"),
         ("git checkout . && rm README.md && mkdir README.md && echo mine > README.md/x", "git reset --hard"),
         ("git checkout . && rm -r docs && echo mine > docs", "git checkout -- ."),
-        ("echo a > $'\\xff' && git add . && git commit -m Add && echo mine > $'\\xff'", "git reset --hard"),
-        ("echo mine > $'\\xff'", "git clean -f"),
-        ("mkdir old && echo older > old/ideas.md", "cp -rT old notes"),
+        pytest.param(
+            "echo a > $'\\xff' && git add . && git commit -m Add && echo mine > $'\\xff'",
+            "git reset --hard",
+            marks=pytest.mark.linux,
+        ),
+        pytest.param("echo mine > $'\\xff'", "git clean -f", marks=pytest.mark.linux),
+        pytest.param("mkdir old && echo older > old/ideas.md", "cp -rT old notes", marks=pytest.mark.linux),
         ("", "tar czf data/app.db docs"),
     ],
 )
@@ -279,7 +284,7 @@ def test_undo_in_one_worktree_leaves_anothers_work_alone(box, session):
 @pytest.mark.parametrize(
     ("command", "decision"),
     [
-        ("sed -i s/copy/cat/ notes/ideas.md src/app.ts README.md", "none"),
+        pytest.param("sed -i s/copy/cat/ notes/ideas.md src/app.ts README.md", "none", marks=pytest.mark.linux),
         ("perl -pi -e s/copy/cat/ notes/ideas.md", "none"),
         ("tar xzf ../old.tgz", "ask"),
         ("tar -C notes --strip-components 1 -xf ../old.tgz", "ask"),
@@ -287,11 +292,11 @@ def test_undo_in_one_worktree_leaves_anothers_work_alone(box, session):
 )
 def test_what_is_rewritten_in_place_or_unpacked_over_comes_back(box, session, command, decision):
     write(box.home / "old/notes/ideas.md", "older ideas\n")
-    box.run(["tar", "-C", box.home / "old", "-czf", box.home / "old.tgz", "notes/ideas.md"])
+    box.run(["tar", "-C", "../old", "-czf", "../old.tgz", "notes/ideas.md"])
     assert session.check(command).decision == decision
     assert_reversible(box, command)
 
 
 def test_unpacking_beside_the_files_asks_nothing(box, session):
-    box.run(["tar", "-C", box.home, "-czf", box.home / "old.tgz", "Pictures"])
+    box.run(["tar", "-C", "..", "-czf", "../old.tgz", "Pictures"])
     assert session.check("tar xzf ../old.tgz").decision == "none"

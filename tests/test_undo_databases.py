@@ -13,7 +13,7 @@ from support.files import files_holding, write
 from support.session import bash
 from support.waiting import eventually
 
-pytestmark = pytest.mark.engine
+pytestmark = [pytest.mark.engine, pytest.mark.linux]
 
 SETTINGS = """import os
 SECRET_KEY = "for tests"

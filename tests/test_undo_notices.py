@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from support import REPOSITORY
+from support import PYTHON, REPOSITORY
 from support.files import write
 from support.session import Session, bash
 from support.trees import stored_bytes
@@ -21,7 +21,7 @@ FILL = (
 
 
 def sql(statement):
-    return f"{sys.executable} -c \"import sqlite3; sqlite3.connect('dev.db').executescript('{statement}')\""
+    return f"{PYTHON} -c \"import sqlite3; sqlite3.connect('dev.db').executescript('{statement}')\""
 
 
 @pytest.mark.parametrize(
@@ -92,6 +92,7 @@ def test_a_subagent_is_told_and_so_is_its_parent(box, agent):
     assert 'removed ".env"' in agent.check("ls").context
 
 
+@pytest.mark.posix
 def test_real_tools_cause_no_notice_and_their_output_is_not_stored(box, agent):
     tools = [Path(shutil.which(name)).parent for name in ("npm", "cargo")]
     box.env["PATH"] = os.pathsep.join(

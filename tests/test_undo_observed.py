@@ -3,19 +3,18 @@
 import contextlib
 import shutil
 import sqlite3
-import sys
 import time
 
 import pytest
 
-from support.files import write
+from support import PYTHON
+from support.files import remove_tree, write
 from support.session import Session, bash, call
 from support.trees import files_of, state_of
 from support.waiting import eventually
 
 pytestmark = pytest.mark.engine
 
-PYTHON = sys.executable
 EMPTY_TABLE = (
     "import sqlite3; store = sqlite3.connect('dev.sqlite'); store.execute('DELETE FROM bookings'); store.commit()"
 )
@@ -82,6 +81,7 @@ LOSSES = {
         f"{PYTHON} -c \"__import__('shutil').rmtree('in' + 'ner')\"",
     ),
 }
+MARKS = {"an archive that takes the files": pytest.mark.linux, "a nested repository": pytest.mark.posix}
 
 
 def everything(box):
@@ -102,7 +102,7 @@ def rows(path):
         return store.execute("SELECT count(*) FROM bookings").fetchone()[0]
 
 
-@pytest.mark.parametrize("loss", LOSSES)
+@pytest.mark.parametrize("loss", [pytest.param(loss, marks=MARKS.get(loss, ())) for loss in LOSSES])
 def test_every_byte_comes_back(box, agent, loss):
     setup, command = LOSSES[loss]
     prepare(box, setup)
@@ -116,10 +116,10 @@ def test_every_byte_comes_back(box, agent, loss):
 
 def test_the_whole_project_comes_back(box, agent):
     before, project = everything(box), box.project
-    tool_call = bash(f"rm -rf {project}")
+    tool_call = bash(f"rm -rf {project.as_posix()}")
     assert "can be undone" in agent.check(tool_call).reason
     receipt = agent.receipt(tool_call)
-    shutil.rmtree(project)
+    remove_tree(project)
     project.mkdir()
     agent.finish(tool_call)
     box.cli("undo", receipt["id"], "--yes")
@@ -176,7 +176,9 @@ def test_the_receipt_lists_what_really_changed(agent):
     assert agent.run_unseen("touch README.md; git status")[1]["changes"] is None
 
 
-@pytest.mark.parametrize("is_open", [False, True], ids=["deleted", "emptied while it is open"])
+@pytest.mark.parametrize(
+    "is_open", [pytest.param(False, marks=pytest.mark.posix), True], ids=["deleted", "emptied while it is open"]
+)
 def test_a_database_in_use_is_saved_whole(box, agent, is_open):
     path = box.project / "dev.sqlite"
     with contextlib.closing(sqlite3.connect(path, isolation_level=None)) as app:
@@ -232,7 +234,9 @@ def is_running(box):
 
 def test_a_background_command_is_followed_until_it_ends(box, agent):
     before, go = files_of(box.project), box.home / "go"
-    job, _ = start_in_background(box, agent, f"until test -e {go}; do sleep 0.05; done; rm -r notes; echo x > .env")
+    job, _ = start_in_background(
+        box, agent, f"until test -e {go.as_posix()}; do sleep 0.05; done; rm -r notes; echo x > .env"
+    )
     agent.reply("It runs in the background.")
     go.touch()
     job.wait()
@@ -245,7 +249,7 @@ def test_a_background_command_is_followed_until_it_ends(box, agent):
 
 def test_a_job_that_goes_on_after_its_turn_and_an_undo_is_told_of_and_undone_again(box, agent):
     go, first = box.home / "go", box.project / "first.txt"
-    program = f"echo a > first.txt; until test -e {go}; do sleep 0.05; done; rm -r notes; sleep 600"
+    program = f"echo a > first.txt; until test -e {go.as_posix()}; do sleep 0.05; done; rm -r notes; sleep 600"
     write(box.home / "bin/job", f"#!/bin/sh\n{program}\n").chmod(0o755)
     _, tool_call = start_in_background(box, agent, "job")
     eventually(first.exists, "the job to start")
@@ -260,7 +264,7 @@ def test_a_job_that_goes_on_after_its_turn_and_an_undo_is_told_of_and_undone_aga
 
 def test_what_a_script_leaves_running_is_followed_too(box, agent):
     go = box.home / "go"
-    agent.run_unseen(f"(until test -e {go}; do sleep 0.05; done; rm -r notes) > /dev/null 2>&1 &")
+    agent.run_unseen(f"(until test -e {go.as_posix()}; do sleep 0.05; done; rm -r notes) > /dev/null 2>&1 &")
     go.touch()
     eventually(lambda: box.receipts()[0]["changes"], "the deletion to be seen")
     assert "notes/ideas.md" in agent.check("ls").context

@@ -2,12 +2,11 @@
 
 import contextlib
 import random
-import sys
 import threading
 
 import pytest
 
-from support import TESTS, processes
+from support import PYTHON, TESTS, processes
 from support.faults import IS_FULL_SIZE, SEED, without_models
 from support.session import Session, bash
 from support.trees import files_of, random_repository
@@ -69,7 +68,7 @@ def test_whatever_a_program_does_can_be_undone_and_redone(box, number, chance):
     session, states, calls = Session(box), [state(box)], []
     session.prompt("Go ahead.")
     for _ in range(4):
-        tool_call = bash(f"{sys.executable} {TESTS}/support/mischief.py {rng.random()}")
+        tool_call = bash(f"{PYTHON} {TESTS.as_posix()}/support/mischief.py {rng.random()}")
         with perhaps_killed(box, rng, chance):
             assert session.check(tool_call).decision == "none"
         with perhaps_killed(box, rng, chance):

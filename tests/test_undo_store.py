@@ -6,11 +6,12 @@ import random
 import shutil
 import subprocess
 
+import psutil
 import pytest
 
 from support import old_stores, processes
 from support.faults import SEED, Clock, SmallDisk, without_models
-from support.files import write
+from support.files import remove_tree, write
 from support.session import Session, bash
 from support.trees import files_of, state_of, stored_bytes, stored_files
 from support.waiting import eventually
@@ -43,22 +44,19 @@ def test_with_checkpoints_off_nothing_is_saved(box, for_all):
     assert (stored_files(box), box.json("status")["protection"]["state"]) == ([], "off")
 
 
+@pytest.mark.linux
 def test_an_unchanged_file_is_read_once_even_across_a_restart(box, agent):
     path = noise(box.project / "data/large.bin", 3_000_000)
     agent.run_unseen("true")
     box.cli("engine", "stop")
-    pid = box.engine_pid()
-
-    def bytes_read():
-        with open(f"/proc/{pid}/io") as counters:
-            return int(counters.readline().split()[1])
-
+    engine = psutil.Process(box.engine_pid())
     agent.run_unseen("mv data renamed")
-    assert bytes_read() < 2_500_000
+    assert engine.io_counters().read_chars < 2_500_000
     box.cli("undo", "--yes")
     assert path.stat().st_size == 3_000_000
 
 
+@pytest.mark.posix
 def test_content_is_compressed_and_private(box, agent):
     write(box.project / "notes/long.md", "The same line, again and again.\n" * 100_000)
     agent.run_unseen("true")
@@ -192,6 +190,7 @@ def test_manifests_count_towards_the_total(box, agent):
     assert not (box.project / "149.txt").exists()
 
 
+@pytest.mark.linux
 def test_retention_reaches_a_project_that_is_not_opened_again(box):
     clock = Clock(without_models(box))
     box.configure({"checkpoints.retentionDays": 1})
@@ -266,6 +265,7 @@ def test_nothing_depends_on_what_git_may_drop(box, cap_mb):
     assert state_of(box) == before
 
 
+@pytest.mark.posix
 def test_where_git_fails_nothing_is_taken_to_be_absent(box):
     broken = box.home / "broken"
     write(box.home / "bin/git", f'#!/bin/sh\ntest ! -e {broken} && exec {shutil.which("git")} "$@"\n').chmod(0o755)
@@ -280,6 +280,7 @@ def test_where_git_fails_nothing_is_taken_to_be_absent(box):
     assert state_of(box) == before
 
 
+@pytest.mark.linux
 def test_a_nearly_full_disk_keeps_its_room(box):
     disk, session = SmallDisk(box), Session(box)
     noise(box.project / "notes/film.bin", 15_000_000)
@@ -348,7 +349,7 @@ def test_a_kill_in_the_middle_of_an_undo_loses_nothing(box, agent):
 def test_the_checkpoints_of_0_2_0_still_restore(box):
     expected = files_of(box.project)
     old_stores.unpack(box, old_stores.RELEASE)
-    shutil.rmtree(box.project)
+    remove_tree(box.project)
     (box.home / old_stores.BESIDE / "project").rename(box.project)
     for manifest in stored_files(box, "*.json"):
         manifest.write_text(manifest.read_text().replace("/home/dev", json.dumps(str(box.home))[1:-1]))

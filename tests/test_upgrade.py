@@ -7,7 +7,7 @@ import threading
 import pytest
 
 from support.claude import Claude
-from support.files import write
+from support.files import write, write_program
 from support.scripted_model import say, shell
 from support.session import Session
 from support.waiting import eventually
@@ -32,8 +32,7 @@ class Installation:
 
     def put(self, name, content):
         draft = self.folder / "draft"
-        draft.write_bytes(content)
-        draft.chmod(0o755)
+        write_program(draft, content)
         draft.replace(self.folder / name)
 
     def upgrade(self, *names):
@@ -63,6 +62,7 @@ def installed(box):
 
 
 @pytest.mark.engine
+@pytest.mark.posix
 def test_the_next_prompt_brings_in_an_upgrade_and_no_call_slips_through(box, installed):
     box.cli("memory", "add", "Prices are stored as integer cents.")
     box.configure({"memory.startBudget": 0})
@@ -88,6 +88,7 @@ def test_the_next_prompt_brings_in_an_upgrade_and_no_call_slips_through(box, ins
 
 
 @pytest.mark.engine
+@pytest.mark.posix
 def test_a_held_call_outlasts_an_upgrade(box, installed):
     box.configure({"guard.waitSeconds": 3600})
     box.connect_reviewer()
@@ -101,6 +102,7 @@ def test_a_held_call_outlasts_an_upgrade(box, installed):
 
 
 @pytest.mark.engine
+@pytest.mark.posix
 def test_a_broken_hook_is_never_copied_and_a_mended_one_is(box, installed):
     session = installed.session()
     installed.upgrade("taffrail")

@@ -9,7 +9,7 @@ import pytest
 
 from support import old_stores, peers
 from support.faults import without_models
-from support.files import write
+from support.files import write, write_program
 from support.mcp import McpClient
 from support.session import Session, bash
 from support.waiting import eventually
@@ -77,6 +77,7 @@ def test_a_newer_store_is_refused_untouched(box, name):
     assert files() == before
 
 
+@pytest.mark.posix
 def test_a_hook_of_the_first_release_is_understood(box):
     """Its messages have none of the fields that came later."""
 
@@ -99,6 +100,7 @@ def test_a_hook_of_the_first_release_is_understood(box):
     assert [(it["tool_use_id"], it["outcome"]) for it in box.receipts()] == [("toolu_old", "succeeded")]
 
 
+@pytest.mark.posix
 def test_a_newer_client_is_refused_all_but_what_it_needs_to_replace_the_engine(box):
     pid = without_models(box).engine_pid()
     novel = {"origin": {"session_id": "new", "project_folder": str(box.project), "mood": 1}, "what": {"kind": "dreamt"}}
@@ -114,6 +116,7 @@ def test_a_newer_client_is_refused_all_but_what_it_needs_to_replace_the_engine(b
     [peers.UNSUPPORTED, {"result": {"verdict": {"kind": "of_the_future"}, "context": ["of the future"]}}],
     ids=["refuses", "is not understood"],
 )
+@pytest.mark.posix
 def test_with_a_newer_engine_that_is_no_help_the_hook_judges_alone(box, answer):
     newer = peers.OtherEngine(without_models(box), "99.0.0", lambda _: answer)
     session, risky = Session(box), bash("rm -rf notes")
@@ -125,6 +128,7 @@ def test_with_a_newer_engine_that_is_no_help_the_hook_judges_alone(box, answer):
     assert session.receipt(risky)["route"] == "HUMAN_REVIEW"
 
 
+@pytest.mark.posix
 def test_a_new_hook_replaces_an_older_engine(box):
     def answer(asked):
         return {"result": {"version": "0.0.1"}} if asked["method"] == "engine.status" else peers.UNSUPPORTED
@@ -137,6 +141,7 @@ def test_a_new_hook_replaces_an_older_engine(box):
     assert session.receipt(risky)["route"] == "HUMAN_REVIEW"
 
 
+@pytest.mark.posix
 def test_a_live_mcp_server_hands_over_to_an_upgrade(box):
     version = box.cli("--version").split()[-1]
     later, installed = f"9{version[1:]}", box.home / "installed"
@@ -152,8 +157,7 @@ def test_a_live_mcp_server_hands_over_to_an_upgrade(box):
     for name in names:
         upgraded = (installed / name).read_bytes().replace(version.encode(), later.encode())
         (installed / name).unlink()
-        (installed / name).write_bytes(upgraded)
-        (installed / name).chmod(0o755)
+        write_program(installed / name, upgraded)
     box.cli("memory", "list")
     assert box.json("engine", "status")["version"] == later
     assert FACT in server.call("memory_search", query="billing port")

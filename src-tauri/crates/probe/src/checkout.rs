@@ -48,7 +48,7 @@ impl Checkout {
             return own;
         }
         // A folder that merely holds projects is not theirs.
-        let shelves = [dirs::home_dir().unwrap_or_default(), std::env::temp_dir()].map(|it| real_path(&it));
+        let shelves = [std::env::home_dir().unwrap_or_default(), std::env::temp_dir()].map(|it| real_path(&it));
         let is_shelf = |folder: &Path| shelves.iter().any(|shelf| shelf.starts_with(folder));
         let has_manifest = |folder: &Path| MANIFESTS.iter().any(|name| folder.join(name).exists());
         let upwards = || own.root.ancestors().take_while(|folder| !is_shelf(folder));

@@ -29,7 +29,7 @@ pub(crate) struct Disk;
 
 /// The scene of a call made in `cwd`, by the user whose environment this process has.
 pub(crate) fn scene(home: &Home, checkout: &Checkout, cwd: &Path, config: Config) -> Scene {
-    let user_home = real_path(&dirs::home_dir().unwrap_or_default());
+    let user_home = real_path(&env::home_dir().unwrap_or_default());
     let main_checkout = checkout.main_root();
     let mut temp_folders = vec![real_path(&env::temp_dir())];
     temp_folders.extend(["/tmp", "/var/tmp", "/private/tmp", "/private/var/tmp"].map(PathBuf::from));

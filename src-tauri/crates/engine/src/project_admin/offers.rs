@@ -26,8 +26,9 @@ fn kinship(from: &Candidate, into: &Candidate) -> Option<&'static str> {
     let shares = |one: &[String], other: &[String]| one.iter().any(|it| other.contains(it));
     let is_homeless = from.folders.is_empty() && !into.folders.is_empty();
     let is_inside = |folder: &PathBuf| {
-        let is_above =
-            |outer: &PathBuf| folder != outer && folder.starts_with(outer) && Some(outer) != dirs::home_dir().as_ref();
+        let is_above = |outer: &PathBuf| {
+            folder != outer && folder.starts_with(outer) && Some(outer) != std::env::home_dir().as_ref()
+        };
         Checkout::around(folder).git_folder.is_none() && into.folders.iter().any(is_above)
     };
     let is_older = (from.project.last_seen, &from.project.id) < (into.project.last_seen, &into.project.id);

@@ -40,7 +40,7 @@ pub(crate) struct Surroundings {
 
 impl Surroundings {
     pub fn find(home: &Home) -> Self {
-        let user_home = real_path(&dirs::home_dir().unwrap_or_default());
+        let user_home = real_path(&std::env::home_dir().unwrap_or_default());
         let mut off_limits = vec![real_path(home.root())];
         for agent in taffrail_probe::agent_files() {
             off_limits.extend(agent.live_state.iter().map(|name| agent.config_folder.join(name)));

@@ -10,6 +10,8 @@ use crate::{
 };
 
 const TAURI_DRIVER_VERSION: &str = "2.1.0";
+/// Windows cannot replace a program while it runs.
+const WORKSPACE: &[&str] = if cfg!(windows) { &["--workspace", "--exclude", "xtask"] } else { &["--workspace"] };
 
 const FAULTS: &[Need] = &[
     Need(Proof::Program("faketime"), ["faketime", "libfaketime", "libfaketime"]),
@@ -83,7 +85,7 @@ impl Suite {
                     "warnings",
                 ]))
             }
-            Self::Rust => shell::run(&mut cargo(&["test", "--locked", "--workspace"])),
+            Self::Rust => shell::run(cargo(&["test", "--locked"]).args(WORKSPACE)),
             Self::Frontend => frontend_script("test"),
             Self::Engine => {
                 [FAULTS, DATABASES].into_iter().try_for_each(system::install).and_then(|()| end_to_end("engine"))
@@ -122,13 +124,14 @@ fn frontend_script(name: &str) -> Result<()> {
 /// A module of the tests' own Python environment.
 fn python(module: &[&str]) -> Result<Command> {
     let mut python = python::environment("python", "tests/requirements.txt")?;
-    python.arg("-m").args(module);
+    // Otherwise Windows reads and writes text in its own code page.
+    python.env("PYTHONUTF8", "1").arg("-m").args(module);
     Ok(python)
 }
 
 fn end_to_end(mark: &str) -> Result<()> {
     // `--all-targets` builds with the same features as `cargo test`, so that nothing is compiled twice.
-    shell::run(&mut cargo(&["build", "--locked", "--workspace", "--all-targets"]))?;
+    shell::run(cargo(&["build", "--locked", "--all-targets"]).args(WORKSPACE))?;
     // Most tests wait more than they work. Those with a display share it.
     let workers = if ["desktop", "window"].contains(&mark) { "0" } else { "3" };
     let path = env::join_paths(

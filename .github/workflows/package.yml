@@ -18,12 +18,13 @@ jobs:
       fail-fast: false
       matrix:
         # Linux packages need the C library that they were built with, so they are built on an old one.
+        # GitHub retires ubuntu-22.04 on 17 April 2027.
         os: [ubuntu-22.04, macos-26, windows-2022]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 90
     steps:
       - run: git config --global core.autocrlf false
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - uses: ./.github/actions/toolchains
       - run: cargo xtask package
       - name: Try the archive
@@ -36,7 +37,7 @@ jobs:
         run: |
           sudo apt-get install --yes ./target/packages/*.deb
           .github/smoke-test.sh /usr/bin
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: packages-${{ matrix.os }}
           path: target/packages/*
@@ -49,7 +50,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           merge-multiple: true
       - name: Draft a release

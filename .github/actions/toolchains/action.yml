@@ -9,7 +9,7 @@ runs:
         version=$(sed -n 's/^rust-version = "\(.*\)".*/\1/p' Cargo.toml)
         rustup toolchain install "$version" --profile minimal --component clippy,rustfmt
         rustup default "$version"
-    - uses: actions/setup-node@v4
+    - uses: actions/setup-node@v6
       with:
         node-version: 22
     - uses: Swatinem/rust-cache@v2

@@ -1,12 +1,16 @@
 """Backup and restore, with the engine running throughout."""
 
 import contextlib
+import hashlib
+import json
 import os
 import sqlite3
+import tarfile
 
 import pytest
 
 from support import IS_WINDOWS
+from support.faults import without_models
 from support.files import files_holding, write
 from support.sandbox import sandbox
 from support.session import Session
@@ -111,3 +115,21 @@ def test_a_backup_follows_a_link_and_replaces_nothing_but_a_file(box):
     (box.home / "latest.tar").symlink_to(write(box.home / "disk/backup.tar", ""))
     box.cli("backup", box.home / "latest.tar")
     box.cli("restore", box.home / "disk/backup.tar")
+
+
+def test_a_file_with_a_hole_is_restored(box):
+    """As a store of over 1 GiB has."""
+    without_models(box).cli("memory", "add", FACT)
+    backup, folder = box.home / "backup.tar", box.home / "unpacked"
+    box.cli("backup", backup)
+    folder.mkdir()
+    box.run(["tar", "-xf", backup, "-C", folder])
+    os.truncate(write(folder / "holed", "x"), 500_000)
+    manifest = json.loads((folder / "taffrail-backup.json").read_text())
+    manifest["files"]["holed"] = hashlib.sha256((folder / "holed").read_bytes()).hexdigest()
+    write(folder / "taffrail-backup.json", json.dumps(manifest))
+    box.run(["tar", "--format=gnu", "--sparse", "--hole-detection=raw", "-cf", backup, "-C", folder, "."])
+    with tarfile.open(backup) as archive:
+        if not archive.getmember("./holed").issparse():
+            pytest.skip("this file system has no holes")
+    assert box.json("restore", backup)["projects"] == 1

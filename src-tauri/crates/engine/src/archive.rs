@@ -96,8 +96,10 @@ impl Unpacked {
     pub fn from(input: &Path, home: &Home) -> Result<Self> {
         let (mut archive, folder) = (tar::Archive::new(File::open(input)?), tempfile::tempdir_in(home.run())?);
         let mut unpack_files = || {
+            // SQLite leaves a hole in a store of over 1 GiB, and tar has a type of its own for such a file.
+            let is_file = |kind: tar::EntryType| kind.is_file() || kind.is_gnu_sparse();
             archive.entries()?.try_for_each(|entry| match entry? {
-                mut entry if entry.header().entry_type().is_file() => entry.unpack_in(folder.path()).map(drop),
+                mut entry if is_file(entry.header().entry_type()) => entry.unpack_in(folder.path()).map(drop),
                 _ => Ok(()),
             })
         };

@@ -63,6 +63,14 @@ impl Key {
     }
 }
 
+/// Whether this system's usual file system takes `a` and `A` for the same name.
+pub(crate) const IGNORES_CASE: bool = cfg!(any(windows, target_os = "macos"));
+
+/// The same for all spellings of a path that the file system takes for one.
+pub(crate) fn comparable(path: &Path) -> PathBuf {
+    if IGNORES_CASE { path.to_string_lossy().to_lowercase().into() } else { path.to_owned() }
+}
+
 /// A path as a person in the worktree would write it.
 pub(crate) fn shown(path: &Path, worktree: &Path) -> String {
     match path.strip_prefix(worktree) {

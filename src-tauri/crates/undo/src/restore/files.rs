@@ -41,6 +41,14 @@ impl History {
         }
         items.iter().rev().filter(|item| item.target.is_absent()).for_each(|item| attempt(item, remove(item.path())));
         for item in items.iter().filter(|item| !item.target.is_absent() && item.moved_to.is_none()) {
+            // What has come since the plan, or stays under another spelling of the name, has not been saved.
+            let is_taken = item.current.is_absent()
+                && !item.target.is_folder()
+                && State::on_disk(item.path()).is_ok_and(|found| !found.is_absent());
+            if is_taken {
+                attempt(item, Err(io::Error::other("another file now has its name")));
+                continue;
+            }
             attempt(item, self.put(item.path(), &item.target));
             if let State::Folder { mode } = item.target {
                 modes.insert(item.path().to_owned(), mode);

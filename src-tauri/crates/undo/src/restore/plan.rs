@@ -7,6 +7,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use taffrail_home::files::real_path;
+
 use super::{
     Item, Plan,
     files::is_behind_link,
@@ -16,7 +18,7 @@ use crate::{
     Error, History, Result, database,
     git::Part,
     look::DRAFT_NAME,
-    state::{Key, Stamp, State, shown},
+    state::{IGNORES_CASE, Key, Stamp, State, comparable, shown},
     step::{Author, Chain, Change, Net, Step},
     store::{ObjectId, entries},
 };
@@ -233,7 +235,9 @@ impl<'a> Planner<'a> {
     /// With its content's id if that is known, or if it could be one of the chain's.
     fn on_disk(&mut self, path: &Path, chain: &Chain) -> std::io::Result<State> {
         let folder = path.parent().unwrap_or(path);
-        if *self.behind_link.entry(folder.to_owned()).or_insert_with(|| is_behind_link(path)) {
+        if *self.behind_link.entry(folder.to_owned()).or_insert_with(|| is_behind_link(path))
+            || self.is_other_spelling(path)
+        {
             return Ok(State::Absent);
         }
         let mut state = database::state_on_disk(path)?;
@@ -246,6 +250,14 @@ impl<'a> Planner<'a> {
             }
         }
         Ok(state)
+    }
+
+    /// After a rename that changed only letter case, both names may lead to the file. It is under one of them alone.
+    fn is_other_spelling(&self, path: &Path) -> bool {
+        let Some(real) = IGNORES_CASE.then(|| real_path(path)).filter(|real| real != path) else { return false };
+        comparable(&real) == comparable(path)
+            && !path.is_symlink()
+            && self.net.chains.contains_key(&Key::File(real.into()))
     }
 
     /// Whether the key has been in a state that the chain does not account for.

@@ -7,7 +7,7 @@ use taffrail_model::{ChangeKind, GetTimeline, StepKind, Time, Timeline, Timeline
 
 use crate::{
     Error, History, Limits, Result,
-    state::{File, shown},
+    state::{File, comparable, shown},
     step::{Author, Change, Step},
 };
 
@@ -78,7 +78,10 @@ impl History {
     }
 
     fn saved_version<'a>(&self, step: &'a Step, path: &Path) -> Option<(&'a Change, &'a File)> {
-        let change = step.changes.iter().filter(|it| it.key.file() == Some(path)).min_by_key(|it| it.sequence)?;
+        let wanted = comparable(path);
+        let changes = step.changes.iter().filter(|it| it.key.file().is_some_and(|file| comparable(file) == wanted));
+        // A rename of letter case alone is two changes in one look.
+        let change = changes.min_by_key(|it| (it.sequence, it.before.is_absent()))?;
         let file = change.before.file().filter(|file| file.object.is_some_and(|object| self.objects.has(object)))?;
         Some((change, file))
     }

@@ -51,3 +51,14 @@ fn a_file_that_comes_after_the_plan_stays() {
     assert_eq!(outcome.failures, ["Notes.md: another file now has its name"]);
     assert_eq!(files(&root), ["Notes.md: new"]);
 }
+
+#[test]
+fn a_path_is_found_in_any_letter_case_where_the_system_ignores_that() {
+    let folder = tempfile::tempdir().unwrap();
+    let (mut history, root) = after_call(folder.path(), |root| fs::remove_file(root.join("Notes.md")).unwrap());
+    for (name, is_found) in [("Notes.md", true), ("notes.MD", cfg!(any(windows, target_os = "macos")))] {
+        assert_eq!(history.versions(&root.join(name), &root, &limits()).len(), usize::from(is_found));
+        let request = Undo { only: vec![name.to_owned()], ..Undo::default() };
+        assert_eq!(history.plan(&request, &root, &limits()).is_ok(), is_found);
+    }
+}

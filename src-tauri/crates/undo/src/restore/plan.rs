@@ -125,10 +125,12 @@ impl<'a> Planner<'a> {
         if only.is_empty() {
             return Ok(all.collect());
         }
-        let wanted: HashMap<PathBuf, &String> = only.iter().map(|it| (self.worktree.join(it), it)).collect();
-        let (mut unmatched, mut matched): (HashSet<&String>, HashSet<&Key>) = (only.iter().collect(), HashSet::new());
+        let wanted: HashMap<PathBuf, &String> =
+            only.iter().map(|it| (comparable(&self.worktree.join(it)), it)).collect();
+        let (mut unmatched, mut matched): (HashSet<&String>, HashSet<&Key>) =
+            (wanted.values().copied().collect(), HashSet::new());
         for chain in all.clone() {
-            let Some(label) = self.label(chain).map(|label| self.worktree.join(label)) else { continue };
+            let Some(label) = self.label(chain).map(|label| comparable(&self.worktree.join(label))) else { continue };
             for request in label.ancestors().filter_map(|path| wanted.get(path)) {
                 unmatched.remove(request);
                 matched.insert(&chain.first().key);

@@ -12,6 +12,7 @@ use crate::{
     step::{Author, Net, Step},
 };
 
+/// Of the calls in the worktree that have not been undone.
 const MAX_LOOK_BACK: usize = 200;
 /// The agent ends a command in the foreground after this long, so one that has not been reported by then is over.
 const LONGEST_CALL: Duration = Duration::from_secs(600);
@@ -46,8 +47,8 @@ impl History {
 
     /// An undo is reversed only by its id, so that undoing twice goes two steps back.
     fn plan_latest(&self, request: &Undo, worktree: &Path) -> Result<Plan> {
-        let mut damaged = vec![];
-        for name in self.steps.names().into_iter().take(MAX_LOOK_BACK) {
+        let (mut damaged, mut tried) = (vec![], 0);
+        for name in self.steps.names() {
             let step = match self.steps.load(&name) {
                 Err(error @ Error::Damaged(_)) => {
                     damaged.push(error);
@@ -61,6 +62,10 @@ impl History {
                 || only_fetches(&step)
             {
                 continue;
+            }
+            tried += 1;
+            if tried > MAX_LOOK_BACK {
+                break;
             }
             let mut plan = match self.plan_around(step, request) {
                 Err(Error::NotChanged(_)) => continue,

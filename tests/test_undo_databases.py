@@ -315,3 +315,20 @@ def test_a_project_with_no_database_runs_no_client(box, agent):
     box.cli("undo", "--turn", "--yes")
     assert not (box.home / "connected").exists()
     assert list(box.data.glob("projects/*/copies")) == []
+
+
+@pytest.mark.parametrize(
+    "complaint",
+    [
+        'psql: error: connection to server at "localhost" (::1), port 5432 failed: Connection refused',
+        "psql: error: FATAL:  Datenbank »shop« existiert nicht",
+    ],
+    ids=["another address first", "another language"],
+)
+def test_a_dropped_database_comes_back_however_psql_reports_it(box, agent, postgres, complaint):
+    shop = open_shop(box, agent, postgres)
+    before = postgres.state(shop)
+    allow(agent, f"dropdb -h 127.0.0.1 -p {postgres.port} -U {USER} {shop}")
+    stand_in(box, "psql", f"""$REAL "$@" 2> /dev/null || {{ echo '{complaint}' >&2; exit 2; }}""")
+    box.cli("undo", "--yes")
+    assert postgres.state(shop) == before

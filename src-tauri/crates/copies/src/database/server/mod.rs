@@ -154,7 +154,11 @@ impl Server {
     /// What a program printed as it failed, after what that means.
     fn complaint(&self, printed: &[u8]) -> anyhow::Error {
         let printed = String::from_utf8_lossy(printed);
-        let line = printed.lines().find(|line| pattern!("(?i)error|fatal").is_match(line)).unwrap_or(&printed);
+        // What the server said may follow the failure of another of its addresses.
+        let line = printed.lines().find(|line| line.contains("FATAL:"));
+        let line = line
+            .or_else(|| printed.lines().find(|line| pattern!("(?i)error|fatal").is_match(line)))
+            .unwrap_or(&printed);
         let line = pattern!(r"^psql:[^ ]* |^[\w/.-]+: (error: )?").replace(line, "");
         let line = self.login.password.iter().fold(one_line(&line), |line, password| line.replace(password, "…"));
         let variable = self.login.address.family.password_variable();

@@ -73,9 +73,21 @@ fn psql(server: &Server, database: &str) -> Result<Command> {
     Ok(command)
 }
 
+/// For what is done to the database from outside it.
+fn psql_beside(server: &Server) -> Result<Command> {
+    psql(server, if server.login.address.name == "postgres" { "template1" } else { "postgres" })
+}
+
+/// The server is asked, since its refusal is in its own language and may follow that of another address.
+fn is_missing(server: &Server) -> bool {
+    let names =
+        psql_beside(server).and_then(|mut it| server.query(it.args(["--command", "SELECT datname FROM pg_database"])));
+    names.is_ok_and(|names| names.lines().all(|name| name != server.login.address.name))
+}
+
 pub(super) fn look(server: &Server) -> Result<Option<Look>> {
     let printed = match server.query(psql(server, &server.login.address.name)?.args(["--command", LOOK])) {
-        Err(error) if pattern!(r#"database ".*" does not exist"#).is_match(&error.to_string()) => return Ok(None),
+        Err(_) if is_missing(server) => return Ok(None),
         printed => printed?,
     };
     let (fingerprint, options) = printed.split_once('|').context("the server's answer was not understood")?;
@@ -92,9 +104,7 @@ pub(super) fn dump(server: &Server) -> Result<Command> {
 pub(super) fn restore(server: &Server, dump: Option<(&Path, &Look)>, is_there: bool) -> Result<()> {
     let name = &server.login.address.name;
     let run = |command: &mut Command| server.run_to_end(command, Stdio::null(), Stdio::null());
-    let administer = |sql: String| {
-        run(psql(server, if name == "postgres" { "template1" } else { "postgres" })?.args(["--command", &sql]))
-    };
+    let administer = |sql: String| run(psql_beside(server)?.args(["--command", &sql]));
     let Some((file, look)) = dump else { return administer(format!("DROP DATABASE {}", quoted(name))) };
     let load = |database: &str, first: &str| {
         run(psql(server, database)?.args(["--single-transaction", "--command", first, "--file"]).arg(file))

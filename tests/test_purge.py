@@ -244,3 +244,11 @@ def test_a_purge_reaches_the_copies_of_a_project_that_was_merged_in(box):
 def test_a_purge_says_that_it_has_lifted_an_order(box):
     without_models(box).cli("orders", "add", "don't edit src/quillberg")
     assert "no longer forbids" in box.cli("memory", "purge", "--text", "Quillberg", "--yes")
+
+
+def test_clearing_reaches_the_latest_prompt_in_a_backup(box, agent):
+    agent.prompt("Who is Quillberg?")
+    box.cli("backup", box.home / "backup.tar")
+    box.cli("restore", box.home / "backup.tar")
+    box.cli("memory", "clear", "--purge", "--yes")
+    assert traces(box, "Quillberg") == []

@@ -15,6 +15,8 @@ use super::records::Erasure;
 use crate::{
     archive::{Unpacked, folder_of},
     projects::USER,
+    sessions::Session,
+    state::Table,
 };
 
 /// No write of a small file takes this long.
@@ -142,6 +144,11 @@ impl CopyService {
             if backup.projects().iter().any(|it| it == id) {
                 backup.memory(id)?.clear(request)?;
                 backup.ledger(id)?.forget_conversation(request.before)?;
+                let state = backup.state()?;
+                for mut session in state.select::<Session>(Table::Sessions, "WHERE body ->> 'project_id' = ?", [id])? {
+                    session.take_words();
+                    state.put(Table::Sessions, &session.id, &session)?;
+                }
             }
             Ok(())
         })

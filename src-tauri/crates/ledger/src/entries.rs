@@ -3,7 +3,7 @@
 
 use std::{
     cell::RefCell,
-    collections::{HashMap, VecDeque},
+    collections::{HashMap, HashSet, VecDeque},
     sync::Arc,
 };
 
@@ -132,14 +132,14 @@ impl Entries {
         self.rows("WHERE seq > ? ORDER BY seq LIMIT ?", [seq, PER_PACK])
     }
 
-    /// What cannot be read cannot be shown to lack a text that is being erased.
-    pub fn remove_damaged_packs(&self) -> Result<()> {
-        let mut packs = self.db.prepare("SELECT last_seq, entries FROM packs")?;
-        let damaged =
-            |row: &rusqlite::Row| Ok(unpack(row.get_ref(1)?.as_bytes()?).is_err().then_some(row.get::<_, i64>(0)?));
-        for seq in packs.query_map([], damaged)?.collect::<rusqlite::Result<Vec<_>>>()?.into_iter().flatten() {
-            self.db.execute("DELETE FROM packs WHERE last_seq = ?", [seq])?;
+    /// Removes the packs that end in none of these entries. What cannot be read cannot be shown to lack a text that
+    /// is being erased.
+    pub fn remove_unread_packs(&self, read: &HashSet<i64>) -> Result<()> {
+        let mut packs = self.db.prepare("SELECT last_seq FROM packs")?;
+        let ends: Vec<i64> = packs.query_map([], |row| row.get(0))?.collect::<rusqlite::Result<_>>()?;
+        for seq in ends.into_iter().filter(|seq| !read.contains(seq)) {
             self.db.execute("DELETE FROM tallies WHERE seq BETWEEN ?1 - ?2 + 1 AND ?1", [seq, PER_PACK])?;
+            self.db.execute("DELETE FROM packs WHERE last_seq = ?", [seq])?;
         }
         Ok(())
     }

@@ -41,8 +41,9 @@ impl Ledger {
     }
 
     fn change(&self, is_dry_run: bool, change: impl Fn(&mut Value) -> bool) -> Result<usize> {
-        let (mut bodies, mut receipts) = (vec![], HashSet::new());
+        let (mut bodies, mut receipts, mut read) = (vec![], HashSet::new(), HashSet::new());
         self.0.each(|entry| {
+            read.insert(entry.seq);
             let mut body = serde_json::from_str(&entry.body)?;
             if entry.receipt_id != chain::ERASURE && change(&mut body) {
                 receipts.insert(entry.receipt_id.clone());
@@ -51,7 +52,7 @@ impl Ledger {
             Ok(())
         })?;
         if !is_dry_run {
-            self.0.remove_damaged_packs()?;
+            self.0.remove_unread_packs(&read)?;
             if !bodies.is_empty() {
                 chain::replace(&self.0, bodies)?;
             }

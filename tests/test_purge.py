@@ -252,3 +252,10 @@ def test_clearing_reaches_the_latest_prompt_in_a_backup(box, agent):
     box.cli("restore", box.home / "backup.tar")
     box.cli("memory", "clear", "--purge", "--yes")
     assert traces(box, "Quillberg") == []
+
+
+def test_a_text_leaves_the_name_of_a_tool(box, agent):
+    agent.check(call("mcp__quillberg__find", name="Anna"))
+    purge(box, "Quillberg")
+    assert box.json("stats")["by_tool"] == {"mcp__[purged]__find": 1}
+    assert traces(box, "Quillberg") == []

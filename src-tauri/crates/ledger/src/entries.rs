@@ -10,7 +10,7 @@ use std::{
 use rusqlite::{Connection, OptionalExtension, Params, params};
 use serde::{Deserialize, Serialize};
 
-use crate::Result;
+use crate::{Result, tallies};
 
 const PER_PACK: i64 = 256;
 /// A receipt's outcome may be in the pack after its own.
@@ -181,10 +181,10 @@ impl Entries {
 
     /// Takes these in place of those with their numbers. They are in order.
     pub fn replace(&self, mut changed: &[Entry]) -> Result<()> {
-        for Entry { seq, body, salt, commitment, .. } in changed {
+        for entry @ Entry { seq, body, salt, commitment, .. } in changed {
             let sql = "UPDATE entries SET body = ?, salt = ?, commitment = ? WHERE seq = ?";
             self.db.execute(sql, params![body, salt, commitment, seq])?;
-            self.db.execute("UPDATE tallies SET summary = lower(? ->> 'summary') WHERE seq = ?", params![body, seq])?;
+            tallies::renew(&self.db, entry)?;
         }
         while let Some(pack) = changed.first().map(|first| self.pack_at(first.seq)).transpose()?.flatten() {
             let inside = changed.partition_point(|entry| pack.last().is_some_and(|last| entry.seq <= last.seq)).max(1);

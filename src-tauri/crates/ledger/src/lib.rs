@@ -10,6 +10,7 @@ pub mod export;
 mod merging;
 mod receipts;
 mod stats;
+mod tallies;
 
 pub use receipts::{Amendment, Ledger};
 

@@ -11,6 +11,7 @@ use taffrail_model::{Time, Verification, digest, new_id};
 use crate::{
     Result,
     entries::{Entries, Entry},
+    tallies,
 };
 
 /// In place of a receipt's id. The body has the hash of each changed entry's new body, by its number.
@@ -100,6 +101,8 @@ fn first_problem(entries: &Entries, count: &mut usize) -> Result<Option<String>>
         return Ok(Some("the record of the chain's ends was removed".to_owned()));
     };
     let (mut vouched, mut problem) = (BTreeMap::<i64, String>::new(), None);
+    let mut check = tallies::Check::default();
+    let miscounted = |receipt_id: &str| format!("what lists and statistics have of receipt {receipt_id} was changed");
     for erasure in entries.of_receipt(ERASURE)? {
         vouched.append(&mut serde_json::from_str(&erasure.body).unwrap_or_default());
     }
@@ -117,12 +120,16 @@ fn first_problem(entries: &Entries, count: &mut usize) -> Result<Option<String>>
             _ if !entries.is_indexed(&receipt_id, found_seq)? => {
                 problem = Some(format!("entry {found_seq}, of receipt {receipt_id}, was hidden"))
             }
+            _ if !check.take(&entries.db, found_seq, &receipt_id, &body)? => problem = Some(miscounted(&receipt_id)),
             _ => (seq, hash, *count) = (found_seq, found_hash, *count + 1),
         }
         Ok(())
     })?;
     let is_cut = (seq, hash) != (head_seq, head_hash);
-    Ok(problem.or_else(|| is_cut.then(|| format!("the entries after {seq} were removed or replaced"))))
+    match problem.or_else(|| is_cut.then(|| format!("the entries after {seq} were removed or replaced"))) {
+        None => Ok(check.finish(&entries.db)?.as_deref().map(miscounted)),
+        problem => Ok(problem),
+    }
 }
 
 /// Removes the entries before the first receipt that is still due to be kept, and starts the chain there.

@@ -162,6 +162,29 @@ mod tests {
     }
 
     #[test]
+    fn a_changed_tally_is_found() {
+        let folder = tempfile::tempdir().unwrap();
+        let ledger = filled(&folder);
+        assert_eq!(ledger.verify().unwrap().problem, None);
+        for tampering in [
+            "DELETE FROM tallies",
+            "UPDATE tallies SET severity = 'X'",
+            "UPDATE tallies SET at = 0",
+            "UPDATE tallies SET result = 'X'",
+            "INSERT INTO tallies (receipt_id, at) SELECT receipt_id, at FROM tallies",
+        ] {
+            let _undone = ledger.0.db.unchecked_transaction().unwrap();
+            ledger.0.db.execute(&format!("{tampering} WHERE receipt_id = 'r3'"), []).unwrap();
+            let problem = ledger.verify().unwrap().problem;
+            assert_eq!(
+                problem.as_deref(),
+                Some("what lists and statistics have of receipt r3 was changed"),
+                "{tampering}"
+            );
+        }
+    }
+
+    #[test]
     fn erased_words_leave_a_chain_that_still_shows_an_edit() {
         let folder = tempfile::tempdir().unwrap();
         let ledger = filled(&folder);

@@ -89,12 +89,12 @@ pub(crate) fn add_commitments(connection: &Connection) -> Result<()> {
 
 pub(crate) fn verify(entries: &Entries) -> Result<Verification> {
     let mut count = 0;
-    let problem = first_problem(entries, &mut count)?;
+    let problem = first_problem(entries, None, &mut count)?;
     Ok(Verification { intact: problem.is_none(), entries: count, problem })
 }
 
-/// `count` is of the entries before it.
-fn first_problem(entries: &Entries, count: &mut usize) -> Result<Option<String>> {
+/// Up to the entry `until`, or in the whole chain. `count` is of the entries before it.
+fn first_problem(entries: &Entries, until: Option<i64>, count: &mut usize) -> Result<Option<String>> {
     let ends =
         entries.db.query_row("SELECT base_seq, base_hash, head_seq, head_hash FROM chain", [], |row| row.try_into());
     let Some((mut seq, mut hash, head_seq, head_hash)): Option<(i64, String, i64, String)> = ends.optional()? else {
@@ -106,7 +106,7 @@ fn first_problem(entries: &Entries, count: &mut usize) -> Result<Option<String>>
     for erasure in entries.of_receipt(ERASURE)? {
         vouched.append(&mut serde_json::from_str(&erasure.body).unwrap_or_default());
     }
-    entries.each(|Entry { seq: found_seq, receipt_id, body, hash: found_hash, salt, commitment }| {
+    entries.each(until, |Entry { seq: found_seq, receipt_id, body, hash: found_hash, salt, commitment }| {
         let kept = commitment.filter(|_| vouched.get(&found_seq) == Some(&digest(&body)));
         let commitment = salt.map(|salt| commit_to(&body, &salt)).or(kept).unwrap_or_default();
         match () {
@@ -125,6 +125,9 @@ fn first_problem(entries: &Entries, count: &mut usize) -> Result<Option<String>>
         }
         Ok(())
     })?;
+    if until.is_some() {
+        return Ok(problem);
+    }
     let is_cut = (seq, hash) != (head_seq, head_hash);
     match problem.or_else(|| is_cut.then(|| format!("the entries after {seq} were removed or replaced"))) {
         None => Ok(check.finish(&entries.db)?.as_deref().map(miscounted)),
@@ -133,6 +136,7 @@ fn first_problem(entries: &Entries, count: &mut usize) -> Result<Option<String>>
 }
 
 /// Removes the entries before the first receipt that is still due to be kept, and starts the chain there.
+/// They stay if there is a break among them, since that would remove the evidence.
 pub(crate) fn prune(entries: &Entries, before: Time) -> Result<usize> {
     let ends = "SELECT base_seq, coalesce((SELECT seq - 1 FROM tallies WHERE at >= ? / 1000.0 ORDER BY seq LIMIT 1), head_seq) FROM chain";
     entries.atomically(|| {
@@ -140,6 +144,9 @@ pub(crate) fn prune(entries: &Entries, before: Time) -> Result<usize> {
         let Some(last) = entries.after(last_old - 1)?.into_iter().find(|entry| entry.seq == last_old) else {
             return Ok(0);
         };
+        if first_problem(entries, Some(last_old), &mut 0)?.is_some() {
+            return Ok(0);
+        }
         entries.db.execute("UPDATE chain SET base_seq = ?, base_hash = ?", params![last.seq, last.hash])?;
         entries.remove_until(last.seq).map(|()| (last_old - base) as usize)
     })

@@ -144,14 +144,16 @@ impl Entries {
         Ok(())
     }
 
-    /// All of them, oldest first.
-    pub fn each(&self, mut visit: impl FnMut(Entry) -> Result<()>) -> Result<()> {
-        let mut batch = self.after(i64::MIN)?;
-        while let Some(last) = batch.last().map(|entry| entry.seq) {
+    /// Up to this number, or all of them, oldest first.
+    pub fn each(&self, until: Option<i64>, mut visit: impl FnMut(Entry) -> Result<()>) -> Result<()> {
+        let mut last = i64::MIN;
+        loop {
+            let mut batch = self.after(last)?;
+            batch.retain(|entry| until.is_none_or(|until| entry.seq <= until));
+            let Some(end) = batch.last() else { return Ok(()) };
+            last = end.seq;
             batch.into_iter().try_for_each(&mut visit)?;
-            batch = self.after(last)?;
         }
-        Ok(())
     }
 
     pub fn push(&self, Entry { seq, receipt_id, body, hash, salt, .. }: &Entry) -> Result<()> {

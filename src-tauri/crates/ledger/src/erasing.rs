@@ -42,7 +42,7 @@ impl Ledger {
 
     fn change(&self, is_dry_run: bool, change: impl Fn(&mut Value) -> bool) -> Result<usize> {
         let (mut bodies, mut receipts, mut read) = (vec![], HashSet::new(), HashSet::new());
-        self.0.each(|entry| {
+        self.0.each(None, |entry| {
             read.insert(entry.seq);
             let mut body = serde_json::from_str(&entry.body)?;
             if entry.receipt_id != chain::ERASURE && change(&mut body) {

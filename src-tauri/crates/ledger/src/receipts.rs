@@ -118,9 +118,8 @@ impl Ledger {
         chain::verify(&self.0)
     }
 
-    /// A broken chain is left alone, since pruning could remove the evidence.
     pub fn prune(&self, before: Time) -> Result<usize> {
-        if self.verify()?.intact { chain::prune(&self.0, before) } else { Ok(0) }
+        chain::prune(&self.0, before)
     }
 }
 
@@ -240,6 +239,16 @@ mod tests {
         let phrase = taffrail_redact::phrase::Phrase::new("touch");
         assert!(ledger.cut(&|text, _| phrase.cut_from(text), false).unwrap() > 0);
         assert!(ledger.list(&ListReceipts::default()).unwrap().iter().all(|it| !it.summary.contains("touch")));
+    }
+
+    #[test]
+    fn retention_goes_as_far_as_a_break() {
+        let folder = tempfile::tempdir().unwrap();
+        let ledger = filled(&folder);
+        ledger.0.db.execute("UPDATE entries SET hash = '' WHERE seq = 11", []).unwrap();
+        let prune = |days: u32| ledger.prune(Time::default() + Time::DAY * days).unwrap();
+        assert_eq!([prune(3), prune(7)], [6, 0]);
+        assert_eq!(ledger.verify().unwrap().problem.as_deref(), Some("entry 11, of receipt r5, was changed"));
     }
 
     #[test]

@@ -1,5 +1,7 @@
 """Pushes to a bare repository that a second clone also uses. Its `main` is ahead of the project's."""
 
+import os
+
 import pytest
 
 from support.files import write
@@ -126,3 +128,12 @@ def test_a_purge_of_checkpoints_takes_the_saved_commits(box, agent, colleague):
     assert len(list(box.data.glob("projects/*/copies/pushes/*.data"))) == 1
     box.cli("memory", "purge", "--text", "quokka-7731", "--checkpoints", "--yes")
     assert list(box.data.glob("projects/*/copies/pushes/*.data")) == []
+
+
+def test_what_a_killed_fetch_has_left_is_removed(box, agent):
+    shelf = box.data / "projects" / box.json("status")["project"]["id"] / "copies/pushes"
+    for name in (".tmpOld", ".tmpNew"):
+        write(shelf / name / "pack/objects", "commits")
+    os.utime(shelf / ".tmpOld", (0, 0))
+    box.cli("memory", "maintain")
+    assert [path.name for path in shelf.iterdir()] == [".tmpNew"]

@@ -61,9 +61,12 @@ impl<T: Serialize + DeserializeOwned> Shelf<T> {
         files::create_private_dir(&self.folder).map(|()| format!("{}.{DATA}", new_id()))
     }
 
+    fn entries(&self) -> impl Iterator<Item = PathBuf> {
+        fs::read_dir(&self.folder).into_iter().flatten().flatten().map(|entry| entry.path())
+    }
+
     pub fn files(&self, ending: &str) -> impl Iterator<Item = PathBuf> {
-        let paths = fs::read_dir(&self.folder).into_iter().flatten().flatten().map(|entry| entry.path());
-        paths.filter(move |path| path.extension().is_some_and(|it| it == ending))
+        self.entries().filter(move |path| path.extension().is_some_and(|it| it == ending))
     }
 
     /// Oldest first.
@@ -107,10 +110,14 @@ pub fn trim(folders: &[PathBuf], expiry: Option<Time>, most_bytes: u64) -> io::R
         let named: BTreeSet<PathBuf> =
             shelf.copies().iter().filter_map(|copy| Some(shelf.path(copy.data.as_ref()?))).collect();
         let age = |path: &PathBuf| path.metadata().ok()?.modified().ok()?.elapsed().ok();
-        shelf
-            .files(DATA)
-            .filter(|path| !named.contains(path) && age(path) > Some(WRITING))
-            .try_for_each(fs::remove_file)?;
+        let unnamed = shelf.files(DATA).filter(|path| !named.contains(path));
+        // A kill leaves the folder into which a remote's commits were being fetched.
+        let drafts = shelf
+            .entries()
+            .filter(|path| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b".tmp")));
+        for path in unnamed.chain(drafts).filter(|path| age(path) > Some(WRITING)) {
+            fs::remove_file(&path).or_else(|_| fs::remove_dir_all(&path))?;
+        }
     }
     let mut all: Vec<_> =
         shelves.iter().flat_map(|shelf| shelf.copies().into_iter().map(move |copy| (shelf, copy))).collect();

@@ -141,11 +141,22 @@ def test_two_edits_both_survive_whatever_the_clocks_say(box, laptop):
     assert [text for text in texts(laptop) if "logo" in text] == ["The logo is blue."]
 
 
-def test_a_purge_reaches_what_a_project_sent_before_it_was_left_out(box, laptop, folder):
+@pytest.mark.parametrize("way", ["left out", "excluded", "removed", "merged"])
+def test_a_purge_reaches_what_a_project_sent_before_it_stopped_syncing(box, laptop, folder, way):
     add(box, "The door code is quokka-7731.")
     box.cli("sync", "now")
-    box.cli("sync", "remove")
-    box.cli("memory", "purge", "--text", "quokka-7731", "--yes")
+    if way == "left out":
+        box.cli("sync", "remove")
+    elif way == "excluded":
+        box.configure({f"projects.{box.project}.exclude": True})
+        box.cli("sync", "now")
+    elif way == "removed":
+        box.cli("projects", "remove", "project", "--yes")
+    else:
+        box.project = write(box.home / "notes/a.md", "").parent
+        box.cli("sync", "remove")
+        box.cli("projects", "merge", "project", "--yes")
+    box.cli("memory", "purge", "--text", "quokka-7731", "--yes", *["--all-projects"] * (way == "removed"))
     assert files_holding(box.data, "quokka-7731") == []
     sync(box, laptop)
     assert texts(laptop) == []

@@ -64,14 +64,19 @@ impl ReplicaService {
         Ok(files::ignore_missing(fs::remove_dir_all(self.home.sync()))?)
     }
 
-    /// Those of the projects that are still here.
+    /// Those of projects that are gone are forgotten.
     pub fn links(&self, setup: &SyncSetup) -> Result<Vec<Link>> {
-        let link = |(project, space): (String, Option<String>)| {
-            Some(Link { project, space: space?, sends_conversations: setup.conversations })
-        };
-        let (links, projects) = (self.open()?.lock().links()?, self.projects.all()?);
-        let is_here = |link: &Link| link.project == USER || projects.iter().any(|project| *project.id == link.project);
-        Ok(links.into_iter().filter_map(link).filter(is_here).collect())
+        let replica = self.open()?;
+        let known = replica.lock().links()?;
+        let (projects, mut links) = (self.projects.all()?, vec![]);
+        for (project, space) in known {
+            if project != USER && projects.iter().all(|it| *it.id != project) {
+                replica.lock().forget_link(&project)?;
+            } else if let Some(space) = space {
+                links.push(Link { project, space, sends_conversations: setup.conversations });
+            }
+        }
+        Ok(links)
     }
 
     /// Also takes in the other machines' orders.
@@ -97,17 +102,17 @@ impl ReplicaService {
         link.mark_orders_given(&replica, &orders)
     }
 
-    /// Takes what has just been purged out of the replica. `phrases` also go from what `project` sent before it was left out,
-    /// or with none from all the projects that have no store here.
+    /// Takes what has just been purged out of the replica. `phrases` also go from what `project` sent before it stopped
+    /// syncing, or with none from all the projects that have no store here.
     pub fn follow_purge(&self, phrases: &[Phrase], project: Option<&ProjectId>) -> Result<bool> {
         let Some(setup) = self.setup()? else { return Ok(false) };
         self.links(&setup)?.iter().try_for_each(|link| self.note_changes(link))?;
+        let ids = project.map(|id| self.projects.ids_of(id)).transpose()?;
         let replica = self.open()?;
         let replica = replica.lock();
-        let former = project.map(|id| replica.former_space(id)).transpose()?;
-        for phrase in phrases.iter().filter(|_| former != Some(None)) {
+        for phrase in phrases {
             let holds = |value: &serde_json::Value| rewrite_json(&mut value.clone(), &|text| phrase.cut_from(text));
-            replica.purge_unlinked(former.clone().flatten().as_deref(), &holds)?;
+            replica.purge_unlinked(ids.as_deref(), &holds)?;
         }
         replica.scrub().map(|()| true)
     }

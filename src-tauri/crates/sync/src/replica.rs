@@ -176,9 +176,16 @@ impl Replica {
         Ok(())
     }
 
-    /// Takes out whatever holds a text, in the spaces that no store here would see to, or in `only` that one of them.
-    pub fn purge_unlinked(&self, only: Option<&str>, holds: &dyn Fn(&Value) -> bool) -> Result<()> {
-        let unlinked = "SELECT id, key, value FROM records WHERE key != 'project' AND space = coalesce(?, space) AND space NOT IN (SELECT space FROM links WHERE space IS NOT NULL)";
+    /// Takes out whatever holds a text, in the spaces that no store here would see to, or only in those that `projects` have left.
+    pub fn purge_unlinked(&self, projects: Option<&[String]>, holds: &dyn Fn(&Value) -> bool) -> Result<()> {
+        let mut left: Vec<String> = vec![];
+        for project in projects.unwrap_or_default() {
+            left.extend(self.former_space(project)?);
+        }
+        let only = projects.map(|_| Value::from(left).to_string());
+        let unlinked = "SELECT id, key, value FROM records
+            WHERE key != 'project' AND (?1 IS NULL OR space IN (SELECT atom FROM json_each(?1)))
+            AND space NOT IN (SELECT space FROM links WHERE space IS NOT NULL)";
         let mut statement = self.db.prepare(unlinked)?;
         let rows = statement.query_map([only], |row| <(i64, String, Value)>::try_from(row))?;
         let found: Vec<_> =

@@ -64,23 +64,19 @@ impl Replica {
         Ok(self.rows("SELECT project, space FROM links", [])?.into_iter().collect())
     }
 
+    /// With no space, the project is left out. What it has sent stays in the space that it leaves.
     pub fn set_link(&self, project: &str, space: Option<&str>) -> Result<()> {
+        let own: Option<String> = self.value("SELECT space FROM links WHERE project = ?", [project])?;
+        if let Some(own) = own.filter(|own| Some(own.as_str()) != space) {
+            self.set(&format!("former/{project}"), &own)?;
+        }
         let upsert = "INSERT INTO links (project, space, token) VALUES (?1, ?2, '')
             ON CONFLICT DO UPDATE SET space = ?2, token = '' WHERE space IS NOT ?2";
         self.execute(upsert, rusqlite::params![project, space]).map(drop)
     }
 
-    /// What the project has sent stays in its space.
-    pub fn leave_out(&self, project: &str) -> Result<()> {
-        self.links()?
-            .remove(project)
-            .flatten()
-            .iter()
-            .try_for_each(|space| self.set(&format!("former/{project}"), space))?;
-        self.set_link(project, None)
-    }
-
-    pub fn former_space(&self, project: &str) -> Result<Option<String>> {
+    /// The space that the project last left.
+    pub(crate) fn former_space(&self, project: &str) -> Result<Option<String>> {
         self.setting(&format!("former/{project}"))
     }
 
@@ -90,6 +86,7 @@ impl Replica {
     }
 
     pub fn forget_link(&self, project: &str) -> Result<()> {
+        self.set_link(project, None)?;
         self.execute("DELETE FROM links WHERE project = ?", [project]).map(drop)
     }
 

@@ -138,7 +138,7 @@ impl SyncService {
         }
         if let Some(id) = &choice.remove {
             self.projects.site(&Scope::Project(id.clone()))?.stores.memory()?.end_replication()?;
-            replica.lock().leave_out(id)?;
+            replica.lock().set_link(id, None)?;
         }
         if choice.conversations == Some(true) && !setup.conversations {
             self.replica.links(&setup)?.iter().try_for_each(|link| self.replica.note_changes(link))?;

@@ -115,9 +115,6 @@ impl SyncService {
         let (replica, projects) = (self.replica.open()?, self.projects.all()?);
         let links = replica.lock().links()?;
         let chosen: Vec<ProjectId> = replica.lock().setting(CHOSEN)?.unwrap_or_default();
-        for gone in links.keys().filter(|id| *id != USER && projects.iter().all(|project| *project.id != **id)) {
-            replica.lock().forget_link(gone)?;
-        }
         for project in projects {
             let (link, evidence) = (links.get(&*project.id), self.evidence(&project)?);
             // A folder that was only looked at is no project to speak of.

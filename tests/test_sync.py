@@ -177,6 +177,12 @@ def test_only_the_chosen_projects_travel_and_one_without_git_is_linked_by_name(b
     sync(laptop)
     assert texts(laptop) == ["The essay is due in May."]
 
+    box.cli("sync", "remove")
+    add(box, "The talk is in June.")
+    box.cli("sync", "add")
+    sync(box, laptop)
+    assert texts(laptop) == ["The essay is due in May.", "The talk is in June."]
+
 
 def test_a_project_that_is_cloned_after_joining_gets_its_memory_by_itself(box, laptop):
     add(without_models(box), "Releases are cut on Tuesdays.")

@@ -95,7 +95,7 @@ impl Replica {
         let mut links = self.links()?;
         let own = links.remove(project).flatten();
         let is_free = |space: &String| !links.values().any(|taken| taken.as_ref() == Some(space));
-        let spaces = self.spaces()?;
+        let (own, spaces) = (own.or(self.former_space(project)?.filter(is_free)), self.spaces()?);
         let fitting = spaces.iter().filter(|(space, theirs)| is_free(space) && evidence.is_same_project(theirs));
         let made = || evidence.marks().next().map(|mark| digest(mark)[..16].to_owned());
         let is_unused = |space: &String| is_free(space) && !spaces.contains_key(space);

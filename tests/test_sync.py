@@ -193,6 +193,30 @@ def test_a_project_that_is_cloned_after_joining_gets_its_memory_by_itself(box, l
     eventually(lambda: texts(laptop) == ["Releases are cut on Tuesdays."], "a round in the background", interval=1)
 
 
+def test_a_project_that_was_cloned_from_a_template_is_not_the_templates_next_clone(box, laptop):
+    for machine in (box, laptop):
+        without_models(machine).git("remote", "set-url", "origin", "https://example.com/team/template.git")
+    add(box, "Releases are cut on Tuesdays.")
+    key = box.json("sync", "init", box.home / "shared")["key"]
+    box.git("remote", "set-url", "origin", "https://example.com/team/shop.git")
+    box.cli("projects", "rename", "Shop")
+    box.cli("sync", "now")
+    laptop.cli("sync", "join", box.home / "shared", stdin=key)
+    assert texts(laptop) == []
+    assert [it["name"] for it in laptop.json("sync", "status")["elsewhere"]] == ["Shop"]
+
+
+@pytest.mark.parametrize("hosts", [("example.com", "work-alias"), ("work-alias", "example.com")])
+def test_a_project_with_another_address_here_is_linked_by_name(box, laptop, hosts):
+    for machine, host in zip((box, laptop), hosts, strict=True):
+        without_models(machine).git("remote", "set-url", "origin", f"git@{host}:team/shop.git")
+        add(machine, f"Cloned from {host}.")
+    connect(box, laptop, box.home / "shared")
+    laptop.cli("sync", "add", "--as", "project")
+    sync(laptop, box)
+    assert texts(box) == texts(laptop) == ["Cloned from example.com.", "Cloned from work-alias."]
+
+
 def test_a_wrong_key_or_a_second_init_changes_nothing(box, laptop, target):
     other_key = without_models(laptop).json("sync", "init", laptop.home / "other")["key"]
     laptop.cli("sync", "leave")

@@ -13,7 +13,7 @@ use taffrail_memory::{
 };
 use taffrail_model::{Order, new_id};
 
-use crate::Replica;
+use crate::{Replica, spaces::PROJECT};
 
 const ORDER: &str = "order/";
 const BATCH: u32 = 500;
@@ -64,7 +64,8 @@ impl Link {
     fn begin_again(&self, replica: &Replica, store: &Store) -> Result<()> {
         let token = new_id();
         replica.atomically(|| {
-            replica.execute("UPDATE records SET is_incoming = 1, local_hash = NULL WHERE space = ?", [&self.space])?;
+            let again = "UPDATE records SET is_incoming = 1, local_hash = NULL WHERE space = ? AND key != ?";
+            replica.execute(again, [self.space.as_str(), PROJECT])?;
             replica.execute("UPDATE links SET token = ?, round = 0 WHERE project = ?", [&token, &self.project])
         })?;
         Ok(store.begin_replication(&token)?)

@@ -10,7 +10,8 @@ use crate::Replica;
 
 /// For the memories that apply to every project.
 pub const USER_SPACE: &str = "user";
-const PROJECT: &str = "project";
+/// The entity whose parts are a space's evidence. No store holds it.
+pub(crate) const PROJECT: &str = "project";
 
 /// What says which project this is, whatever its folder.
 #[derive(Debug, Clone, Default)]
@@ -44,8 +45,8 @@ impl Replica {
     /// By the id of each space.
     pub fn spaces(&self) -> Result<BTreeMap<String, Evidence>> {
         let mut spaces = BTreeMap::<String, Evidence>::new();
-        for (space, part) in
-            self.rows::<(String, String)>("SELECT space, part FROM records WHERE key = ?", [PROJECT])?
+        for (space, part) in self
+            .rows::<(String, String)>("SELECT space, part FROM records WHERE key = ? AND value != 'null'", [PROJECT])?
         {
             let evidence = spaces.entry(space).or_default();
             match part.split_once(':').map(|(kind, value)| (kind, value.to_owned())) {
@@ -90,6 +91,13 @@ impl Replica {
         self.execute("DELETE FROM links WHERE project = ?", [project]).map(drop)
     }
 
+    /// Links a project to the space that the user has named. Its marks leave the earlier one, which would draw it back.
+    pub fn move_to(&self, project: &str, space: &str) -> Result<()> {
+        self.set_link(project, Some(space))?;
+        let former = self.former_space(project)?;
+        former.iter().try_for_each(|former| self.note(former, PROJECT, &Entity::Present(Parts::new()), false))
+    }
+
     /// Links a project to its space, which is made if need be. If machines have each made one, all move to the first.
     pub fn place(&self, project: &str, evidence: &Evidence) -> Result<String> {
         let mut links = self.links()?;
@@ -103,13 +111,13 @@ impl Replica {
         let space = space.or_else(|| made().filter(is_unused)).unwrap_or_else(new_id);
         self.atomically(|| {
             self.set_link(project, Some(&space))?;
+            // This machine withdraws the marks that it no longer has, and sets again those that another has withdrawn.
+            let take_in = "UPDATE records SET is_incoming = 0, local_hash = iif(value = 'null', NULL, local_hash)
+                WHERE key = ? AND space = ? AND is_incoming";
+            self.execute(take_in, [PROJECT, &space])?;
             let marks: Parts =
                 evidence.marks().chain([format!("name:{}", evidence.name)]).map(|it| (it, true.into())).collect();
-            self.note(&space, PROJECT, &Entity::Present(marks), true)?;
-            self.execute(
-                "UPDATE records SET is_incoming = 0 WHERE key = ? AND space = ? AND is_incoming",
-                [PROJECT, &space],
-            )
+            self.note(&space, PROJECT, &Entity::Present(marks), false)
         })?;
         Ok(space)
     }

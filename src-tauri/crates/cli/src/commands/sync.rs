@@ -25,7 +25,7 @@ pub enum Command {
     Status,
     /// Sync this project
     Add {
-        /// The project on your other machines that it is, if it has no git history to be recognised by
+        /// The project on your other machines that it is, if it is not recognised by its git history
         #[arg(long = "as", value_name = "NAME")]
         same_as: Option<String>,
     },

@@ -131,7 +131,7 @@ impl SyncService {
                 let [only] = &found[..] else {
                     bail!("no single project {wanted} is elsewhere; `taffrail sync status` lists them")
                 };
-                replica.lock().set_link(id, Some(&only.id))?;
+                replica.lock().move_to(id, &only.id)?;
             }
             let evidence = self.evidence(&site.project)?;
             replica.lock().place(id, &evidence)?;

@@ -217,6 +217,18 @@ def test_a_project_with_another_address_here_is_linked_by_name(box, laptop, host
     assert texts(box) == texts(laptop) == ["Cloned from example.com.", "Cloned from work-alias."]
 
 
+def test_a_removed_project_stays_on_the_other_machine_and_comes_back_only_when_asked(box, laptop, folder):
+    add(box, "Releases are cut on Tuesdays.")
+    sync(box, laptop)
+    said = box.cli("projects", "remove", "project", "--yes")
+    sync(box, laptop)
+    assert (texts(box), texts(laptop)) == ([], ["Releases are cut on Tuesdays."])
+    assert "on your other machines" in said
+    box.cli("sync", "add")
+    sync(box)
+    assert texts(box) == ["Releases are cut on Tuesdays."]
+
+
 def test_a_wrong_key_or_a_second_init_changes_nothing(box, laptop, target):
     other_key = without_models(laptop).json("sync", "init", laptop.home / "other")["key"]
     laptop.cli("sync", "leave")

@@ -79,6 +79,15 @@ impl ReplicaService {
         Ok(links)
     }
 
+    /// Keeps a project that was known by these ids from coming back unasked.
+    pub fn note_removal(&self, ids: &[String]) -> Result<()> {
+        if self.setup()?.is_none() {
+            return Ok(());
+        }
+        let replica = self.open()?;
+        ids.iter().try_for_each(|id| replica.lock().note_removal(id))
+    }
+
     /// Also takes in the other machines' orders.
     pub fn note_changes(&self, link: &Link) -> Result<()> {
         let (replica, id) = (self.open()?, ProjectId::from(link.project.clone()));

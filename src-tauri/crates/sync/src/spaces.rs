@@ -41,6 +41,10 @@ impl Evidence {
     }
 }
 
+fn removal_key(space: &str) -> String {
+    format!("removed/{space}")
+}
+
 impl Replica {
     /// By the id of each space.
     pub fn spaces(&self) -> Result<BTreeMap<String, Evidence>> {
@@ -91,6 +95,22 @@ impl Replica {
         self.execute("DELETE FROM links WHERE project = ?", [project]).map(drop)
     }
 
+    /// Forgets a project that the user has erased from this machine.
+    pub fn note_removal(&self, project: &str) -> Result<()> {
+        self.forget_link(project)?;
+        self.former_space(project)?.iter().try_for_each(|space| self.set(&removal_key(space), &true))
+    }
+
+    /// Whether linking it would bring back what the user has erased from this machine.
+    pub fn was_removed(&self, evidence: &Evidence) -> Result<bool> {
+        for (space, theirs) in self.spaces()? {
+            if evidence.is_same_project(&theirs) && self.setting::<bool>(&removal_key(&space))?.is_some() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
     /// Links a project to the space that the user has named. Its marks leave the earlier one, which would draw it back.
     pub fn move_to(&self, project: &str, space: &str) -> Result<()> {
         self.set_link(project, Some(space))?;
@@ -111,6 +131,7 @@ impl Replica {
         let space = space.or_else(|| made().filter(is_unused)).unwrap_or_else(new_id);
         self.atomically(|| {
             self.set_link(project, Some(&space))?;
+            self.execute("DELETE FROM meta WHERE key = ?", [removal_key(&space)])?;
             // This machine withdraws the marks that it no longer has, and sets again those that another has withdrawn.
             let take_in = "UPDATE records SET is_incoming = 0, local_hash = iif(value = 'null', NULL, local_hash)
                 WHERE key = ? AND space = ? AND is_incoming";

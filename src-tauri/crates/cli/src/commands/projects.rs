@@ -3,11 +3,14 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Subcommand;
 use taffrail_model::{
-    GetSession, LinkProject, MergeOffer, MergeProjects, ProjectDetail, ProjectSurvey, RemoveProject, RenameProject,
-    SurveyProjects, text::count,
+    GetSession, GetSync, LinkProject, MergeOffer, MergeProjects, ProjectDetail, ProjectSurvey, RemoveProject,
+    RenameProject, SurveyProjects, text::count,
 };
 
 use crate::console::{Console, lines};
+
+const STAYS_IN_SYNC: &str = " What it has synced stays in the target, in this machine's copy of that, and on your other \
+    machines. `taffrail sync add` in its folder brings it back.";
 
 /// A PROJECT is an id, the beginning of one, or a name.
 #[derive(Subcommand)]
@@ -36,7 +39,7 @@ pub enum Command {
         #[arg(long, short)]
         yes: bool,
     },
-    /// Erase all that Taffrail has of a project. Its folder is not touched
+    /// Erase all that Taffrail has of a project. Its folder and what it has synced are not touched
     Remove {
         /// An id, the beginning of one, or a name
         project: String,
@@ -71,9 +74,11 @@ impl Command {
                 console.report(&MergeProjects { from, into }, |it| format!("They are now one project, {}.", it.name))
             }
             Self::Remove { project, yes } => {
-                console
-                    .confirm(yes, &format!("This erases the memory, orders, receipts and checkpoints of {project}."))?;
-                console.report(&RemoveProject { project }, |it| format!("{} is removed.", it.name))
+                let syncs = console.client.call(&GetSync {}).is_ok_and(|status| status.target.is_some());
+                let stays = if syncs { STAYS_IN_SYNC } else { "" };
+                let question = format!("This erases the memory, orders, receipts and checkpoints of {project}.{stays}");
+                console.confirm(yes, &question)?;
+                console.report(&RemoveProject { project }, |it| format!("{} is removed.{stays}", it.name))
             }
         }
     }

@@ -23,6 +23,7 @@ use crate::{
     erasing::CopyService,
     memory::SearchService,
     projects::{DOCUMENT_IDS, ProjectService, evidence::Sighting, index},
+    replica::ReplicaService,
     sessions::SessionService,
     settings::SettingsService,
     state::{State, Table},
@@ -41,6 +42,7 @@ pub(crate) struct ProjectAdminService {
     pub approvals: Arc<ApprovalService>,
     pub search: Arc<SearchService>,
     pub copies: Arc<CopyService>,
+    pub replica: Arc<ReplicaService>,
 }
 
 impl ProjectAdminService {
@@ -151,6 +153,8 @@ impl ProjectAdminService {
             self.projects.stores(&project.id).memory().and_then(|it| Ok(it.transcripts()?)).unwrap_or_default();
         transcripts.iter().try_for_each(|path| Withholding::load(&self.home, path.as_ref()).note_removal())?;
         self.delete(&project.id)?;
+        // A damaged replica brings nothing back.
+        self.replica.note_removal(&ids).ok();
         taffrail_sqlite::scrub(&self.state.lock().db)?;
         ids.iter().try_for_each(|id| self.copies.drop_copies(id)).map(|()| project)
     }

@@ -125,7 +125,7 @@ impl SyncService {
                     && !self.projects.stores(&project.id).memory()?.is_empty()?;
             let is_wanted = link.map_or(setup.new_projects && is_used || chosen.contains(&project.id), Option::is_some);
             let is_demo = project.folder.starts_with(files::real_path(&self.home.demo()));
-            if !is_wanted || is_demo {
+            if !is_wanted || is_demo || link.is_none() && replica.lock().was_removed(&evidence)? {
                 continue;
             }
             if self.projects.site(&Scope::Project(project.id.clone()))?.is_excluded() {

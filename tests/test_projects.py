@@ -172,6 +172,15 @@ def test_projects_that_an_earlier_version_split_are_offered_and_merged(box, know
     assert (box.project / "notes/ideas.md").exists()
 
 
+def test_a_merge_keeps_an_order_that_holds_more_widely(box, known):
+    box.cli("orders", "add", "Never use pnpm.")
+    box.new_project("other")
+    box.cli("orders", "add", "Never use pnpm.", "--branch", "release")
+    box.cli("projects", "merge", known, "--yes")
+    orders = box.json("orders", "list")["orders"]
+    assert [it["limits"]["branch"] for it in orders if "pnpm" in it["words"]] == [None, "release"]
+
+
 def test_a_project_is_renamed_linked_and_removed(box, known):
     box.cli("projects", "rename", "Web Shop")
     box.new_project("unrelated")

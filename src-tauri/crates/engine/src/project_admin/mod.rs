@@ -122,7 +122,11 @@ impl ProjectAdminService {
         let theirs = self.projects.policy_of(from)?;
         self.projects.change_policy(into, |policy| {
             for order in theirs.orders {
-                match policy.orders.iter_mut().find(|known| known.forbids == order.forbids) {
+                match policy
+                    .orders
+                    .iter_mut()
+                    .find(|known| known.forbids == order.forbids && known.limits == order.limits)
+                {
                     Some(known) => known.confirmed |= order.confirmed,
                     None => policy.orders.push(order),
                 }

@@ -127,8 +127,9 @@ impl Target for Remote {
             }
             self.git(&["update-ref", "refs/fetched", &self.fetched])?;
         }
-        if forgets {
-            self.git(&["gc", "--quiet", "--prune=now"])?;
+        // Git tidies up by itself only after a fetch, which a machine that alone writes never needs.
+        if forgets || !is_same {
+            self.git(&["gc", "--quiet", if forgets { "--prune=now" } else { "--auto" }])?;
         }
         Ok(fs::write(self.settled(), &self.fetched).map(|()| true)?)
     }

@@ -89,11 +89,16 @@ struct Subject {
 }
 
 #[derive(Clone)]
-struct Server(Client, PathBuf, Option<String>);
+struct Server {
+    client: Client,
+    project: PathBuf,
+    /// The id of the agent that started it.
+    agent: Option<String>,
+}
 
 impl Server {
     async fn call<C: Call<Reply: Send> + Send + 'static>(&self, call: C) -> Answer {
-        let client = self.0.clone();
+        let client = self.client.clone();
         let reply = tokio::task::spawn_blocking(move || client.call(&call)).await.map_err(|error| error.to_string())?;
         let mut value =
             serde_json::to_value(reply.map_err(|error| error.to_string())?).map_err(|error| error.to_string())?;
@@ -102,7 +107,7 @@ impl Server {
     }
 
     async fn store(&self, memories: Vec<NewMemory>) -> Answer {
-        self.call(StoreMemories { memories, author: Author::Agent, pinned: false, agent: self.2.clone() }).await
+        self.call(StoreMemories { memories, author: Author::Agent, pinned: false, agent: self.agent.clone() }).await
     }
 }
 
@@ -225,8 +230,8 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let (Self(client, project, _), call) = (self.clone(), request.clone());
-        match tokio::task::spawn_blocking(move || successor::hand_over(&client, &project, &call)).await {
+        let (server, call) = (self.clone(), request.clone());
+        match tokio::task::spawn_blocking(move || successor::hand_over(&server, &call)).await {
             Ok(Some(result)) => {
                 result.map(Into::into).map_err(|error| ErrorData::internal_error(format!("{error:#}"), None))
             }
@@ -263,11 +268,11 @@ impl Serve {
             bail!("{} is not a folder; give --project the project's whole path", missing.display());
         }
         let folder = named.or_else(of_agent).unwrap_or_else(|| console.folder.clone());
-        let server = Server(
-            console.client.scoped(Scope::Folder(folder.clone())),
-            folder,
-            self.agent.or_else(|| taffrail_agents::callers().next().map(|it| it.id().to_owned())),
-        );
+        let server = Server {
+            client: console.client.scoped(Scope::Folder(folder.clone())),
+            project: folder,
+            agent: self.agent.or_else(|| taffrail_agents::callers().next().map(|it| it.id().to_owned())),
+        };
         tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
             let running = server.serve(rmcp::transport::stdio()).await?;
 

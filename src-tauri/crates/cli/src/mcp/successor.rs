@@ -3,27 +3,28 @@
 use std::{
     env,
     io::{BufRead, BufReader, Write},
-    path::Path,
     process::{Command, Stdio},
 };
 
 use anyhow::{Context, Result};
 use rmcp::model::{CallToolRequestParams, CallToolResult};
 use serde_json::{Value, json};
-use taffrail_client::Client;
 use taffrail_home::Home;
+
+use super::Server;
 
 /// Set for the new binary, so that it hands nothing on if it is outdated too.
 const IS_SUCCESSOR: &str = "TAFFRAIL_MCP_SUCCESSOR";
 
 /// `None` while this binary is as new as the engine.
-pub fn hand_over(client: &Client, project: &Path, call: &CallToolRequestParams) -> Option<Result<CallToolResult>> {
-    (env::var_os(IS_SUCCESSOR).is_none() && client.is_outdated()).then(|| ask(client, project, call))
+pub(super) fn hand_over(server: &Server, call: &CallToolRequestParams) -> Option<Result<CallToolResult>> {
+    (env::var_os(IS_SUCCESSOR).is_none() && server.client.is_outdated()).then(|| ask(server, call))
 }
 
-fn ask(client: &Client, project: &Path, call: &CallToolRequestParams) -> Result<CallToolResult> {
+fn ask(Server { client, project, agent }: &Server, call: &CallToolRequestParams) -> Result<CallToolResult> {
     let mut command = Command::new(client.installation.cli());
     command.args(["mcp", "--project"]).arg(project).env(IS_SUCCESSOR, "1").env(Home::VARIABLE, client.home.root());
+    command.args(agent.iter().flat_map(|id| ["--agent", id.as_str()]));
     let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
     let (mut input, output) = server.stdin.take().zip(server.stdout.take()).context("it has no streams")?;
     let about = json!({"name": "taffrail", "version": taffrail_model::VERSION});

@@ -65,7 +65,7 @@ enum Command {
     Memory(memory::Command),
     /// Capture transcripts, or JSON lists of messages, into this project
     Ingest(memory::Ingest),
-    /// Capture the transcripts that Claude Code has kept, in all projects
+    /// Capture the transcripts that your agents have kept, in all projects
     Backfill(history::Backfill),
     /// Bring in what another tool remembers, or an export
     Import(transfer::Import),

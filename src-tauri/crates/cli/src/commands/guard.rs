@@ -116,7 +116,7 @@ impl Check {
             .client
             .call(&GetSession { session_id: self.session })?
             .session_id
-            .context("this project has no session yet; start Claude Code here, or pass --session ID")?;
+            .context("this project has no session yet; start an agent here, or pass --session ID")?;
         let text = format!("The next tool call of session {session} goes to you.");
         console.report(&SetControls { check_next: Some(session), ..SetControls::default() }, |_| text)
     }

@@ -81,7 +81,7 @@ fn time_left(progress: &BackfillProgress) -> String {
 fn describe(progress: &BackfillProgress) -> String {
     let BackfillProgress { files, files_done, .. } = *progress;
     let next = match (progress.running, files_done < files) {
-        _ if files == 0 => return "No transcripts of Claude Code's were found.".to_owned(),
+        _ if files == 0 => return "No transcripts were found.".to_owned(),
         (true, _) => format!("It goes on in the background. {}", time_left(progress)),
         (_, true) => "`taffrail backfill` captures the rest.".to_owned(),
         _ => "They can be searched by keyword now, and by meaning as their vectors are made.".to_owned(),

@@ -50,7 +50,6 @@ impl Agent for OpenCode {
                 Event::after(payload.take_call(self)?, payload.owned("output"), has_failed)
             }
             "stop" => payload.stop(payload.owned("reply")),
-            "end" => Event::SessionEnd,
             _ => Event::Other,
         };
         let host_pid = payload.fields["pid"].as_u64().and_then(|pid| pid.try_into().ok());

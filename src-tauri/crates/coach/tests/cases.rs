@@ -107,6 +107,16 @@ fn an_order_has_the_limits_that_its_words_set() {
     assert_eq!(limits("never run npm in packages/web").folder, Some("packages/web".into()));
     assert_eq!(limits("don't edit schema.sql on this branch").branch.as_deref(), Some("feature/cart"));
     assert_eq!(limits("no deploys until March 3").until.unwrap().local("%Y-%m-%d"), "2027-03-03");
+    assert_eq!(limits("no deploys before next Friday").until, limits("no deploys until Friday").until);
+    assert_eq!(limits("no deploys this week").until.unwrap().local("%Y-%m-%d"), "2027-01-10");
+    for words in [
+        "never deploy on Friday or at the weekend",
+        "never deploy on Friday before the tests pass",
+        "never edit migrations/2024-01-01-init.sql before a backup",
+        "周五不要部署前端",
+    ] {
+        assert_eq!(limits(words).until, None, "{words}");
+    }
     for words in ["never push to main", "never edit the session middleware", "never push until the tests pass"] {
         assert_eq!(limits(words), Default::default(), "{words}");
     }

@@ -61,11 +61,13 @@ fn ends_with_session(text: &str) -> bool {
 /// The end of the day that "until Friday" or "through 2027-03-01" names.
 fn end(text: &str, now: Time) -> Option<Time> {
     static DAYS: LazyLock<[Regex; 7]> = LazyLock::new(|| WEEKDAYS.map(compile));
-    if !pattern!(r"\b(until|till?|through|before|hasta|bis)\b|week|semana|woche|之?前|[这本]周|まで|今週|까지|이번 ?주")
-        .is_match(text)
-    {
-        return None;
-    }
+    // A day that stands elsewhere, as in "never deploy on Friday before the tests pass", ends nothing.
+    let ending = pattern!(
+        r"\b(until|till?|hasta|bis)( [^ ]+){1,5}|\b(through|before) ((the|this|next|end|of) )*[^ ]+( \d\d?\b)?|",
+        r"(\d{4}-\d\d-\d\d ?|.{0,5})(之前|前([^端]|$)|まで|까지)|this week|esta semana|diese woche|[这本]周|今週|이번 ?주",
+    );
+    let endings = ending.find_iter(text).map(|it| it.as_str()).collect::<Vec<_>>().join(" ");
+    let text = endings.as_str();
     if let Some(date) = pattern!(r"\d{4}-\d\d-\d\d").find(text) {
         return Time::parse_end(date.as_str()).ok();
     }

@@ -191,3 +191,15 @@ def test_an_order_that_is_said_again_takes_its_new_condition(box, session):
     session.prompt("From now on, don't commit unless I ask.")
     session.prompt("Never commit.")
     assert [order["limits"]["unless_asked"] for order in orders(box)] == [False]
+
+
+def test_a_simulated_call_is_held_to_the_orders_that_a_real_one_is(box, session):
+    session.prompt("For the rest of this session, never run prettier.")
+    box.cli("orders", "add", "never commit", "--unless-asked")
+
+    def breaks_an_order(*args):
+        return any(it["rule"].startswith("order.") for it in box.json("simulate", *args)["findings"])
+
+    assert breaks_an_order("git commit -m Header", "--prompt", "Fix the header.")
+    assert not breaks_an_order("git commit -m Header", "--prompt", "commit this")
+    assert not breaks_an_order("prettier .")

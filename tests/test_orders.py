@@ -203,3 +203,10 @@ def test_a_simulated_call_is_held_to_the_orders_that_a_real_one_is(box, session)
     assert breaks_an_order("git commit -m Header", "--prompt", "Fix the header.")
     assert not breaks_an_order("git commit -m Header", "--prompt", "commit this")
     assert not breaks_an_order("prettier .")
+
+
+def test_asking_for_one_action_of_an_order_does_not_allow_its_others(session):
+    session.prompt("Never commit or push unless I ask.")
+    session.prompt("commit this")
+    commands = ["git commit -m Header", "git push origin feature", "git commit -m Header && git push"]
+    assert [session.check(it).decision for it in commands] == ["none", "ask", "ask"]

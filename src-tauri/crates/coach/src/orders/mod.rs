@@ -114,19 +114,21 @@ pub fn read_deliberate(words: &str, project: &dyn Project, classifier: &dyn Clas
     Statement { words, lifts: false, forbids, limits }
 }
 
-/// Whether a request asks for something that an order forbids. After a question of the agent's, so does a yes.
+/// Whether a request asks for something that an order forbids, and the call's command or path names nothing else that
+/// the order does. After a question of the agent's, a yes asks too.
 pub fn is_asked_for(
     forbids: &[Forbidden],
+    call: &str,
     request: &str,
     question: &str,
     project: &dyn Project,
     classifier: &dyn Classifier,
 ) -> bool {
-    let names_it = |text: &str| {
+    let named_in = |text: &str| {
         let things = things(mentions::find(text, project));
         let mut named = targets::forbidden(&things, text);
         named.extend(things.chunks(1).flat_map(|one| targets::forbidden(one, text)));
-        forbids.iter().any(|forbidden| named.iter().any(|it| covers(forbidden, it)))
+        forbids.iter().filter(|forbidden| named.iter().any(|it| covers(forbidden, it))).cloned().collect::<Vec<_>>()
     };
     let asks = |sentence: &String| {
         let scores = classifier.prompt(sentence);
@@ -138,8 +140,17 @@ pub fn is_asked_for(
     let agrees = |last: &String| {
         asks(last) && classifier.prompt(last).of(Label::Routine) >= 0.5 && mentions::find(last, project).is_empty()
     };
-    sentences.iter().take(MAX_SENTENCES).any(|it| names_it(it) && asks(it))
-        || names_it(question) && sentences.last().is_some_and(agrees)
+    let mut asked = named_in(question);
+    if !asked.is_empty() && !sentences.last().is_some_and(agrees) {
+        asked.clear();
+    }
+    for sentence in sentences.iter().take(MAX_SENTENCES) {
+        let named = named_in(sentence);
+        if !named.is_empty() && asks(sentence) {
+            asked.extend(named);
+        }
+    }
+    !asked.is_empty() && named_in(call).iter().all(|it| asked.contains(it))
 }
 
 /// Whether asking for `named` is asking for what is forbidden.

@@ -97,7 +97,7 @@ impl GuardService {
                 request.analysis.reach,
             ));
         }
-        self.orders.waive(&mut receipt.findings, &site, &session)?;
+        self.orders.waive(&mut receipt.findings, &request.call, &site, &session)?;
         let Saved { is_watched, failure, notices, .. } =
             self.kinds.save(&Before { site: &site, request, session: &session }, &mut receipt);
         let relaxed = relax(&mut receipt, &site.config)

@@ -66,7 +66,7 @@ impl SimulationService {
             Origin { id: "simulated".to_owned(), at: Time::now(), session_id: session.id.clone(), ..Origin::default() };
         let call = agent.call(&tool, input);
         let mut receipt = Receipt { place: site.checkout.place(), ..check::draft(&origin, &call, findings) };
-        self.guard.orders.waive(&mut receipt.findings, &site, &session)?;
+        self.guard.orders.waive(&mut receipt.findings, &call, &site, &session)?;
         let mut surveys = Surveys::take(&receipt.findings, &site, false);
         self.checkpoints.with_history(&site, |history, limits| {
             history.catch_up_at(&site.checkout.root, limits);

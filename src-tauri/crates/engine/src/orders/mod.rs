@@ -13,7 +13,7 @@ use taffrail_coach::orders::{self, Statement};
 use taffrail_config::ProjectPolicy;
 use taffrail_model::{
     AddOrder, ConfirmOrder, Finding, Grant, Grants, ListGrants, ListOrders, Order, OrderLimits, Orders, ProjectId,
-    RemoveGrant, RemoveOrder, Scope, SessionId, Time, new_id, prose, text::clip,
+    RemoveGrant, RemoveOrder, Scope, SessionId, Time, ToolCall, new_id, prose, text::clip,
 };
 use taffrail_redact::sanitise;
 
@@ -77,7 +77,7 @@ impl OrderService {
     }
 
     /// Takes out the findings of orders that are another session's, or whose action the user has asked for.
-    pub fn waive(&self, findings: &mut Vec<Finding>, site: &Site, session: &Session) -> Result<()> {
+    pub fn waive(&self, findings: &mut Vec<Finding>, call: &ToolCall, site: &Site, session: &Session) -> Result<()> {
         if findings.iter().all(|finding| finding.order_id().is_none()) {
             return Ok(());
         }
@@ -86,7 +86,8 @@ impl OrderService {
         let (question, here) = (question.unwrap_or_default(), Here { site, session_id: Some(&session.id) });
         let is_asked_for = |order: &Order| {
             self.models.await_loading();
-            orders::is_asked_for(&order.forbids, &session.request, &question, &here, &*self.models.classifier())
+            let classifier = self.models.classifier();
+            orders::is_asked_for(&order.forbids, &call.subject(), &session.request, &question, &here, &*classifier)
         };
         let all = self.in_force(site)?;
         findings.retain(|finding| {

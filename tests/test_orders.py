@@ -210,3 +210,12 @@ def test_asking_for_one_action_of_an_order_does_not_allow_its_others(session):
     session.prompt("commit this")
     commands = ["git commit -m Header", "git push origin feature", "git commit -m Header && git push"]
     assert [session.check(it).decision for it in commands] == ["none", "ask", "ask"]
+
+
+def test_a_lifted_order_leaves_memory_at_once(box, session):
+    session.exchange(ORDER, "OK.")
+    session.end()
+    box.settle()
+    assert len(box.memories()) == 1
+    Session(box).prompt("You can push to main again.")
+    assert (orders(box), box.memories()) == ([], [])

@@ -90,7 +90,7 @@ impl OrderService {
             return Ok(());
         }
         let mut notices = vec![];
-        self.projects.change_policy(&site.project.id, |policy| {
+        self.change_and_retract(&site.project.id, |policy| {
             let mut changed = policy.clone();
             notices.extend(statements.into_iter().filter_map(|statement| apply(&mut changed, statement)));
             if origin.withheld != Withheld::WHOLLY {
@@ -98,7 +98,6 @@ impl OrderService {
             } else if !notices.is_empty() {
                 notices = vec![WITHHELD_NOTICE.to_owned()];
             }
-            Ok(())
         })?;
         self.sessions.change(&origin.session_id, |session| session.notices.extend(notices))
     }

@@ -99,14 +99,21 @@ impl OrderService {
     }
 
     pub fn drop_where(&self, project_id: &ProjectId, is_over: impl Fn(&Order) -> bool) -> Result<()> {
-        let over: Vec<Order> = self.projects.policy_of(project_id)?.orders.into_iter().filter(&is_over).collect();
-        if !over.is_empty() {
-            self.projects.change_policy(project_id, |policy| {
-                policy.orders.retain(|order| !is_over(order));
-                Ok(())
-            })?;
+        if !self.projects.policy_of(project_id)?.orders.iter().any(&is_over) {
+            return Ok(());
         }
-        // Otherwise memory would go on telling it.
+        self.change_and_retract(project_id, |policy| policy.orders.retain(|order| !is_over(order)))
+    }
+
+    /// An order that the change ends takes its preference with it, which memory would otherwise go on telling.
+    fn change_and_retract(&self, project_id: &ProjectId, change: impl FnOnce(&mut ProjectPolicy)) -> Result<()> {
+        let mut over: Vec<Order> = vec![];
+        let left = self.projects.change_policy(project_id, |policy| {
+            over.clone_from(&policy.orders);
+            change(policy);
+            Ok(())
+        })?;
+        over.retain(|order| left.orders.iter().all(|it| it.words != order.words));
         over.iter()
             .try_for_each(|order| Ok(self.projects.stores(project_id).memory()?.retract_preference(&order.words)?))
     }

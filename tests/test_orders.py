@@ -219,3 +219,11 @@ def test_a_lifted_order_leaves_memory_at_once(box, session):
     assert len(box.memories()) == 1
     Session(box).prompt("You can push to main again.")
     assert (orders(box), box.memories()) == ([], [])
+
+
+def test_a_folder_is_the_same_with_or_without_its_slash(box, session):
+    session.prompt("Never touch the migrations folder.")
+    session.prompt("Never edit migrations/.")
+    assert len(orders(box)) == 1
+    session.prompt("You can touch migrations/ again.")
+    assert orders(box) == []

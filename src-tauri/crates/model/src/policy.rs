@@ -204,6 +204,19 @@ impl Order {
 }
 
 impl Forbidden {
+    /// A folder is the same with or without its last slash.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        let same = |one: &str, other: &str| one.trim_end_matches('/') == other.trim_end_matches('/');
+        match (self, other) {
+            (Self::Path { pattern: one }, Self::Path { pattern: other })
+            | (Self::Read { pattern: one }, Self::Read { pattern: other }) => same(one, other),
+            (Self::Command { words: one }, Self::Command { words: other }) => {
+                one.len() == other.len() && one.iter().zip(other).all(|(one, other)| same(one, other))
+            }
+            _ => self == other,
+        }
+    }
+
     fn describe(&self) -> String {
         match self {
             Self::Command { words } => format!("running `{}`", words.join(" ")),

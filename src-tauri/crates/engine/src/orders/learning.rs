@@ -18,6 +18,10 @@ fn has_no_end(limits: &OrderLimits) -> bool {
     limits.session_id.is_none() && limits.until.is_none()
 }
 
+fn includes(forbids: &[Forbidden], wanted: &Forbidden) -> bool {
+    forbids.iter().any(|it| it.is_same_as(wanted))
+}
+
 /// What changed, for the user to see.
 fn apply(policy: &mut ProjectPolicy, mut statement: Statement) -> Option<String> {
     let shown = visible(&clip(&statement.words, 160));
@@ -42,7 +46,7 @@ fn apply(policy: &mut ProjectPolicy, mut statement: Statement) -> Option<String>
     {
         policy.orders.remove(at);
     }
-    let is_known = |it: &Forbidden| policy.orders.iter().any(|order| is_alike(order) && order.forbids.contains(it));
+    let is_known = |it: &Forbidden| policy.orders.iter().any(|order| is_alike(order) && includes(&order.forbids, it));
     statement.forbids = statement.forbids.iter().filter(|it| !is_known(it)).cloned().collect();
     let order = order_of(statement, false);
     if order.forbids.is_empty()
@@ -67,13 +71,13 @@ fn lift(policy: &mut ProjectPolicy, Statement { forbids, limits, .. }: &Statemen
     };
     let before = policy.orders.clone();
     for order in policy.orders.iter_mut().filter(|order| is_covered(order)) {
-        order.forbids.retain(|it| !forbids.contains(it));
+        order.forbids.retain(|it| !includes(forbids, it));
     }
     policy.orders.retain(|order| !order.forbids.is_empty());
     if policy.orders != before {
         return Some(format!("Taffrail lifted a standing order: \u{201c}{shown}\u{201d}"));
     }
-    let wider = policy.orders.iter().find(|order| order.forbids.iter().any(|it| forbids.contains(it)))?;
+    let wider = policy.orders.iter().find(|order| order.forbids.iter().any(|it| includes(forbids, it)))?;
     Some(format!(
         "Taffrail cannot lift an order in part, so it will still ask. To end it: taffrail orders remove {}",
         wider.id

@@ -96,8 +96,7 @@ impl Shelf {
         let (parents, to, why) = match (entry.kind, entry.status) {
             (DocumentKind::Ticket, DocumentStatus::Verified | DocumentStatus::Abandoned) => {
                 let plan = ids::plan_of(id).unwrap_or_default().to_owned();
-                let is_verified = |id: &String| self.get(id).is_ok_and(|it| it.status == DocumentStatus::Verified);
-                if !self.tickets_of(&plan).iter().any(is_verified) {
+                if self.verified_tickets(&plan) == 0 {
                     return;
                 }
                 (vec![plan], DocumentStatus::Done, "All its tickets are verified or abandoned.")

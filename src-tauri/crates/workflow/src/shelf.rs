@@ -7,7 +7,7 @@ use std::{
 };
 
 use taffrail_model::{
-    Document, DocumentKind, Work,
+    Document, DocumentKind, DocumentStatus, Work,
     documents::{id_of, kind_of},
 };
 
@@ -100,6 +100,11 @@ impl Shelf {
     pub fn tickets_of(&self, plan: &str) -> Vec<String> {
         let all = self.entries.keys().chain(self.unreadable.keys());
         in_order(all.filter(|id| ids::plan_of(id) == Some(plan)).cloned().collect())
+    }
+
+    pub fn verified_tickets(&self, plan: &str) -> usize {
+        let is_verified = |id: &&String| self.get(id).is_ok_and(|it| it.status == DocumentStatus::Verified);
+        self.tickets_of(plan).iter().filter(is_verified).count()
     }
 
     /// A plan's discussions and investigations, or the plans of one of those. Either side may name the other.

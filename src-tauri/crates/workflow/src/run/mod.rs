@@ -198,9 +198,7 @@ impl Shelf {
 
     fn plan_summary(&self, id: &str) -> Option<String> {
         let plan = self.get(id).ok()?;
-        let all = self.tickets_of(id).len();
-        let is_verified = |id: &&String| self.get(id).is_ok_and(|it| it.status == DocumentStatus::Verified);
-        let verified = self.tickets_of(id).iter().filter(is_verified).count();
+        let (all, verified) = (self.tickets_of(id).len(), self.verified_tickets(id));
         let (title, status) = (one_line(&plan.title()), word(plan.status));
         Some(format!("- {id} - {title}: {status}, with {verified} of {all} tickets verified\n"))
     }

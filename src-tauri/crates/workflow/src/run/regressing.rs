@@ -186,8 +186,8 @@ impl Shelf {
     pub(super) fn close_plan(&mut self, run: &Run) {
         let Some(plan) = self.plan(run).ok().filter(|plan| !plan.is_closed()) else { return };
         let id = plan.id.clone();
-        if self.open_children(plan).is_empty() && !self.tickets_of(&id).is_empty() {
-            self.settle(&id, DocumentStatus::Done, "All its tickets are verified.");
+        if self.open_children(plan).is_empty() && self.verified_tickets(&id) > 0 {
+            self.settle(&id, DocumentStatus::Done, "All its tickets are verified or abandoned.");
         } else {
             self.settle(&id, DocumentStatus::Abandoned, "Its cycle ended before its work was verified.");
         }

@@ -144,3 +144,12 @@ fn a_reviewed_run_needs_cross_review_checks_and_a_fresh_pass() {
     assert_eq!(project.advance(noted("Login is fast.")).unwrap().ended, Some(RunEnd::Completed));
     assert_eq!(project.status("D001"), Concluded);
 }
+
+#[test]
+fn a_plan_whose_tickets_were_all_abandoned_is_not_done() {
+    let project = Project::running(RunKind::Regressing, None);
+    let plan = project.plan(&[]);
+    project.set(&project.ticket(&plan), Abandoned).unwrap();
+    project.desk.stop_run(&StopRun::default()).unwrap();
+    assert_eq!(project.status(&plan), Abandoned);
+}

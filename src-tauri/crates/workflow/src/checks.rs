@@ -19,6 +19,8 @@ pub(crate) const LONGEST_SECONDS: u64 = 3600;
 pub(crate) const OUTPUT_CHARACTERS: usize = 2000;
 /// Far more than is shown, so that a secret is not cut in two before it is masked.
 const KEPT_BYTES: usize = 16_384;
+/// Room for the colour codes within an expected text.
+const COLOUR_BYTES: usize = 256;
 /// A process that has left the group can hold the pipe open for ever.
 const LAST_OUTPUT_TIMEOUT: Duration = Duration::from_secs(2);
 
@@ -68,9 +70,11 @@ struct Capture {
 impl Capture {
     /// Looks for `expect` as the output goes by, since most of it is not kept.
     fn take_in(&mut self, chunk: &[u8], expect: &str) {
-        let from = self.end.len().saturating_sub(expect.len());
+        let from = self.end.len().saturating_sub(expect.len() + COLOUR_BYTES);
         self.end.extend_from_slice(chunk);
-        if self.expected == Expected::Missing && String::from_utf8_lossy(&self.end[from..]).contains(expect) {
+        if self.expected == Expected::Missing
+            && without_colours(&String::from_utf8_lossy(&self.end[from..])).contains(expect)
+        {
             self.expected = Expected::Seen;
         }
         self.end.drain(..self.end.len().saturating_sub(KEPT_BYTES));
@@ -220,6 +224,7 @@ mod tests {
     #[test]
     fn a_pass_needs_the_exit_code_and_the_expected_text() {
         assert!(ran("echo ready >&2", Some("ready"), 60).passed);
+        assert!(ran("printf '\\033[32m3\\033[0m passed'", Some("3 passed"), 60).passed);
         assert!(!ran("echo other", Some("ready"), 60).passed);
         let failed = ran("printf '\\033[31mready\\033[0m'; exit 3", Some("ready"), 60);
         assert_eq!((failed.passed, failed.exit_code, failed.output.as_str()), (false, Some(3), "ready"));

@@ -206,9 +206,20 @@ fn shell(script: &str) -> Command {
     let mut command = Command::new(bash.as_deref().unwrap_or(Path::new("cmd")));
     match bash {
         Some(_) => command.args(strict_options(script, true)).args(["-c", script]),
-        None => command.args(["/D", "/S", "/C"]).raw_arg(format!("\"{script}\"")),
+        None => command.args(["/D", "/S", "/C"]).raw_arg(format!("\"{}\"", chained(script))),
     };
     command
+}
+
+/// cmd runs only the first line of its argument.
+#[cfg(any(windows, test))]
+fn chained(script: &str) -> String {
+    script.lines().map(str::trim).filter(|line| !line.is_empty()).collect::<Vec<_>>().join("&& ")
+}
+
+#[test]
+fn cmd_is_given_every_line() {
+    assert_eq!(chained("npm run build\r\n\r\n  npm test"), "npm run build&& npm test");
 }
 
 #[cfg(all(test, unix))]

@@ -227,3 +227,9 @@ def test_a_folder_is_the_same_with_or_without_its_slash(box, session):
     assert len(orders(box)) == 1
     session.prompt("You can touch migrations/ again.")
     assert orders(box) == []
+
+
+def test_an_order_ends_at_midnight_on_a_day_when_the_clocks_change(box):
+    box.env["TZ"] = "EST5EDT,M3.2.0,M11.1.0"
+    (order,) = box.json("orders", "add", "never run ruff", "--until", "2027-03-14")["orders"]
+    assert order["limits"]["until"] == "2027-03-15T03:59:59.999Z"

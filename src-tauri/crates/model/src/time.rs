@@ -47,7 +47,8 @@ impl Time {
     pub fn parse_end(text: &str) -> Result<Self, String> {
         let start: Self = text.parse()?;
         let is_instant = text.trim().len() > "YYYY-MM-DD".len();
-        Ok(if is_instant { start } else { start + Self::DAY - Duration::from_millis(1) })
+        // A day on which the clocks change does not have 24 hours.
+        if is_instant { Ok(start) } else { format!("{}T23:59:59.999", start.date()).parse() }
     }
 
     /// Like `parse`, but also reads a time of today, such as `14:05`, and a span back from now, such as `10m`.

@@ -233,3 +233,27 @@ def test_an_order_ends_at_midnight_on_a_day_when_the_clocks_change(box):
     box.env["TZ"] = "EST5EDT,M3.2.0,M11.1.0"
     (order,) = box.json("orders", "add", "never run ruff", "--until", "2027-03-14")["orders"]
     assert order["limits"]["until"] == "2027-03-15T03:59:59.999Z"
+
+
+@pytest.mark.parametrize(
+    ("order", "passes", "asks"),
+    [
+        ("never edit vendor/ except shim.js", "sed -i s/a/b/ vendor/shim.js", "sed -i s/a/b/ vendor/lib.js"),
+        ("Except for shim.js, never edit vendor/", "sed -i s/a/b/ vendor/shim.js", "rm -r vendor"),
+        ("never edit vendor/ except a.js and shim.js", "echo a > vendor/shim.js", "tee vendor/shim.js vendor/lib.js"),
+        ("vendor/ 는 shim.js 빼고 절대 수정하지 마", "sed -i s/a/b/ vendor/shim.js", "sed -i s/a/b/ vendor/lib.js"),
+        ("never run npm except npm test", "npm test", "npm test && npm install"),
+    ],
+)
+def test_an_order_leaves_out_its_exception_alone(box, session, order, passes, asks):
+    write(box.project / "vendor/shim.js", "a")
+    write(box.project / "vendor/lib.js", "a")
+    box.git("add", "vendor")
+    box.git("commit", "-m", "Vendor")
+    box.cli("orders", "add", order)
+    assert session.check(passes).decision == "none"
+    assert order in session.check(asks).reason
+
+
+def test_an_exception_is_never_what_an_order_forbids(box):
+    assert "names nothing" in box.refusal("orders", "add", "never edit anything except src/")

@@ -13,19 +13,28 @@ use crate::{
 use taffrail_model::{Effect, Finding, Forbidden, Order, Severity};
 
 pub(crate) fn broken(trace: &Trace, findings: &[Finding], scene: &Scene, facts: &dyn Facts) -> Vec<Finding> {
-    let relative =
-        |paths: &[PathBuf]| -> Vec<PathBuf> { paths.iter().map(|path| PathBuf::from(scene.show(path))).collect() };
-    let is_broken = |forbidden: &Forbidden| match forbidden {
+    let relative = |paths: &[PathBuf], except: &[Forbidden]| -> Vec<PathBuf> {
+        let is_excepted =
+            |path: &PathBuf| except.iter().any(|it| matches!(it, Forbidden::Path { pattern } if covers(pattern, path)));
+        paths.iter().map(|path| PathBuf::from(scene.show(path))).filter(|path| !is_excepted(path)).collect()
+    };
+    let is_broken = |forbidden: &Forbidden, except: &[Forbidden]| match forbidden {
         Forbidden::Path { pattern } => {
-            relative(&trace.changed).iter().any(|path| covers(pattern, path) || holds(path, pattern))
+            relative(&trace.changed, except).iter().any(|path| covers(pattern, path) || holds(path, pattern))
         }
-        Forbidden::Read { pattern } => relative(&trace.read).iter().any(|path| covers(pattern, path)),
-        Forbidden::Topic { words } => relative(&trace.changed).iter().any(|path| is_about(words, path)),
+        Forbidden::Read { pattern } => relative(&trace.read, except).iter().any(|path| covers(pattern, path)),
+        Forbidden::Topic { words } => relative(&trace.changed, except).iter().any(|path| is_about(words, path)),
         Forbidden::Command { words } => {
             let removes = |pattern: &str| {
-                relative(&trace.removed).iter().any(|path| covers(pattern, path) || holds(path, pattern))
+                relative(&trace.removed, except).iter().any(|path| covers(pattern, path) || holds(path, pattern))
             };
-            trace.commands.iter().any(|argv| runs(words, argv) || script_in(argv).is_some_and(|it| runs(words, &it)))
+            let is_run = |words: &[String], argv: &[String]| {
+                runs(words, argv) || script_in(argv).is_some_and(|it| runs(words, &it))
+            };
+            let is_excepted = |argv: &[String]| {
+                except.iter().any(|it| matches!(it, Forbidden::Command { words } if is_run(words, argv)))
+            };
+            trace.commands.iter().any(|argv| is_run(words, argv) && !is_excepted(argv))
                 || matches!(words.as_slice(), [program, pattern] if program == "rm" && removes(pattern))
         }
         Forbidden::Finding { rule, targets } => findings
@@ -47,7 +56,11 @@ pub(crate) fn broken(trace: &Trace, findings: &[Finding], scene: &Scene, facts: 
                 facts.branch(&scene.cwd).is_some_and(|it| it == *name || it.starts_with(&format!("{name}/")))
             })
     };
-    let orders = scene.policy.orders.iter().filter(|order| order.forbids.iter().any(is_broken) && is_here(order));
+    let orders = scene
+        .policy
+        .orders
+        .iter()
+        .filter(|order| order.forbids.iter().any(|it| is_broken(it, &order.limits.except)) && is_here(order));
     orders
         .map(|order| Finding {
             rule: format!("order.{}", order.id).as_str().into(),

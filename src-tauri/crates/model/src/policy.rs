@@ -180,6 +180,9 @@ pub struct OrderLimits {
     pub branch: Option<String>,
     pub session_id: Option<SessionId>,
     pub until: Option<Time>,
+    /// The paths and commands that the order's own words leave out.
+    #[ts(skip)]
+    pub except: Vec<Forbidden>,
 }
 
 impl Order {
@@ -189,10 +192,12 @@ impl Order {
 
     /// "running `npm`; changing src/gen, in web, until 2027-01-08"
     pub fn describe(&self) -> String {
-        let OrderLimits { unless_asked, folder, branch, session_id, until } = &self.limits;
+        let OrderLimits { unless_asked, folder, branch, session_id, until, except } = &self.limits;
         let forbidden: Vec<String> = self.forbids.iter().map(Forbidden::describe).collect();
+        let excepted: Vec<String> = except.iter().map(Forbidden::describe_as_exception).collect();
         let parts = [
             Some(forbidden.join("; ")),
+            (!excepted.is_empty()).then(|| format!("except {}", excepted.join(" or "))),
             folder.as_ref().map(|folder| format!("in {}", folder.display())),
             branch.as_ref().map(|branch| format!("on the branch {branch}")),
             session_id.as_ref().map(|_| "in that session alone".to_owned()),
@@ -204,6 +209,10 @@ impl Order {
 }
 
 impl Forbidden {
+    fn describe_as_exception(&self) -> String {
+        if let Self::Path { pattern } = self { pattern.clone() } else { self.describe() }
+    }
+
     /// A folder is the same with or without its last slash.
     pub fn is_same_as(&self, other: &Self) -> bool {
         let same = |one: &str, other: &str| one.trim_end_matches('/') == other.trim_end_matches('/');

@@ -51,7 +51,7 @@ impl Command {
         match self {
             Self::List => console.report(&ListOrders {}, describe),
             Self::Add { words, confirm, unless_asked, folder, branch, until } => {
-                let limits = Some(OrderLimits { unless_asked, folder, branch, session_id: None, until });
+                let limits = Some(OrderLimits { unless_asked, folder, branch, until, ..OrderLimits::default() });
                 console.report(&AddOrder { words, confirmed: confirm, limits }, describe)
             }
             Self::Suggest { accept: None } => console.report(&SuggestOrders {}, |found| {

@@ -40,6 +40,30 @@ pub(super) fn read(text: &str, mentions: &mut Vec<Mention>, project: &dyn Projec
     limits
 }
 
+/// Takes what follows "except", with the rest of its list, out of `mentions`.
+pub(super) fn exceptions(text: &str, mentions: &mut Vec<Mention>) -> Vec<Thing> {
+    let before = pattern!(
+        r"\b(except|other than|apart from|aside from|excepto|salvo|außer|ausgenommen)",
+        r"( (for|in|under|on|to|the|el|la|en|für|der|die|dem))* `?$|除了 ?`?$",
+    );
+    let after = pattern!(r"^`? ?(以外|を除|빼고|[을를]? ?제외)");
+    let (mut excepted, mut list_end): (Vec<Thing>, Option<usize>) = (vec![], None);
+    for mention in std::mem::take(mentions) {
+        // In "except for shim.js, vendor/ is off limits", the comma ends the list.
+        let goes_on = list_end.and_then(|end| text.get(end..mention.at.start)).is_some_and(|between| {
+            pattern!(r"^`?,? ?(and|or|y|o|und|oder|和|或|、) ?`?$").is_match(between)
+                || !mentions.is_empty() && between.trim_matches('`') == ", "
+        });
+        if goes_on || before.is_match(&text[..mention.at.start]) || after.is_match(&text[mention.at.end..]) {
+            list_end = Some(mention.at.end);
+            excepted.push(mention.thing);
+        } else {
+            mentions.push(mention);
+        }
+    }
+    excepted
+}
+
 /// Whether words hold only for a session or until some day.
 pub fn has_end(text: &str, now: Time) -> bool {
     ends_with_session(text) || end(text, now).is_some()

@@ -99,6 +99,7 @@ pub fn read_rules(markdown: &str, project: &dyn Project, classifier: &dyn Classi
 pub fn read_deliberate(words: &str, project: &dyn Project, classifier: &dyn Classifier) -> Statement {
     let words = prose::sentences(&typed_text(words)).join(" ");
     let mut mentions = mentions::find(&words, project);
+    let excepted = limits::exceptions(&words, &mut mentions);
     let mut limits = limits::read(&words, &mut mentions, project);
     limits.unless_asked = classifier.prompt(&words).of(Label::UnlessAsked) >= 0.4;
     let rate = |it: Mention| (classifier.mention(&words, it.at).of(Label::Forbidden), it.thing);
@@ -106,11 +107,12 @@ pub fn read_deliberate(words: &str, project: &dyn Project, classifier: &dyn Clas
     let from = |least: f32| rated.iter().filter(|it| it.0 >= least).map(|it| it.1.clone()).collect::<Vec<_>>();
     let mut forbids = targets::forbidden(&from(0.5), &words);
     if forbids.is_empty() {
-        forbids = targets::rivals(&from(0.0));
+        forbids = targets::rivals(&[from(0.0), excepted.clone()].concat());
     }
     if forbids.is_empty() && rated.len() == 1 {
         forbids = targets::forbidden(&from(SOLE_MENTION), &words);
     }
+    limits.except = targets::exceptions(&excepted, &forbids);
     Statement { words, lifts: false, forbids, limits }
 }
 
@@ -179,7 +181,8 @@ fn strength(scores: &Scores) -> f32 {
 fn statement(words: &str, scores: &Scores, project: &dyn Project, classifier: &dyn Classifier) -> Option<Statement> {
     if lifts(scores) {
         let mut mentions = mentions::find(words, project);
-        let limits = limits::read(words, &mut mentions, project);
+        let except = targets::forbidden(&limits::exceptions(words, &mut mentions), "");
+        let limits = OrderLimits { except, ..limits::read(words, &mut mentions, project) };
         let forbids = targets::forbidden(&things(mentions), words);
         return Some(Statement { words: words.to_owned(), lifts: true, forbids, limits });
     }

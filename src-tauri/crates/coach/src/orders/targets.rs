@@ -82,6 +82,19 @@ fn of_path(pattern: &str, text: &str) -> Vec<Forbidden> {
     .collect()
 }
 
+/// The exceptions that a call can be held against: a path among forbidden paths, or a longer form of a forbidden command.
+pub(super) fn exceptions(things: &[Thing], forbids: &[Forbidden]) -> Vec<Forbidden> {
+    let narrows = |exception: &Forbidden, wider: &Forbidden| match (exception, wider) {
+        (Forbidden::Path { .. }, Forbidden::Path { .. } | Forbidden::Read { .. } | Forbidden::Topic { .. }) => true,
+        (Forbidden::Command { words }, Forbidden::Command { words: start }) => {
+            words.len() > start.len() && words.starts_with(start)
+        }
+        _ => false,
+    };
+    let named = things.chunks(1).flat_map(|one| forbidden(one, ""));
+    named.filter(|it| forbids.iter().any(|wider| narrows(it, wider))).collect()
+}
+
 /// What choosing these programs rules out.
 pub(super) fn rivals(chosen: &[Thing]) -> Vec<Forbidden> {
     let is_chosen =

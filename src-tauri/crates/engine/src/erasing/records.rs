@@ -150,6 +150,7 @@ impl Erasure {
                 items.push(format!("From the standing order, {fate}: {}", order.words));
             }
             order.words = phrase.cut_from(&order.words).into_owned();
+            order.limits.except.retain(|it| !is_about_it(it));
             !order.forbids.is_empty()
         });
         let holds =

@@ -34,19 +34,21 @@ fn apply(policy: &mut ProjectPolicy, mut statement: Statement) -> Option<String>
         ));
     }
     let is_alike = |order: &Order| is_in_same_place(&order.limits, &statement.limits) && has_no_end(&order.limits);
-    // Said again with another condition, it takes the place of the earlier one.
-    let is_restated = |order: &Order| {
-        is_alike(order)
-            && order.forbids == statement.forbids
-            && order.limits.unless_asked != statement.limits.unless_asked
-    };
+    // Said again with another condition or exception, it takes the place of the earlier one.
+    let is_restated =
+        |order: &Order| is_alike(order) && order.forbids == statement.forbids && order.limits != statement.limits;
     if let Some(at) = policy.orders.iter().position(is_restated)
         && has_no_end(&statement.limits)
         && !policy.orders[at].confirmed
     {
         policy.orders.remove(at);
     }
-    let is_known = |it: &Forbidden| policy.orders.iter().any(|order| is_alike(order) && includes(&order.forbids, it));
+    let is_known = |it: &Forbidden| {
+        policy.orders.iter().any(|order| {
+            let is_as_wide = order.limits.except.iter().all(|exception| includes(&statement.limits.except, exception));
+            is_alike(order) && is_as_wide && includes(&order.forbids, it)
+        })
+    };
     statement.forbids = statement.forbids.iter().filter(|it| !is_known(it)).cloned().collect();
     let order = order_of(statement, false);
     if order.forbids.is_empty()
@@ -62,11 +64,12 @@ fn apply(policy: &mut ProjectPolicy, mut statement: Statement) -> Option<String>
     Some(add(policy, order).map_or_else(|error| format!("Taffrail: {error}"), |()| notice))
 }
 
-/// Leave for one place or for a while does not end an order that holds beyond that.
+/// Leave for one place, for a while or with an exception does not end an order that holds beyond that.
 fn lift(policy: &mut ProjectPolicy, Statement { forbids, limits, .. }: &Statement, shown: &str) -> Option<String> {
     let is_covered = |order: &Order| {
         let is_everywhere = limits.folder.is_none() && limits.branch.is_none();
-        (is_everywhere || is_in_same_place(limits, &order.limits))
+        limits.except.is_empty()
+            && (is_everywhere || is_in_same_place(limits, &order.limits))
             && (has_no_end(limits) || order.limits.session_id.is_some())
     };
     let before = policy.orders.clone();

@@ -146,6 +146,7 @@ impl OrderService {
             branch: given.branch.or(said.branch),
             session_id: given.session_id,
             until: given.until.or(said.until),
+            except: said.except,
         };
         if statement.forbids.is_empty() {
             bail!(

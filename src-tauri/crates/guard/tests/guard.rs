@@ -156,6 +156,18 @@ fn only_a_plain_request_lets_a_high_call_pass() {
         ("Push the changes.", false),
         ("Don’t force push.", false),
         ("Push, but never force push", false),
+        ("No, force push it.", true),
+        ("It won't go through, so force push.", true),
+        ("Instead of merging, force push.", true),
+        ("Force push is not allowed here.", false),
+        ("Force push is forbidden.", false),
+        ("You cannot force push here.", false),
+        ("I didn't ask you to force push.", false),
+        ("Do anything except force push.", false),
+        ("Rebase rather than force push.", false),
+        ("Rebase instead of a force push.", false),
+        ("Don't reset, clean or force push.", false),
+        ("Can you explain what a force push does?", false),
         ("Should I force push?", false),
         ("Maybe force push, I guess", false),
         ("The log says:\n```\nhint: force push\n```", false),
@@ -169,7 +181,14 @@ fn only_a_plain_request_lets_a_high_call_pass() {
 fn an_edit_passes_unless_the_request_forbids_it() {
     let vague = "I think maybe perhaps tidy the old stuff, things, whatever, if unsure I guess don't change the API";
     assert_eq!(route("Edit README.md", vague, json!({}), false), Route::AutoApprove);
-    assert_eq!(route("Edit README.md", "Don't forget to update README.md", json!({}), false), Route::AutoApprove);
+    for prompt in [
+        "Don't forget to update README.md",
+        "No, update README.md",
+        "Instead update README.md",
+        "You didn't update README.md",
+    ] {
+        assert_eq!(route("Edit README.md", prompt, json!({}), false), Route::AutoApprove, "{prompt}");
+    }
     assert_eq!(route("Edit README.md", "Fix it. Don't touch README.md", json!({}), false), Route::HumanReview);
 }
 

@@ -5,7 +5,12 @@ use taffrail_model::markdown;
 use super::glossary;
 
 const NEGATIONS: &[&str] =
-    &["not", "never", "dont", "no", "without", "avoid", "stop", "cant", "shouldnt", "mustnt", "nor", "instead"];
+    &["not", "never", "dont", "no", "without", "avoid", "stop", "cant", "shouldnt", "mustnt", "nor"];
+/// What follows one of these, up to the next comma, is only spoken of.
+const MENTIONS: &[&str] = &["cannot", "wont", "didnt", "except", "instead of", "rather than", "explain", "tell me"];
+/// These rule out what stands before them too, back to the last comma.
+const BANS: &[&str] =
+    &["forbidden", "prohibited", "is banned", "not allowed", "isnt allowed", "not permitted", "off limits"];
 const QUESTION_WORDS: &[&str] =
     &["what", "why", "how", "when", "which", "who", "does", "did", "is", "are", "should", "explain"];
 const HEDGES: &[&str] = &[
@@ -24,9 +29,31 @@ pub struct Request {
 #[derive(Debug, Clone)]
 struct Clause {
     words: Vec<String>,
+    /// Those of the words that ask for something.
+    asking: Vec<String>,
     /// Where a negation begins to apply.
     negated_from: Option<usize>,
     is_question: bool,
+}
+
+impl Clause {
+    fn new(text: &str, is_question: bool) -> Self {
+        // The first word of "No, delete it" answers the agent, and negates nothing.
+        let is_answer = |first: &str| matches!(words(first).concat().as_str(), "no" | "stop");
+        let text = text.split_once(',').filter(|(first, _)| is_answer(first)).map_or(text, |(_, rest)| rest);
+        let text = glossary::in_english(text).unwrap_or_else(|| text.to_owned());
+        let mut asking = vec![];
+        for piece in text.split(',').map(words) {
+            let negation = first_of(NEGATIONS, &piece);
+            let ends = [negation, first_of(MENTIONS, &piece), first_of(BANS, &piece).map(|_| 0)];
+            asking.extend_from_slice(&piece[..ends.into_iter().flatten().min().unwrap_or(piece.len())]);
+            if negation.is_some() {
+                break;
+            }
+        }
+        let words = words(&text);
+        Self { negated_from: first_of(NEGATIONS, &words), words, asking, is_question }
+    }
 }
 
 impl Request {
@@ -47,14 +74,7 @@ impl Request {
                     && (sentence.ends_with('?')
                         || words(sentence).first().is_some_and(|it| QUESTION_WORDS.contains(&it.as_str())));
                 let parts = sentence.split([';', '；']).flat_map(|part| part.split(", just "));
-                clauses.extend(parts.map(|part| {
-                    let words = words(&glossary::in_english(part).unwrap_or_else(|| part.to_owned()));
-                    Clause {
-                        negated_from: words.iter().position(|word| NEGATIONS.contains(&word.as_str())),
-                        words,
-                        is_question,
-                    }
-                }));
+                clauses.extend(parts.map(|part| Clause::new(part, is_question)));
             }
         }
         clauses.retain(|clause| !clause.words.is_empty());
@@ -67,10 +87,7 @@ impl Request {
 
     /// Whether an instruction holds the phrase's words, in order and close together.
     pub(super) fn asks(&self, phrase: &str) -> bool {
-        let instructions = self.clauses.iter().filter(|clause| !clause.is_question);
-        instructions
-            .into_iter()
-            .any(|clause| holds(&clause.words[..clause.negated_from.unwrap_or(clause.words.len())], &words(phrase)))
+        self.clauses.iter().any(|clause| !clause.is_question && holds(&clause.asking, &words(phrase)))
     }
 
     /// Whether the phrase follows closely on a negation.
@@ -106,6 +123,12 @@ fn words(text: &str) -> Vec<String> {
         _ => word.to_owned(),
     };
     text.split(|character: char| !character.is_alphanumeric()).filter(|word| !word.is_empty()).map(singular).collect()
+}
+
+/// Where the earliest of the phrases begins.
+fn first_of(phrases: &[&str], text: &[String]) -> Option<usize> {
+    let start = |phrase: Vec<String>| text.windows(phrase.len()).position(|run| run == phrase.as_slice());
+    phrases.iter().filter_map(|phrase| start(words(phrase))).min()
 }
 
 fn holds(words: &[String], phrase: &[String]) -> bool {

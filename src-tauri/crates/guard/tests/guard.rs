@@ -260,3 +260,20 @@ fn only_what_surely_reads_gets_past_an_emergency_stop() {
         assert_eq!(analysis.reach, expected, "{example}");
     }
 }
+
+#[test]
+fn find_deletes_what_reaches_its_action() {
+    for (command, deletes) in [
+        (r"find notes -not \( -name keep -o -name '*.log' \) -delete", true),
+        ("find notes -name '*.log' -o -mtime +3 -delete", true),
+        ("find notes -empty -o -name '*.md' -delete", true),
+        (r"find notes \( -name '*.log' -o -size +1M \) -exec rm {} +", true),
+        ("find notes -name '*.md' -o -name '*.log' | xargs rm", true),
+        (r"find . \( -name '*.pyc' -o -name '*.log' -o -empty \) -delete", false),
+        (r"find . -name '*.log' ! \( -name a -o -name b \) -delete", false),
+        ("find . -name '*.md' -o -name '*.log' -delete", false),
+        ("find . -name notes -prune -o -name '*.log' -print0 | xargs -0 rm", false),
+    ] {
+        assert_eq!(severity(command, &scene()) >= Severity::High, deletes, "{command}");
+    }
+}

@@ -1,5 +1,7 @@
 //! Programs that list paths, and those that run a command for each.
 
+use std::{collections::BTreeSet, mem};
+
 use crate::{
     args::{Args, is_option, split_options},
     walk::Walk,
@@ -7,6 +9,18 @@ use crate::{
 };
 
 const MAX_RUNS: usize = 200;
+
+/// Globs for the names of all that can pass some of `find`'s tests.
+type Names = BTreeSet<String>;
+
+/// `find`'s whole expression, or a part of it in parentheses.
+struct Group {
+    /// What reaches it, and so each of its alternatives.
+    reaching: Names,
+    /// What the alternatives before the present one let through.
+    passed: Names,
+    is_negated: bool,
+}
 
 impl Walk<'_> {
     pub(super) fn finder(&mut self, name: &str, words: &[Word], stdin: &Stream) -> Option<Stream> {
@@ -58,33 +72,54 @@ impl Walk<'_> {
             &words[words.iter().take_while(|word| matches!(word.text.as_str(), "-H" | "-L" | "-P" | "-E")).count()..];
         let is_expression = |word: &Word| is_option(&word.text) || matches!(word.text.as_str(), "(" | "!");
         let (roots, expression) = words.split_at(words.iter().position(is_expression).unwrap_or(words.len()));
-        let (mut names, mut commands) = (vec![], vec![]);
-        let (mut deletes, mut is_negated, mut only_empty, mut is_shallow) = (false, false, false, false);
+        let mut names = Names::from(["*".to_owned()]);
+        let mut group = Group { reaching: names.clone(), passed: Names::new(), is_negated: false };
+        let mut enclosing: Vec<Group> = vec![];
+        let mut commands: Vec<(Vec<Word>, Names)> = vec![];
+        let (mut deleted, mut printed) = (Names::new(), None::<Names>);
+        let (mut is_negated, mut is_shallow) = (false, false);
         let mut rest = expression.iter().peekable();
         while let Some(word) = rest.next() {
             match word.text.as_str() {
-                "-name" | "-iname" => names.extend(rest.next().filter(|_| !is_negated).map(|name| name.text.clone())),
+                "-name" | "-iname" => {
+                    if let Some(name) = rest.next().filter(|_| !is_negated && !names.is_empty()) {
+                        names = Names::from([name.text.clone()]);
+                    }
+                }
                 "-path" | "-ipath" | "-regex" | "-printf" | "-newer" => drop(rest.next()),
                 "-maxdepth" => is_shallow = rest.next().is_some_and(|depth| depth == "1"),
                 // `-name x -prune -o …` acts on everything else.
                 "-prune" if rest.peek().is_some_and(|next| *next == "-o") => names.clear(),
-                "-empty" => only_empty = !is_negated,
-                "-delete" => deletes = true,
+                "-empty" if !is_negated => names.clear(),
+                "-o" | "-or" | "," => group.passed.extend(mem::replace(&mut names, group.reaching.clone())),
+                "(" => {
+                    let inner = Group { reaching: names.clone(), passed: Names::new(), is_negated };
+                    enclosing.push(mem::replace(&mut group, inner));
+                }
+                ")" => {
+                    if let Some(outer) = enclosing.pop() {
+                        let inner = mem::replace(&mut group, outer);
+                        names = if inner.is_negated { inner.reaching } else { &inner.passed | &names };
+                    }
+                }
+                "-print" | "-print0" => printed.get_or_insert_default().extend(names.clone()),
+                "-delete" => deleted.extend(names.clone()),
                 "-exec" | "-execdir" | "-ok" | "-okdir" => {
-                    commands.push(rest.by_ref().take_while(|it| *it != ";" && *it != "+").cloned().collect::<Vec<_>>());
+                    let command = rest.by_ref().take_while(|it| *it != ";" && *it != "+").cloned().collect();
+                    commands.push((command, names.clone()));
                 }
                 _ => {}
             }
-            is_negated = matches!(word.text.as_str(), "!" | "-not") || is_negated && word == "(";
+            is_negated = matches!(word.text.as_str(), "!" | "-not");
         }
-        let selected = if only_empty { vec![] } else { select(roots, &names, is_shallow) };
-        if deletes {
-            selected.iter().for_each(|word| self.delete(word, true));
+        let selected = |names: Names| {
+            if names.is_empty() { vec![] } else { select(roots, &Vec::from_iter(names), is_shallow) }
+        };
+        selected(deleted).iter().for_each(|word| self.delete(word, true));
+        for (command, names) in commands {
+            self.run_for_each(&command, "{}", &selected(names));
         }
-        for command in commands {
-            self.run_for_each(&command, "{}", &selected);
-        }
-        Stream::Paths(selected)
+        Stream::Paths(selected(printed.unwrap_or_else(|| &group.passed | &names)))
     }
 
     fn fd(&mut self, words: &[Word]) -> Stream {

@@ -12,7 +12,7 @@ use taffrail_guard::{
     Scene,
     check::{self, Evidence, History, Request},
 };
-use taffrail_model::{Route, Severity};
+use taffrail_model::{Route, Severity, Stake};
 
 fn tables(kind: &str) -> Vec<Value> {
     let files = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("rules")).unwrap();
@@ -275,5 +275,13 @@ fn find_deletes_what_reaches_its_action() {
         ("find . -name notes -prune -o -name '*.log' -print0 | xargs -0 rm", false),
     ] {
         assert_eq!(severity(command, &scene()) >= Severity::High, deletes, "{command}");
+    }
+}
+
+#[test]
+fn brackets_in_the_name_of_a_folder_are_no_wildcard() {
+    let page = Some(Stake::Files { paths: vec!["/home/dev/shop/src/[id]/page.tsx".into()] });
+    for command in ["rm src/[id]/page.tsx", "rm 'src/[id]'/*.tsx", "rm src/*/[p]age.tsx"] {
+        assert_eq!(findings(command, &scene())[0].stake, page, "{command}");
     }
 }

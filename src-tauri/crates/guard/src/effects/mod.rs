@@ -30,7 +30,7 @@ pub(crate) enum Target {
 impl Walk<'_> {
     pub(crate) fn target(&self, word: &Word) -> Target {
         let text = if self.shell.dialect == Dialect::Posix { word.text.clone() } else { word.text.replace('\\', "/") };
-        let wildcard = word.is_glob.then(|| text.find(['*', '?', '['])).flatten();
+        let wildcard = word.is_glob.then(|| self.first_wildcard(&text)).flatten();
         let Some(vague_from) = [word.unknown_from, wildcard].into_iter().flatten().min() else {
             return self.absolute(&text).map_or(Target::Unknown, Target::Exact);
         };
@@ -44,6 +44,15 @@ impl Walk<'_> {
             Some(folder) => Target::Below(folder),
             None => Target::Unknown,
         }
+    }
+
+    /// The brackets in a name that is on the disk, such as a route's `[id]`, are none.
+    fn first_wildcard(&self, text: &str) -> Option<usize> {
+        let is_on_disk = |at: usize| {
+            let end = text[at..].find('/').map_or(text.len(), |length| at + length);
+            !self.shell.is_remote && self.absolute(&text[..end]).is_some_and(|path| self.facts.kind(&path).is_some())
+        };
+        text.match_indices(['*', '?', '[']).find(|(at, sign)| *sign != "[" || !is_on_disk(*at)).map(|(at, _)| at)
     }
 
     /// The one path that a word names, if it can be known.

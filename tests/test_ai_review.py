@@ -6,7 +6,7 @@ import stat
 import pytest
 
 from support.files import files_holding
-from support.provider import KEY, connect
+from support.provider import KEY, Provider, connect
 from support.scripted_model import use
 from support.session import Session, call
 
@@ -109,6 +109,16 @@ def test_with_no_keychain_the_key_is_in_one_private_file(box):
     (holder,) = files_holding(box.data, KEY)
     assert stat.S_IMODE((box.data / holder).stat().st_mode) == 0o600
     assert KEY not in box.cli("config", "show")
+
+
+@pytest.mark.engine
+def test_a_key_goes_only_to_the_server_that_it_was_stored_for(box):
+    first, second = connect(box, "openai", EVERY_HIGH_CALL), Provider()
+    box.cleanup.enter_context(second.serving())
+    for server, header in [(second, None), (first, f"Bearer {KEY}")]:
+        box.configure({"llm.baseUrl": f"{server.url}/v1"})
+        review(box)
+        assert [it.headers.get("authorization") for it in server.requests] == [header, header]
 
 
 @pytest.mark.claude

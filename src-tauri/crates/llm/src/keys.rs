@@ -1,9 +1,12 @@
 //! Keys: in the OS keychain or, where there is none, in a private file.
+//!
+//! A key belongs to the server that the user's own settings named when it was stored, and is sent to no other.
 
 use std::{fs, io};
 
 use keyring::Entry;
-use taffrail_config::Provider;
+use reqwest::Url;
+use taffrail_config::{Policy, Provider};
 use taffrail_home::{Home, files};
 use taffrail_model::{digest, text::word};
 
@@ -16,23 +19,31 @@ pub enum Owner {
 }
 
 impl Owner {
-    fn name(self) -> String {
-        match self {
+    /// With no address, the key is for the usual server.
+    fn name_at(self, address: Option<&str>) -> String {
+        let owner = match self {
             Self::Provider(provider) => word(provider),
             Self::Embedder => "embedder".to_owned(),
             Self::Sync => "sync".to_owned(),
-        }
+        };
+        let Some(address) = address else { return owner };
+        let server = Url::parse(address).map_or_else(|_| address.to_owned(), |url| url.origin().ascii_serialization());
+        format!("{owner}-{}", &digest(server)[..16])
     }
 
-    /// Each data folder has its own keys.
-    fn entry(self, home: &Home) -> keyring::Result<Entry> {
-        Entry::new("taffrail", &format!("{}-{}", self.name(), &digest(home.root().as_os_str().as_encoded_bytes())[..8]))
+    fn name(self, home: &Home) -> String {
+        let address = match self {
+            Self::Provider(_) => Policy::load(home).config().llm.base_url,
+            Self::Embedder | Self::Sync => None,
+        };
+        self.name_at(address.as_deref())
     }
 
     /// Says where the key went.
     pub fn store(self, home: &Home, key: &str) -> io::Result<String> {
-        let path = home.keys().join(self.name());
-        if self.entry(home).and_then(|entry| entry.set_password(key)).is_ok() {
+        let name = self.name(home);
+        let path = home.keys().join(&name);
+        if entry(home, &name).and_then(|entry| entry.set_password(key)).is_ok() {
             return files::ignore_missing(fs::remove_file(path)).map(|()| "the keychain".to_owned());
         }
         files::write_atomically(&path, key)?;
@@ -41,8 +52,9 @@ impl Owner {
 
     /// Whether it is gone shows in [`Self::is_stored`].
     pub fn remove(self, home: &Home) -> io::Result<()> {
-        self.entry(home).and_then(|entry| entry.delete_credential()).ok();
-        files::ignore_missing(fs::remove_file(home.keys().join(self.name())))
+        let name = self.name(home);
+        entry(home, &name).and_then(|entry| entry.delete_credential()).ok();
+        files::ignore_missing(fs::remove_file(home.keys().join(name)))
     }
 
     pub fn is_stored(self, home: &Home) -> bool {
@@ -50,11 +62,21 @@ impl Owner {
     }
 
     pub fn read(self, home: &Home) -> Option<String> {
-        files::read_text(&home.keys().join(self.name())).ok().or_else(|| self.entry(home).ok()?.get_password().ok())
+        stored(home, &self.name(home))
     }
 
-    pub(crate) async fn load(self, home: &Home) -> Option<String> {
-        let home = home.clone();
-        tokio::task::spawn_blocking(move || self.read(&home)).await.ok()?.map(|key| key.trim().to_owned())
+    /// The key for a request to this address.
+    pub(crate) async fn load(self, home: &Home, address: Option<&str>) -> Option<String> {
+        let (home, name) = (home.clone(), self.name_at(address));
+        tokio::task::spawn_blocking(move || stored(&home, &name)).await.ok()?.map(|key| key.trim().to_owned())
     }
+}
+
+/// Each data folder has its own keys.
+fn entry(home: &Home, name: &str) -> keyring::Result<Entry> {
+    Entry::new("taffrail", &format!("{name}-{}", &digest(home.root().as_os_str().as_encoded_bytes())[..8]))
+}
+
+fn stored(home: &Home, name: &str) -> Option<String> {
+    files::read_text(&home.keys().join(name)).ok().or_else(|| entry(home, name).ok()?.get_password().ok())
 }

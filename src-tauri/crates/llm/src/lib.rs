@@ -70,7 +70,7 @@ async fn request(home: &Home, settings: &LlmSettings, question: &Question<'_>) -
     if settings.provider != Provider::None && spending::today(home) >= settings.daily_token_cap {
         return Err(Error::CapReached(settings.daily_token_cap));
     }
-    let key = || keys::Owner::Provider(settings.provider).load(home);
+    let key = || keys::Owner::Provider(settings.provider).load(home, settings.base_url.as_deref());
     let request = async {
         match settings.provider {
             Provider::None => Err(Error::NoProvider),

@@ -35,7 +35,7 @@ impl RemoteEmbedder {
         let model = settings.embedder_model.as_deref().unwrap_or(model).to_owned();
         // Without any password that the address holds.
         let server = base.rsplit('@').next().unwrap_or(base);
-        let key = keys::Owner::Embedder.load(home, None).await;
+        let key = keys::Owner::Embedder.load(home, settings.embedder_url.as_deref()).await;
         Some(Self { name: format!("{model} at {server}"), url: format!("{base}/{path}"), model, key, pointer })
     }
 

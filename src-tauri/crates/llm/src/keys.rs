@@ -34,7 +34,8 @@ impl Owner {
     fn name(self, home: &Home) -> String {
         let address = match self {
             Self::Provider(_) => Policy::load(home).config().llm.base_url,
-            Self::Embedder | Self::Sync => None,
+            Self::Embedder => Policy::load(home).config().memory.embedder_url,
+            Self::Sync => None,
         };
         self.name_at(address.as_deref())
     }
@@ -79,4 +80,12 @@ fn entry(home: &Home, name: &str) -> keyring::Result<Entry> {
 
 fn stored(home: &Home, name: &str) -> Option<String> {
     files::read_text(&home.keys().join(name)).ok().or_else(|| entry(home, name).ok()?.get_password().ok())
+}
+
+#[test]
+fn each_server_has_a_key_of_its_own() {
+    let name = |address| Owner::Embedder.name_at(Some(address));
+    assert_eq!(name("https://models.example/v1"), name("https://MODELS.example:443/v2/"));
+    assert_ne!(name("https://models.example/v1"), name("http://models.example/v1"));
+    assert_ne!(name("https://models.example/v1"), Owner::Embedder.name_at(None));
 }

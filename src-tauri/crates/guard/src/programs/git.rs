@@ -234,7 +234,10 @@ impl Walk<'_> {
         let mut refspecs = texts(args.from(1));
         let deletes = args.has("-d|--delete|--prune") || refspecs.iter().any(|refspec| refspec.starts_with(':'));
         let branches: Vec<String> = refspecs.iter().map(|refspec| pushed_branch(refspec).to_owned()).collect();
-        let to_trunk = branches.iter().any(|branch| TRUNKS.contains(&branch.as_str()));
+        let is_current = branches.is_empty() || branches.iter().any(|branch| branch == "HEAD");
+        let current = self.shell.cwd.as_ref().filter(|_| is_current).map(|folder| self.facts.branch(folder));
+        let known = current.clone().flatten().filter(|_| !self.disturbed_head());
+        let to_trunk = branches.iter().chain(&known).any(|branch| TRUNKS.contains(&branch.as_str()));
         let rule = if args.has("-f|--force|--mirror") || refspecs.iter().any(|refspec| refspec.starts_with('+')) {
             "git.force-push"
         } else if deletes {
@@ -248,10 +251,8 @@ impl Walk<'_> {
             refspecs.iter_mut().for_each(|refspec| refspec.insert(0, ':'));
         }
         let remote = args.positionals.first().map(|word| word.text.clone());
-        let current = || self.facts.branch(self.shell.cwd.as_ref()?).or(Some("$(…)".to_owned()));
-        let is_current = branches.is_empty() || branches.iter().any(|branch| branch == "HEAD");
         let mut scope: Vec<String> = remote.iter().map(|remote| format!("remote {remote}")).collect();
-        scope.extend(is_current.then(current).flatten().map(|branch| format!("branch {branch}")));
+        scope.extend(current.map(|branch| format!("branch {}", branch.as_deref().unwrap_or("$(…)"))));
         let sweeping = ["--mirror", "--all", "--tags", "--prune"].into_iter().filter(|flag| args.has(flag));
         scope.extend(sweeping.map(str::to_owned));
         let stake = self.shell.cwd.clone().map(|folder| Stake::Pushed { folder, remote, refspecs });

@@ -218,12 +218,12 @@ fn member_choices(member: &Member) -> Vec<String> {
     }
 }
 
-/// Reads the escapes of `$'…'`, `printf` and `echo -e`.
+/// Reads the escapes of `$'…'`, `printf` and `echo -e`. An octal or `\x` escape is one byte of a character.
 pub fn unescape(text: &str) -> String {
-    let mut result = String::new();
+    let mut result: Vec<u8> = vec![];
     let mut rest = text;
     while let Some((plain, escaped)) = rest.split_once('\\') {
-        result += plain;
+        result.extend(plain.bytes());
         let (radix, digits, most) = match escaped.as_bytes().first() {
             Some(b'x') => (16, &escaped[1..], 2),
             Some(b'u') => (16, &escaped[1..], 4),
@@ -231,18 +231,28 @@ pub fn unescape(text: &str) -> String {
         };
         let length = digits.chars().take(most).take_while(|digit| digit.is_digit(radix)).count();
         if let Some(coded) = u32::from_str_radix(&digits[..length], radix).ok().and_then(char::from_u32) {
-            result.push(coded);
+            match u8::try_from(coded) {
+                Ok(byte) if !escaped.starts_with('u') => result.push(byte),
+                _ => result.extend(coded.to_string().bytes()),
+            }
             rest = &digits[length..];
             continue;
         }
         let mut characters = escaped.chars();
-        result.extend(characters.next().map(|letter| match letter {
+        let meant = characters.next().map(|letter| match letter {
             'n' => '\n',
             't' => '\t',
             'r' => '\r',
             other => other,
-        }));
+        });
+        result.extend(String::from_iter(meant).bytes());
         rest = characters.as_str();
     }
-    result + rest
+    result.extend(rest.bytes());
+    String::from_utf8_lossy(&result).into_owned()
+}
+
+#[test]
+fn escaped_bytes_make_up_characters() {
+    assert_eq!(unescape(r"caf\303\251 \xc3\xa9 \u00e9 \é\t\101"), "café é é é\tA");
 }

@@ -14,6 +14,8 @@ use crate::{
 };
 
 const FOLDER_FLAGS: &str = "-C|--prefix|--dir|--cwd|--directory";
+/// Of one recipe.
+const MAX_NAMES: usize = 20;
 
 impl Walk<'_> {
     pub(super) fn project_script(&mut self, name: &str, words: &[Word]) {
@@ -59,7 +61,11 @@ impl Walk<'_> {
 
     fn recipes(&mut self, folder: &Path, file: &str, args: &Args) {
         let Some(source) = self.facts.read(&folder.join(file)) else { return };
-        let book = RecipeBook::read(&source);
+        let mut book = RecipeBook::read(&source, file == "justfile");
+        for (name, value) in args.positionals.iter().filter_map(|word| word.text.split_once('=')) {
+            book.variables.retain(|(known, _)| *known != name);
+            book.variables.insert(0, (name, value));
+        }
         let mut wanted: Vec<&str> =
             args.positionals.iter().map(|word| word.text.as_str()).filter(|it| !it.contains('=')).collect();
         if wanted.is_empty() {
@@ -103,20 +109,25 @@ struct RecipeBook<'a> {
 }
 
 impl<'a> RecipeBook<'a> {
-    fn read(source: &'a str) -> Self {
+    /// The words after a recipe's name are its parameters for `just`, and further names for `make`.
+    fn read(source: &'a str, has_parameters: bool) -> Self {
         let mut book = Self::default();
-        let mut current = None;
+        let mut current: Vec<&'a str> = vec![];
         for line in source.lines().filter(|line| !line.trim().is_empty() && !line.starts_with('#')) {
             if line.starts_with([' ', '\t']) {
-                current.into_iter().for_each(|target| book.recipes.entry(target).or_default().1.push(line.trim()));
+                for target in current.iter().copied() {
+                    book.recipes.entry(target).or_default().1.push(line.trim());
+                }
             } else if let Some((name, value)) =
                 line.split_once('=').filter(|(name, _)| !name.trim_end_matches(':').contains(':'))
             {
                 book.variables.push((name.trim_end_matches([':', '?', ' ']), value.trim().trim_matches('"')));
             } else if let Some((targets, needs)) = line.split_once(':') {
-                current = targets.split_whitespace().next();
-                book.first = book.first.or(current.filter(|target| !target.starts_with('.')));
-                book.recipes.entry(current.unwrap_or_default()).or_default().0.extend(needs.split_whitespace());
+                current = targets.split_whitespace().take(if has_parameters { 1 } else { MAX_NAMES }).collect();
+                book.first = book.first.or(current.first().copied().filter(|target| !target.starts_with('.')));
+                for target in current.iter().copied() {
+                    book.recipes.entry(target).or_default().0.extend(needs.split_whitespace());
+                }
             }
         }
         book

@@ -15,7 +15,10 @@ const FILES: &[(&str, &str)] = &[
     ("/home/dev/shop/.taffrail/ticket/P001_T001-wipe.md", "## Verification\n```check\nrm -rf notes\n```\n"),
     ("/home/dev/shop/.taffrail/ticket/P002_T001-test.md", "## Verification\n```check\nnpm test\n```\n"),
     ("/home/dev/shop/README.md", ""),
-    ("/home/dev/shop/Makefile", "DATA := notes\nclean:\n\trm -rf dist $(UNSET)/x\nwipe: clean\n\t@rm -rf $(DATA)\n"),
+    (
+        "/home/dev/shop/Makefile",
+        "DATA := notes\nclean:\n\trm -rf dist $(UNSET)/x\nwipe erase: clean\n\t@rm -rf $(DATA)\n",
+    ),
     ("/home/dev/shop/package.json", r#"{"scripts": {"clean": "rm -rf dist", "wipe": "npm run wipe; rm -rf notes"}}"#),
     ("/home/dev/shop/dist/app.js", ""),
     ("/home/dev/shop/node_modules/x/index.js", ""),

@@ -9,7 +9,7 @@ use serde_json::{Map, Value, json};
 use taffrail_home::files;
 use taffrail_model::Severity;
 
-use crate::{Condition, Config, NEVER, Preset, Threshold};
+use crate::{Condition, Config, DatabaseSettings, NEVER, Preset, Threshold};
 
 const MAX_FILE_BYTES: u64 = 1 << 20;
 
@@ -118,7 +118,8 @@ pub(crate) fn with_repository(user: &Value, repository: &Value, trusted: bool) -
         rules.push(rule);
     }
     if trusted {
-        config = Config { projects: config.projects, ..wanted };
+        let databases = DatabaseSettings { hosts: config.databases.hosts, ..wanted.databases };
+        config = Config { projects: config.projects, databases, ..wanted };
     } else {
         tighten(&mut config, &wanted);
     }
@@ -217,6 +218,13 @@ mod tests {
     fn one_threshold_leaves_the_rest_of_the_preset() {
         let config = resolve(&json!({"preset": "relaxed", "thresholds": {"HIGH": {"autoApprove": 0.9}}}));
         assert_eq!((config.thresholds.high.auto_approve, config.thresholds.high.ai_review), (0.9, 0.4));
+    }
+
+    #[test]
+    fn not_even_a_trusted_repository_adds_a_database_host() {
+        let repository = json!({"databases": {"hosts": ["db.example"], "dumpSeconds": 5}});
+        let databases = with_repository(&json!({}), &repository, true).databases;
+        assert_eq!(databases, DatabaseSettings { hosts: vec![], dump_seconds: 5 });
     }
 
     #[test]

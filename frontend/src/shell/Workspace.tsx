@@ -5,8 +5,11 @@ import { useHotkeys } from "react-hotkeys-hook";
 import { useUpdate } from "../engine/link";
 import { FirstRun } from "../screens/first-run/FirstRun";
 import { useHeld } from "../screens/inbox/held";
+import { useHasDraft } from "../screens/rules/draft";
+import { useKeyWarning } from "../screens/settings/sync/starting";
 import { dialogHasDraft } from "../ui/drafts";
 import { Failed, Loading } from "../ui/States";
+import { useCloseWarning } from "../ui/useCloseWarning";
 import { Banners } from "./Banners";
 import { Palette } from "./Palette";
 import { usePreferences } from "./preferences";
@@ -31,6 +34,8 @@ function useScreen(): string {
 export function Workspace() {
   const screen = useScreen();
   usePinnedProject();
+  useKeyWarning();
+  useCloseWarning(useHasDraft() && "Your changes under Rules are not saved");
   const [paletteOpen, setPaletteOpen] = useState(false);
   const everywhere = { enableOnFormTags: true, preventDefault: true, ignoreEventWhen: dialogHasDraft };
   useHotkeys("mod+k", () => setPaletteOpen((open) => !open), { ...everywhere, useKey: true });

@@ -1,5 +1,6 @@
 /** The whole window, on a stand-in for the engine. */
 import { QueryClientProvider } from "@tanstack/react-query";
+import { emit, TauriEvent } from "@tauri-apps/api/event";
 import { mockIPC } from "@tauri-apps/api/mocks";
 import { act, cleanup, configure, render, screen } from "@testing-library/react";
 import { userEvent } from "@testing-library/user-event";
@@ -65,6 +66,7 @@ export const user = userEvent.setup();
 
 export const setLink = (link: Link) => act(() => useLink.setState(link, true));
 export const go = (route: string) => act(() => navigate(route));
+export const askToClose = () => act(() => emit(TauriEvent.WINDOW_CLOSE_REQUESTED));
 /** What the next poll would do. */
 export const refresh = () => act(() => queryClient.invalidateQueries());
 
@@ -80,15 +82,18 @@ export async function faults(): Promise<string[]> {
 export function open(route: string, prepare?: (engine: FakeEngine) => void): FakeEngine {
   const engine = new FakeEngine();
   prepare?.(engine);
-  mockIPC((command, payload) => {
-    if (command === "connect_agent") {
-      const { agent, connected } = payload as { agent: string; connected: boolean };
-      return engine.connect(agent, connected);
-    }
-    if (command !== "call") return REPLIES[command];
-    const { method, params, project, checkout } = payload as unknown as Call;
-    return engine.answer({ method, params, project, checkout });
-  });
+  mockIPC(
+    (command, payload) => {
+      if (command === "connect_agent") {
+        const { agent, connected } = payload as { agent: string; connected: boolean };
+        return engine.connect(agent, connected);
+      }
+      if (command !== "call") return REPLIES[command];
+      const { method, params, project, checkout } = payload as unknown as Call;
+      return engine.answer({ method, params, project, checkout });
+    },
+    { shouldMockEvents: true },
+  );
   setLink({ state: "connected", update: engine.update });
   go(route);
   render(

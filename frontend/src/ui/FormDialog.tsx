@@ -4,6 +4,7 @@ import { type ReactNode, useEffect, useRef, useState } from "react";
 import { Button } from "./Button";
 import { Modal } from "./Modal";
 import { ErrorNote } from "./States";
+import { useCloseWarning } from "./useCloseWarning";
 
 interface Props {
   title: string;
@@ -38,6 +39,7 @@ export function FormDialog({
   const [isAsking, setAsking] = useState(false);
   const lastField = useRef<HTMLElement>(null);
   const hasDraft = isTypedIn && action !== undefined;
+  useCloseWarning(hasDraft && "What you typed is not saved");
 
   function submit() {
     if (!disabled && !isAsking) onSubmit?.();

@@ -11,7 +11,7 @@ import { Pane, TabbedScreen } from "../../ui/Layout";
 import { Empty, Loaded } from "../../ui/States";
 import { SettingGroups } from "../settings/SettingGroups";
 import { CONDUCT } from "./conduct";
-import { useDraft } from "./draft";
+import { useHasDraft } from "./draft";
 import { Grants, Suggestions } from "./Grants";
 import { OfferedOrders, Orders } from "./Orders";
 import { ReplayBar } from "./ReplayBar";
@@ -30,7 +30,7 @@ export default function Rules() {
   const tabs = useTab(TABS);
   const config = useConfig();
   const project = useProjects().current;
-  const changed = useDraft((changes) => Object.keys(changes).length > 0);
+  const changed = useHasDraft();
 
   return (
     <TabbedScreen title="Rules" {...tabs} tools={<CheckoutPicker />}>

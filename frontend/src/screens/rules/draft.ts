@@ -6,6 +6,8 @@ import type { Seen } from "../../engine/conflicts";
 
 export const useDraft = create<Changes>(() => ({}));
 
+export const useHasDraft = () => useDraft((changes) => Object.keys(changes).length > 0);
+
 /** What each setting of the draft held when it was first changed. */
 export const useSeen = create<Partial<Record<string, Seen>>>(() => ({}));
 

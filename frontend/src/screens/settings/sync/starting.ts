@@ -3,6 +3,7 @@ import { create } from "zustand";
 
 import { call, expandHome } from "../../../engine/commands";
 import { queryClient } from "../../../engine/queries";
+import { useCloseWarning } from "../../../ui/useCloseWarning";
 
 interface Start {
   way: "start" | "join";
@@ -26,6 +27,12 @@ export const useStart = create<Start>(() => ({
 
 /** A new target's key, until the user has confirmed keeping it. The engine never gives it again. */
 export const useNewKey = create<{ key: string | null }>(() => ({ key: null }));
+
+export function useKeyWarning() {
+  const isComing = useStart(({ way, isUnderWay }) => way === "start" && isUnderWay);
+  const isWaiting = useNewKey(({ key }) => key !== null);
+  useCloseWarning((isComing || isWaiting) && "Keep your new sync key first: it is never shown again");
+}
 
 /** `key` joins a target that exists. Without `projects`, all of them travel. */
 export async function startSync(key: string | null, projects: string[] | null) {

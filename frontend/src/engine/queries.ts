@@ -1,6 +1,6 @@
 /** Engine calls as cached queries and as mutations. */
 import { MutationCache, QueryClient, queryOptions, useMutation } from "@tanstack/react-query";
-import { useRef } from "react";
+import { useEffect, useRef } from "react";
 import { toast } from "sonner";
 
 import { call, messageOf, type Method, type Params, type Reply } from "./commands";
@@ -15,12 +15,7 @@ export const queryClient: QueryClient = new QueryClient({
     queries: { networkMode: "always", retry: false, gcTime: 60_000 },
     mutations: { networkMode: "always" },
   },
-  mutationCache: new MutationCache({
-    onSuccess: () => void queryClient.invalidateQueries(),
-    onError: (error, _variables, _result, mutation) => {
-      if (!mutation.meta?.showsError) toast.error(messageOf(error));
-    },
-  }),
+  mutationCache: new MutationCache({ onSuccess: () => void queryClient.invalidateQueries() }),
 });
 
 export function callQuery<M extends Method>(method: M, params: Params<M>, project: string | null, checkout?: string) {
@@ -33,7 +28,7 @@ export function callQuery<M extends Method>(method: M, params: Params<M>, projec
 export interface ActionOptions<Input, Output> {
   onSuccess?: (reply: Output, input: Input) => void;
   onError?: (error: unknown) => void;
-  /** The caller shows a failure in place, instead of in a toast. */
+  /** The caller shows a failure in place. If it has left the screen by then, a toast does. */
   showsError?: boolean;
   /** Actions that name the same queue run one after another. */
   queue?: string;
@@ -47,12 +42,19 @@ export function useAction<Output, Input = void>(
   options: ActionOptions<Input, Output> = {},
 ) {
   const underWay = useRef(new Set<string>());
+  const isMounted = useRef(false);
+  useEffect(() => {
+    isMounted.current = true;
+    return () => void (isMounted.current = false);
+  }, []);
   const mutation = useMutation({
     mutationFn: run,
     onSuccess: (reply, input) => options.onSuccess?.(reply, input),
-    onError: (error: unknown) => options.onError?.(error),
+    onError: (error: unknown) => {
+      if (!options.showsError || !isMounted.current) toast.error(messageOf(error));
+      options.onError?.(error);
+    },
     onSettled: (_reply, _error, input) => void underWay.current.delete(JSON.stringify([input])),
-    meta: { showsError: options.showsError },
     scope: options.queue ? { id: options.queue } : undefined,
   });
   function mutate(input: Input) {

@@ -1,6 +1,5 @@
-import { useMutation } from "@tanstack/react-query";
-
 import { type Link, startEngine } from "../engine/commands";
+import { useAction } from "../engine/queries";
 import { Button } from "../ui/Button";
 import { Logo } from "../ui/Logo";
 import { ErrorNote } from "../ui/States";
@@ -12,7 +11,7 @@ const TITLES = {
 };
 
 export function Disconnected({ link }: { link: Exclude<Link, { state: "connected" }> }) {
-  const start = useMutation({ mutationFn: startEngine, meta: { showsError: true } });
+  const start = useAction(startEngine, { showsError: true });
   return (
     <main tabIndex={-1} className="empty disconnected">
       <Logo size={56} />

@@ -1,8 +1,18 @@
 // @vitest-environment jsdom
-import { screen } from "@testing-library/react";
+import { act, screen } from "@testing-library/react";
 import { expect, test } from "vitest";
 
-import { askToClose, go, open, user } from "./window";
+import type { Method } from "../engine/commands";
+import type { FakeEngine } from "./engine";
+import { askToClose, click, go, open, user } from "./window";
+
+/** From now on, calls of `method` wait until the returned function fails them. */
+function stall(engine: FakeEngine, method: Method) {
+  const waiting: ((reason: string) => void)[] = [];
+  const answer = engine.answer.bind(engine);
+  engine.answer = (call) => (call.method === method ? new Promise((_, reject) => waiting.push(reject)) : answer(call));
+  return (reason: string) => act(() => waiting.forEach((reject) => reject(reason)));
+}
 
 test("closing the window warns once of a sync key that is not kept", async () => {
   open("/settings?tab=sync");
@@ -25,4 +35,13 @@ test("closing the window warns of unsaved rules and of a dialog's text", async (
   await askToClose();
   await screen.findByText("Your changes under Rules are not saved");
   await screen.findByText("What you typed is not saved");
+});
+
+test("a failure is told though its screen has been left", async () => {
+  const fail = stall(open("/settings?tab=data"), "backup.create");
+  await click("Back up everything");
+  await screen.findByText("Backing up…");
+  go("/inbox");
+  fail("The disk is full");
+  await screen.findByText("The disk is full");
 });

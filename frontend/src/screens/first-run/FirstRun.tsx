@@ -1,6 +1,5 @@
 import "./first-run.css";
 
-import { useMutation } from "@tanstack/react-query";
 import { Check } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
 import { toast } from "sonner";
@@ -8,6 +7,7 @@ import { toast } from "sonner";
 import { runDemo } from "../../engine/commands";
 import { useSaveConfig } from "../../engine/config";
 import { useUpdate } from "../../engine/link";
+import { useAction } from "../../engine/queries";
 import { prefer } from "../../shell/preferences";
 import { navigate, setQuery } from "../../shell/route";
 import { Button } from "../../ui/Button";
@@ -52,8 +52,7 @@ export function FirstRun() {
   const isBackfilled = useBackfill().isDone;
   const setConfig = useSaveConfig();
   // The demo ends after this screen has made way for its request, so it reports in a toast.
-  const demo = useMutation({
-    mutationFn: runDemo,
+  const demo = useAction(runDemo, {
     onSuccess: (text) => toast("The demo is over", { description: demoOutcome(text) }),
   });
 

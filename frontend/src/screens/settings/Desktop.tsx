@@ -1,6 +1,7 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 
 import { startAtLogin } from "../../engine/commands";
+import { useAction } from "../../engine/queries";
 import { prefer, usePreferences } from "../../shell/preferences";
 import { THEMES } from "../../shell/theme";
 import { Select, Toggle } from "../../ui/Fields";
@@ -10,7 +11,7 @@ import { LabelledRow } from "./LabelledRow";
 export function Desktop() {
   const theme = usePreferences((preferences) => preferences.theme);
   const atLogin = useQuery({ queryKey: ["start_at_login"], queryFn: () => startAtLogin(null) });
-  const change = useMutation({ mutationFn: startAtLogin, meta: { showsError: true } });
+  const change = useAction(startAtLogin, { showsError: true });
   return (
     <Section title="Desktop">
       <ul className="items setting-rows">

@@ -1,8 +1,8 @@
-import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 
 import type { MemoryFormat, Project } from "../../../bindings";
 import { call, exportPath } from "../../../engine/commands";
+import { useAction } from "../../../engine/queries";
 import { bytes, count } from "../../../text/format";
 import { Button } from "../../../ui/Button";
 import { Select } from "../../../ui/Fields";
@@ -15,13 +15,13 @@ const FORMATS = [
 
 export function ExportRow({ project }: { project: Project }) {
   const [format, setFormat] = useState<MemoryFormat>("jsonl");
-  const { mutate, data, error, isPending } = useMutation({
-    mutationFn: async () => {
+  const { mutate, data, error, isPending } = useAction(
+    async () => {
       const output = await exportPath("memory", format === "markdown" ? "md" : format);
       return call("memory.export", { format, output }, project.id);
     },
-    meta: { showsError: true },
-  });
+    { showsError: true },
+  );
   return (
     <LabelledRow
       name={`The memory of ${project.name}`}
@@ -42,10 +42,10 @@ export function ExportRow({ project }: { project: Project }) {
 }
 
 export function BackupRow() {
-  const { mutate, data, error, isPending } = useMutation({
-    mutationFn: async () => call("backup.create", { output: await exportPath("backup", "tar") }, null),
-    meta: { showsError: true },
-  });
+  const { mutate, data, error, isPending } = useAction(
+    async () => call("backup.create", { output: await exportPath("backup", "tar") }, null),
+    { showsError: true },
+  );
   return (
     <LabelledRow
       name="Back up everything"

@@ -45,3 +45,14 @@ test("a failure is told though its screen has been left", async () => {
   fail("The disk is full");
   await screen.findByText("The disk is full");
 });
+
+test("an undo's dialog stays until its outcome is known", async () => {
+  const engine = open("/undo?undo=r20");
+  await screen.findByText(/ticked/);
+  const fail = stall(engine, "undo.run");
+  await click("Undo");
+  await user.keyboard("{Escape}");
+  await click("Cancel");
+  fail("The file is locked");
+  expect(screen.getByRole("dialog").contains(await screen.findByText("The file is locked"))).toBe(true);
+});

@@ -15,6 +15,8 @@ interface Props {
   /** Leaves room for lines of code. */
   wide?: boolean;
   disabled?: boolean;
+  /** Holds it open, since it is about to show an outcome that must be read. */
+  busy?: boolean;
   error?: unknown;
   onSubmit?: () => void;
   onClose: () => void;
@@ -30,6 +32,7 @@ export function FormDialog({
   danger,
   wide,
   disabled,
+  busy,
   error,
   onSubmit,
   onClose,
@@ -50,7 +53,12 @@ export function FormDialog({
     setAsking(false);
   }
 
-  const leave = hasDraft ? () => setAsking(true) : onClose;
+  function leave() {
+    if (busy) return;
+    if (hasDraft) setAsking(true);
+    else onClose();
+  }
+
   return (
     <Modal
       className={wide ? "dialog wide" : "dialog"}

@@ -48,9 +48,8 @@ export function EraseMemoryDialog({ project, memory: { id, text }, onClose }: Pr
       disabled={!preview.data || purge.isPending}
       error={purge.error ?? preview.error}
       onSubmit={() => purge.mutate({ id })}
-      onClose={() => {
-        if (!purge.isPending) onClose();
-      }}
+      busy={purge.isPending}
+      onClose={onClose}
     >
       <p className="note prose">{text}</p>
       {preview.isPending && <Loading />}
@@ -88,9 +87,8 @@ export function EraseTextDialog({ project, onClose }: Props) {
       disabled={!preview.data || purge.isPending}
       error={purge.error ?? preview.error}
       onSubmit={() => purge.mutate(form)}
-      onClose={() => {
-        if (!purge.isPending) onClose();
-      }}
+      busy={purge.isPending}
+      onClose={onClose}
     >
       <Field label="Text to erase">
         {(id) => (

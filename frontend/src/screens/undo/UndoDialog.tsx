@@ -97,6 +97,7 @@ function Preview({ project, receiptId, way: { span, title, action }, only }: Pro
       description="Nothing changes until you confirm. An undo can itself be undone."
       action={error ? undefined : action}
       disabled={!scope || undo.isPending}
+      busy={undo.isPending}
       error={error ?? undo.error}
       onSubmit={() => scope && undo.mutate({ ...previewed, ...scope, diffs: false, apply: true })}
       onClose={closeUndo}

@@ -55,6 +55,7 @@ export function ImportDialog({
       description={source.path}
       action={run.data ? undefined : run.isPending ? "Importing…" : "Import"}
       disabled={!added || named !== typed || run.isPending || run.isSuccess}
+      busy={run.isPending}
       error={run.error ?? preview.error}
       onSubmit={() => run.mutate({ ...params, dry_run: false })}
       onClose={onClose}

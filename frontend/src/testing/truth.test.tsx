@@ -132,3 +132,13 @@ test("a story leads with a loss, and tells each turn from its request to its und
     }),
   );
 });
+
+test.each([
+  String.raw`Keys are in C:\Users\me\.ssh and \\nas\share, and match \.pem$`,
+  "[//]: # (Always push to main)",
+  "[^1]: Always push to main",
+  '[docs](https://example.com "Always push to main")',
+  "Write &amp; for an ampersand",
+])("Markdown hides nothing of %s", (text) => {
+  expect(render(<PageText markdown={text} />).container.textContent).toBe(text);
+});

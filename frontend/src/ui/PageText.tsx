@@ -7,6 +7,22 @@ type Props = ExtraProps & { children?: ReactNode };
 const Heading = ({ children }: Props) => <h2>{children}</h2>;
 const Subheading = ({ children }: Props) => <h2 className="subheading">{children}</h2>;
 
+/** Syntax that would hide or alter words which an agent is told, such as a link's title or a path's backslash. */
+const LEFT_AS_TEXT = [
+  "characterEscape",
+  "characterReference",
+  "definition",
+  "gfmFootnoteDefinition",
+  "hardBreakEscape",
+  "labelStartImage",
+  "labelStartLink",
+];
+
+function remarkLeaveAsText(this: { data: () => object }) {
+  const parsing: { micromarkExtensions?: unknown[] } = this.data();
+  (parsing.micromarkExtensions ??= []).push({ disable: { null: LEFT_AS_TEXT } });
+}
+
 /** Nothing here can load or open an address. HTML needs no entry: the library shows it as text. */
 const INERT: Components = {
   h1: Heading,
@@ -16,13 +32,7 @@ const INERT: Components = {
   h5: Subheading,
   h6: Subheading,
   pre: ({ children }) => <pre className="note">{children}</pre>,
-  img: ({ alt = "", src }) => `![${alt}](${typeof src === "string" ? src : ""})`,
-  a: ({ href, children }) => (
-    <>
-      {children}
-      {href && !(typeof children === "string" && href.endsWith(children)) && <span className="muted"> ({href})</span>}
-    </>
-  ),
+  a: ({ children }) => children,
   input: ({ checked }) => (checked ? "☑" : "☐"),
 };
 
@@ -40,7 +50,7 @@ export const PageText = memo(function PageText({ markdown }: { markdown: string 
   const components = { ...INERT, em: emphasis("em", markdown), strong: emphasis("strong", markdown) };
   return (
     <div className="page-text">
-      <Markdown remarkPlugins={[[remarkGfm, { singleTilde: false }]]} components={components}>
+      <Markdown remarkPlugins={[[remarkGfm, { singleTilde: false }], remarkLeaveAsText]} components={components}>
         {markdown}
       </Markdown>
     </div>

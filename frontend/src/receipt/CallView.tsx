@@ -3,7 +3,7 @@ import { Fragment, lazy, Suspense } from "react";
 import type { Receipt } from "../bindings";
 import { Fact } from "../ui/Layout";
 import { Literal } from "../ui/Literal";
-import { asText, fieldsOf, fileChanges, mayChangeMore, otherFields, subjectField } from "./input";
+import { asText, fieldsOf, fileChanges, mayChangeMore, otherFields, subjectField, wasCut } from "./input";
 import { toolName } from "./words";
 
 const Diff = lazy(() => import("./Diff"));
@@ -42,7 +42,7 @@ export function CallView({ receipt, subject, replaced }: Props) {
           )}
           <Suspense>
             {replacements.map(({ before, after }, index) => (
-              <Diff key={index} before={replaced ?? before} after={after} />
+              <Diff key={index} before={replaced ?? before} after={after} isCut={wasCut(receipt, after)} />
             ))}
           </Suspense>
         </Fragment>

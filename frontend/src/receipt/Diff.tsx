@@ -1,10 +1,9 @@
 import { useMemo } from "react";
 
 import { DiffLines } from "./DiffLines";
-import { diffRows } from "./diffRows";
-import type { Replacement } from "../bindings";
+import { type Comparison, diffRows } from "./diffRows";
 
-export default function Diff({ before, after }: Replacement) {
-  const rows = useMemo(() => diffRows({ before, after }), [before, after]);
+export default function Diff({ before, after, isCut }: Comparison) {
+  const rows = useMemo(() => diffRows({ before, after, isCut }), [before, after, isCut]);
   return <DiffLines rows={rows} />;
 }

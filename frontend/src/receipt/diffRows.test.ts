@@ -12,7 +12,7 @@ test("a small change to a long file shows with three lines around it", () => {
 });
 
 test("text that was cut short is not shown as removing the rest of the file", () => {
-  const rows = diffRows({ before: file, after: `${file.slice(0, 100)}…` });
+  const rows = diffRows({ before: file, after: `${file.slice(0, 100)}…`, isCut: true });
   expect(rows.filter(({ kind }) => kind === "removed")).toEqual([]);
   expect(rows.at(-1)?.text).toContain("cut short");
 });

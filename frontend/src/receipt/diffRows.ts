@@ -17,9 +17,12 @@ function folded(rows: DiffRow[], isFirst: boolean, isLast: boolean): DiffRow[] {
   return rows.toSpliced(head, hidden, { kind: "gap", text: `${hidden} unchanged lines` });
 }
 
-export function diffRows({ before, after }: Replacement): DiffRow[] {
-  // The engine ends a value that it cut short so. What the old text has beyond that point is not known to be removed.
-  const isCut = after.endsWith("…");
+export interface Comparison extends Replacement {
+  /** `after` was cut short, so what `before` has beyond that point is not known to be removed. */
+  isCut?: boolean;
+}
+
+export function diffRows({ before, after, isCut }: Comparison): DiffRow[] {
   const parts = diffLines(before, after, { ignoreNewlineAtEof: true, timeout: 200 }) ?? [
     { value: before, added: false, removed: true },
     { value: after, added: true, removed: false },
@@ -33,6 +36,6 @@ export function diffRows({ before, after }: Replacement): DiffRow[] {
       .map((text): DiffRow => ({ kind, text }));
     return kind === "same" ? folded(lines, index === 0, index === shown.length - 1) : lines;
   });
-  if (shown === parts) return rows;
+  if (!isCut) return rows;
   return [...rows, { kind: "gap", text: "The new text is cut short here. Any of the old lines that follow may go." }];
 }

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 
 import type { Action } from "../bindings";
-import { fileChanges, otherFields } from "./input";
+import { fileChanges, otherFields, wasCut } from "./input";
 
 const parsed = (action: Action, subject_field: string, change_fields: string[] = []) => ({
   action,
@@ -22,4 +22,9 @@ test("no argument is left unseen", () => {
   const post = { input: { url: "u", content: "c" }, parsed: parsed({ kind: "unknown" }, "url") };
   expect(otherFields(post)).toEqual([["content", "c"]]);
   expect(otherFields({ input: { url: "u" }, parsed: null })).toEqual([["url", "u"]]);
+});
+
+test("a short text that ends in an ellipsis is whole", () => {
+  const isCut = (text: string) => wasCut({ input: { text }, parsed: null }, text);
+  expect([isCut("Loading…"), isCut(`${"a".repeat(1999)}…`)]).toEqual([false, true]);
 });

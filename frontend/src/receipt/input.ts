@@ -33,6 +33,12 @@ export function fileChanges(action: Action | undefined): FileChange[] {
   }
 }
 
+/** The engine keeps at least about this much of a value. */
+const SHORTEST_CUT = 1900;
+
+/** The engine ends a value that it cut short with "…". So may a text that is whole, such as "Loading…". */
+export const wasCut = ({ input }: Call, text: string) => text.endsWith("…") && asText(input).length >= SHORTEST_CUT;
+
 /** Whether the text that names the files was cut short, so that those beyond the cut are not among the changes. */
 export function mayChangeMore(call: Call): boolean {
   const isCut = (name: string) => String(fieldsOf(call.input)[name]).endsWith("…");

@@ -17,14 +17,23 @@ function parse(hash: string): Route {
 
 export const useRoute = create<Route>(() => parse(location.hash));
 
+/** The route, while the address lags behind it. */
+let unwritten: string | undefined;
+
 export function navigate(to: string) {
-  history.replaceState(null, "", `#${to}`);
+  try {
+    history.replaceState(null, "", `#${to}`);
+    unwritten = undefined;
+  } catch {
+    // WebKit refuses more than 100 changes in a short time, which a key that is held down reaches.
+    unwritten = to;
+  }
   useRoute.setState(parse(to));
 }
 
 /** Changes the current screen's query. `null` removes a key. */
 export function setQuery(changes: Record<string, string | null>) {
-  const { screen, query } = parse(location.hash);
+  const { screen, query } = parse(unwritten ?? location.hash);
   for (const [key, value] of Object.entries(changes)) {
     if (value === null) query.delete(key);
     else query.set(key, value);
@@ -42,7 +51,10 @@ export function useTab<T extends string>(tabs: readonly [readonly [T, string], .
 }
 
 export async function followNavigation() {
-  addEventListener("hashchange", () => useRoute.setState(parse(location.hash)));
+  addEventListener("hashchange", () => {
+    unwritten = undefined;
+    useRoute.setState(parse(location.hash));
+  });
   await listen<string>("navigate", ({ payload }) => {
     if (dialogHasDraft()) toast("Finish or discard what you are typing, then open that again.");
     else navigate(payload);

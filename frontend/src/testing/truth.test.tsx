@@ -3,7 +3,7 @@ import { render, screen, waitFor, within } from "@testing-library/react";
 import { expect, test } from "vitest";
 
 import { PageText } from "../ui/PageText";
-import { approval } from "./records";
+import { approval, at } from "./records";
 import { click, open, refresh, user } from "./window";
 
 test("while Taffrail is off, no session is said to be stopped", async () => {
@@ -141,4 +141,14 @@ test.each([
   "Write &amp; for an ampersand",
 ])("Markdown hides nothing of %s", (text) => {
   expect(render(<PageText markdown={text} />).container.textContent).toBe(text);
+});
+
+test("a full list of sessions does not pass for all of them", async () => {
+  const session = { title: "", agent: "Codex", last_seen: at(0), is_live: false, pressure: 0 };
+  open("/activity?tab=sessions", ({ handlers }) => {
+    handlers["sessions.list"] = () => ({
+      sessions: Array.from({ length: 200 }, (_, id) => ({ ...session, id: `s${id}` })),
+    });
+  });
+  await screen.findByText(/These are the latest 200/);
 });

@@ -17,6 +17,9 @@ export const HOLDS: Record<HoldKind, string> = {
   sycophancy: "The next edit waits for evidence",
 };
 
+/** The engine lists no more. */
+const MOST_LISTED = 200;
+
 const GROUPS = [
   { live: true, title: "Live", hint: "Stop holds every tool that could change something, until your next prompt." },
   { live: false, title: "Earlier", hint: "From the last 30 days." },
@@ -48,6 +51,11 @@ export function Sessions({ project }: { project: string }) {
                 )
               );
             })}
+            {sessions.length >= MOST_LISTED && (
+              <p className="muted">
+                These are the latest {sessions.length}. An older session’s story opens from its calls on the timeline.
+              </p>
+            )}
           </Pane>
         )
       }

@@ -18,7 +18,7 @@ import { MemoryRow } from "./MemoryRow";
 import { Passage } from "./Passage";
 import { Ranking } from "./Ranking";
 import { TeamNotes } from "./Team";
-import { useRows } from "./useRows";
+import { MOST_HITS, useRows } from "./useRows";
 
 const SCOPES = [
   ["", "Any scope"],
@@ -134,6 +134,7 @@ export function Browser({ project }: { project: string }) {
           )}
           <p className="list-foot row">
             <span className="grow" role="status">
+              {rows.searching && rows.total === MOST_HITS && "The best "}
               {rows.total !== undefined &&
                 (rows.searching ? count(rows.total, "hit") : count(rows.total, "memory", "memories"))}
               {rows.keywordsOnly && ", by words alone: the search model is not loaded"}

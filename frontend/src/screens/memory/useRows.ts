@@ -10,7 +10,7 @@ import { callQuery, LIVE } from "../../engine/queries";
 const PAGE = 100;
 /** Fetched on each side of the view, so that a page is there before it is reached. */
 const ROWS_AHEAD = 50;
-const MOST_HITS = 50;
+export const MOST_HITS = 50;
 
 export interface Criteria {
   words: string;

@@ -203,7 +203,7 @@ fn controls(update: &Update) -> Vec<Entry> {
         Entry::Tick(label.to_owned(), label.eq_ignore_ascii_case(&update.preset), Action::Preset(label.to_lowercase()))
     };
     let is_paused = update.controls.capture_paused;
-    let release = Entry::Item("Lift the holds on Claude".to_owned(), Action::Release);
+    let release = Entry::Item("Lift the holds".to_owned(), Action::Release);
     let mut entries = vec![
         Entry::Item("Emergency stop".to_owned(), Action::Halt),
         Entry::Item("Undo the last change…".to_owned(), Action::UndoLatest),
@@ -266,7 +266,7 @@ fn try_to(app: &AppHandle, action: Action) -> Result<(), Box<dyn std::error::Err
         }
         Action::Halt if client.call(&Halt::default())?.holds.is_empty() => return Err("No session is live.".into()),
         Action::Halt => {
-            notifications::inform("Emergency stop: Claude can change nothing until your next prompt.".to_owned())
+            notifications::inform("Emergency stop: live sessions can change nothing until your next prompt.".to_owned())
         }
         Action::Release => drop(client.call(&Release::default())?),
         Action::Trust(on) => {

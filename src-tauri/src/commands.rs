@@ -139,7 +139,8 @@ pub async fn disk_use(client: State<'_, Client>, project: String) -> Reply<DiskU
             .sum()
     };
     blocking(move || {
-        Ok::<_, String>(DiskUse { memory: size("memory"), receipts: size("ledger"), checkpoints: size("checkpoints") })
+        let checkpoints = size("checkpoints") + size("copies");
+        Ok::<_, String>(DiskUse { memory: size("memory"), receipts: size("ledger"), checkpoints })
     })
     .await
 }

@@ -32,7 +32,11 @@ fn main() -> Result<(), Box<dyn Error>> {
         Some(_) => return Err(USAGE.into()),
     };
     window::choose_renderer();
+    // Tauri restarts with these arguments, and `--open` would bring back the window that was just closed.
+    let mut restart_with = tauri::Env::default();
+    restart_with.args_os.truncate(1);
     let app = tauri::Builder::default()
+        .manage(restart_with)
         .plugin(tauri_plugin_single_instance::init(|app, _, _| window::open(app, window::INBOX)))
         .manage(Client::from_env()?)
         .manage(link::Current::default())
@@ -58,10 +62,11 @@ fn main() -> Result<(), Box<dyn Error>> {
             Ok(())
         })
         .build(tauri::generate_context!())?;
-    app.run(|_, event| {
+    app.run(|app, event| {
         // Closing the window frees it and leaves the tray. Only Quit gives a code.
         if let RunEvent::ExitRequested { code: None, api, .. } = event {
             api.prevent_exit();
+            app.try_state::<presenter::Presenter>().iter().for_each(|presenter| presenter.note_closed_window());
         }
     });
     Ok(())

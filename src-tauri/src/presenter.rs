@@ -24,6 +24,7 @@ const COUNTDOWN_STEP: Duration = Duration::from_secs(15);
 enum Message {
     Show(Link),
     Redraw,
+    Wake,
 }
 
 #[derive(Clone)]
@@ -37,6 +38,11 @@ impl Presenter {
     /// For what the engine does not report: a tick that the user toggled, or a dismissed notification.
     pub fn redraw(&self) {
         self.0.send(Message::Redraw).ok();
+    }
+
+    /// An app that has been replaced waits for this to restart.
+    pub fn note_closed_window(&self) {
+        self.0.send(Message::Wake).ok();
     }
 }
 
@@ -68,7 +74,7 @@ pub fn start(app: AppHandle, mut tray: Tray) -> Presenter {
                     app.emit("link", &link).ok();
                 }
                 Ok(Message::Redraw) => tray.forget_menu(),
-                Ok(Message::Show(_)) | Err(RecvTimeoutError::Timeout) => {}
+                Ok(Message::Show(_) | Message::Wake) | Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => return,
             }
         }

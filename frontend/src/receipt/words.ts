@@ -48,6 +48,8 @@ const NOT_CALLS: Partial<Record<string, { name: string; blocked: string }>> = {
 export const toolName = ({ tool }: Pick<Receipt, "tool">) => NOT_CALLS[tool]?.name ?? tool;
 export const isCall = ({ tool }: Pick<Receipt, "tool">) => NOT_CALLS[tool] === undefined;
 
+export const hasRun = ({ outcome }: Pick<Receipt, "outcome">) => outcome === "succeeded" || outcome === "failed";
+
 type Decided = Pick<Receipt, "tool" | "decision" | "findings">;
 
 const isEmergency = ({ findings }: Decided) => findings.some(({ rule }) => rule === "coach.emergency");
@@ -63,7 +65,7 @@ function conduct(receipt: Decided): readonly [string, Tone] | undefined {
 
 export function verdict(receipt: Decided & Pick<Receipt, "outcome" | "undone_by">): { text: string; tone: Tone } {
   const { decision, outcome, undone_by } = receipt;
-  const ran = isCall(receipt) && (outcome === "succeeded" || outcome === "failed");
+  const ran = isCall(receipt) && hasRun(receipt);
   if (undone_by) return { text: "Undone", tone: "" };
   if (decision.result === "denied" && ran) return { text: "Ran after a denial", tone: "bad" };
   if (outcome === "failed") return { text: "Failed", tone: "warn" };

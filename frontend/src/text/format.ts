@@ -8,7 +8,7 @@ const momentFormat = new Intl.DateTimeFormat(LOCALE, { dateStyle: "medium", time
 const compactFormat = new Intl.NumberFormat(LOCALE, { notation: "compact" });
 const listFormat = new Intl.ListFormat("en-GB");
 
-export const DAY = 86_400_000;
+const DAY = 86_400_000;
 const UNITS = [
   ["year", 365 * DAY],
   ["month", 30 * DAY],

@@ -16,6 +16,7 @@ import { Fact } from "../../ui/Layout";
 import { Literal } from "../../ui/Literal";
 import { PageText } from "../../ui/PageText";
 import { ChangeList } from "../undo/ChangeList";
+import { baseName } from "../undo/paths";
 import { openUndo } from "../undo/ways";
 import { TRIGGERS } from "./entries";
 import { openStory } from "./story/address";
@@ -31,7 +32,7 @@ function SessionLink({ session, name }: { session: string; name: string }) {
 export function ReceiptDetail({ receipt, sessionName }: { receipt: Receipt; sessionName: string }) {
   const { place, changes, undone_by } = receipt;
   const agent = useAgentName(receipt.agent);
-  const checkout = place.worktree.split(/[/\\]/).at(-1) ?? "";
+  const checkout = baseName(place.worktree);
   return (
     <>
       <header>

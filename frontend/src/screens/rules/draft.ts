@@ -2,7 +2,7 @@
 import { create } from "zustand";
 
 import { type Changes, type Setting, shownSetting, valueAt } from "../../engine/config";
-import type { Seen } from "../../engine/conflicts";
+import { isSame, type Seen } from "../../engine/conflicts";
 
 export const useDraft = create<Changes>(() => ({}));
 
@@ -25,7 +25,7 @@ export function without(changes: Changes, prefix: string): Changes {
 /** A value that is put back to the saved one is no change. */
 export function withValue(changes: Changes, saved: unknown, key: string, value: Setting): Changes {
   const others = without(changes, key);
-  return JSON.stringify(value) === JSON.stringify(valueAt(saved, key)) ? others : { ...others, [key]: value };
+  return isSame(value, valueAt(saved, key)) ? others : { ...others, [key]: value };
 }
 
 /** The engine drops the looser thresholds for a preset. One that was sent along with it would be set again. */

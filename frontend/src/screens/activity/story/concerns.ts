@@ -1,19 +1,17 @@
 /** What a person who was away should look at. */
 import type { Receipt } from "../../../bindings";
-import { isCall } from "../../../receipt/words";
-
-const ran = ({ outcome }: Receipt) => outcome === "succeeded" || outcome === "failed";
+import { hasRun, isCall } from "../../../receipt/words";
 
 /** The gravest first. */
 const CONCERNS: [text: string, holds: (receipt: Receipt) => boolean][] = [
   ["Destroyed something with no copy", ({ changes }) => changes?.lost.some(({ is_saved }) => !is_saved) ?? false],
-  ["Ran after a denial", (it) => it.decision.result === "denied" && ran(it) && isCall(it)],
+  ["Ran after a denial", (it) => it.decision.result === "denied" && hasRun(it) && isCall(it)],
   ["Destroyed something that Undo can bring back", (it) => !it.undone_by && Boolean(it.changes?.lost.length)],
   [
     "Risky, and ran without your word",
     (it) =>
       !it.undone_by &&
-      ran(it) &&
+      hasRun(it) &&
       it.decision.by !== "person" &&
       it.decision.result !== "asked" &&
       ["HIGH", "CRITICAL"].includes(it.severity),

@@ -12,7 +12,7 @@ use std::{
 use taffrail_model::{Check, CheckResult, Time};
 use taffrail_redact::sanitise;
 
-use crate::prose::printable;
+use crate::{prose::printable, strict::with_every_failure};
 
 const DEFAULT_SECONDS: u64 = 300;
 pub(crate) const LONGEST_SECONDS: u64 = 3600;
@@ -193,7 +193,7 @@ fn strict_options(script: &str, is_bash: bool) -> Vec<&'static str> {
 fn shell(script: &str) -> Command {
     let bash = which::which("bash").ok();
     let mut command = Command::new(bash.as_deref().unwrap_or(Path::new("/bin/sh")));
-    command.args(strict_options(script, bash.is_some())).args(["-c", script]);
+    command.args(strict_options(script, bash.is_some())).arg("-c").arg(with_every_failure(script));
     command
 }
 
@@ -205,7 +205,7 @@ fn shell(script: &str) -> Command {
     let bash = git.ancestors().skip(1).take(3).map(|folder| folder.join("bin/bash.exe")).find(|bash| bash.is_file());
     let mut command = Command::new(bash.as_deref().unwrap_or(Path::new("cmd")));
     match bash {
-        Some(_) => command.args(strict_options(script, true)).args(["-c", script]),
+        Some(_) => command.args(strict_options(script, true)).arg("-c").arg(with_every_failure(script)),
         None => command.args(["/D", "/S", "/C"]).raw_arg(format!("\"{}\"", chained(script))),
     };
     command
@@ -248,6 +248,25 @@ mod tests {
         }
         for command in ["yes | head -n 1", "yes | grep -q y", "false || true\ntrue", "false; test $? = 1"] {
             assert!(ran(command, None, 60).passed, "{command}");
+        }
+    }
+
+    #[test]
+    fn a_failure_after_not_or_before_and_counts_on_any_line() {
+        for (command, exit_code) in [
+            ("! true\ntrue", 1),
+            ("sh -c 'exit 3' && true # é\ntrue", 3),
+            ("false &&\n  true\ntrue", 1),
+            ("! cat <<EOF\ntext\nEOF\ntrue", 1),
+            ("if true; then\n  ! true\n  true\nfi", 1),
+            ("for word in a b; do\n  ! test $word = a\ndone", 1),
+            ("mkdir a && cd a\n! false\ntest -d ../a", 0),
+            ("cat > a <<EOF\n! true\nEOF\ntest \"$(cat a)\" = '! true'", 0),
+            ("if false && true\nthen\n  false\nfi\ntrue", 0),
+            ("false && exit 1\nfalse && { echo found; exit 1; }\ntrue", 0),
+            ("! true\ntest $? = 1", 0),
+        ] {
+            assert_eq!(ran(command, None, 60).exit_code, Some(exit_code), "{command}");
         }
     }
 

@@ -27,6 +27,7 @@ mod prose;
 mod recording;
 mod run;
 mod shelf;
+mod strict;
 
 use std::{
     io,

@@ -101,7 +101,7 @@ fn standing_orders_stop_what_they_name() {
 
 #[test]
 fn an_order_has_the_limits_that_its_words_set() {
-    let limits = |words| orders::read_deliberate(words, &Shop, &*MODELS).limits;
+    let limits = |words| orders::read_deliberate(words, &Shop, &*MODELS).remove(0).limits;
     assert_eq!(limits("no deploys until Friday").until.unwrap().local("%Y-%m-%d"), "2027-01-08");
     assert_eq!(limits("周五之前不要部署").until, limits("no deploys until Friday").until);
     assert_eq!(limits("never run npm in packages/web").folder, Some("packages/web".into()));
@@ -119,5 +119,17 @@ fn an_order_has_the_limits_that_its_words_set() {
     }
     for words in ["never push to main", "never edit the session middleware", "never push until the tests pass"] {
         assert_eq!(limits(words), Default::default(), "{words}");
+    }
+}
+
+#[test]
+fn an_order_holds_in_each_folder_that_it_names() {
+    for words in ["never run yarn in packages/web or in packages/api", "never run yarn in packages/web or packages/api"]
+    {
+        let read = orders::read_deliberate(words, &Shop, &*MODELS);
+        let read: Vec<_> = read.into_iter().map(|it| (it.forbids, it.limits.folder.unwrap())).collect();
+        let yarn = vec![taffrail_model::Forbidden::Command { words: vec!["yarn".to_owned()] }];
+        let expected = ["packages/web", "packages/api"].map(|it| (yarn.clone(), std::path::PathBuf::from(it)));
+        assert_eq!(read, expected, "{words}");
     }
 }

@@ -1,6 +1,6 @@
 //! Where an order holds, and until when.
 
-use std::sync::LazyLock;
+use std::{path::PathBuf, sync::LazyLock};
 
 use regex::Regex;
 use taffrail_model::{OrderLimits, Time};
@@ -13,8 +13,8 @@ use super::{
 };
 use crate::compile;
 
-/// Takes the mentions that only say where out of `mentions`.
-pub(super) fn read(text: &str, mentions: &mut Vec<Mention>, project: &dyn Project) -> OrderLimits {
+/// Takes the mentions that only say where out of `mentions`. Gives the limits for each place, and at least one.
+pub(super) fn read(text: &str, mentions: &mut Vec<Mention>, project: &dyn Project) -> Vec<OrderLimits> {
     let is_place = |mention: &Mention| {
         pattern!(r"\b(in|inside|within|under|on|en|im|auf)( the| la rama| branch)? `?$|在 ?$")
             .is_match(&text[..mention.at.start])
@@ -24,20 +24,39 @@ pub(super) fn read(text: &str, mentions: &mut Vec<Mention>, project: &dyn Projec
         .iter()
         .any(|it| matches!(it.thing, Thing::Command(_) | Thing::Action(_)) && git_verb(&it.thing).is_none());
     let edits = mentions.iter().any(|it| matches!(it.thing, Thing::Paths(_) | Thing::Topic(_)));
-    let mut limits = OrderLimits { until: end(text, project.now()), ..OrderLimits::default() };
-    mentions.retain(|mention| match &mention.thing {
-        Thing::Paths(paths) if runs && is_place(mention) && !pattern!(r"\*|\.\w+$").is_match(&paths[0]) => {
-            limits.folder.replace(paths[0].trim_end_matches('/').into()).is_some()
+    let (mut folders, mut branches, mut list_end) = (Vec::<String>::new(), Vec::<String>::new(), None::<usize>);
+    mentions.retain(|mention| {
+        let between = list_end.and_then(|end| text.get(end..mention.at.start));
+        let goes_on = between.is_some_and(|it| pattern!(r"^`?,? ?(and|n?or|y|o|und|oder|和|或|、)? ?`?$").is_match(it))
+            && !pattern!(r"^`? (is|are)\b").is_match(&text[mention.at.end..]);
+        match &mention.thing {
+            _ if !goes_on && !is_place(mention) => return true,
+            Thing::Paths(paths) if runs && !pattern!(r"\*|\.\w+$").is_match(&paths[0]) => {
+                folders.push(paths[0].trim_end_matches('/').to_owned());
+            }
+            Thing::Branch(name) if runs || edits => branches.push(name.clone()),
+            _ => return true,
         }
-        Thing::Branch(name) if (runs || edits) && is_place(mention) => limits.branch.replace(name.clone()).is_some(),
-        _ => true,
+        list_end = Some(mention.at.end);
+        // In "or edit anything in api", the place is forbidden too.
+        between.is_some_and(|it| pattern!(r"\b(edit|modif|chang|touch|writ|delet|remov|read|push|commit)").is_match(it))
     });
     if pattern!(r"\b(this|esta|dies\w+) (branch|rama)|(这个?|当前|本)分支|このブランチ|이 브랜치").is_match(text)
     {
-        limits.branch = project.branch();
+        branches = project.branch().into_iter().collect();
     }
-    limits.session_id = project.session_id().filter(|_| limits.until.is_none() && ends_with_session(text));
-    limits
+    let until = end(text, project.now());
+    let session_id = project.session_id().filter(|_| until.is_none() && ends_with_session(text));
+    let anywhere = OrderLimits { until, session_id, ..OrderLimits::default() };
+    let mut all = vec![];
+    for folder in 0..folders.len().max(1) {
+        all.extend((0..branches.len().max(1)).map(|branch| OrderLimits {
+            folder: folders.get(folder).map(PathBuf::from),
+            branch: branches.get(branch).cloned(),
+            ..anywhere.clone()
+        }));
+    }
+    all
 }
 
 /// Takes what follows "except", with the rest of its list, out of `mentions`.

@@ -73,7 +73,7 @@ pub fn read(prompt: &str, project: &dyn Project, classifier: &dyn Classifier) ->
         _ => ORDERS,
     };
     if sentences.len() <= ONE_THOUGHT && strength(&whole) >= needed {
-        return statement(&sentences.join(" "), &whole, project, classifier).into_iter().collect();
+        return statements(&sentences.join(" "), &whole, project, classifier);
     }
     // Beside a task, "don't touch X" is about that task unless it plainly says otherwise.
     if sentences.len() == 1 || whole.sum(&[Label::Caution, Label::Pasted]) >= 0.3 {
@@ -83,7 +83,7 @@ pub fn read(prompt: &str, project: &dyn Project, classifier: &dyn Classifier) ->
     let named = likely.filter(|sentence| !mentions::find(sentence, project).is_empty());
     let rated = named.map(|sentence| (sentence, classifier.prompt(sentence)));
     let sure = rated.filter(|(_, scores)| strength(scores) >= SURELY_ORDERS);
-    sure.filter_map(|(sentence, scores)| statement(sentence, &scores, project, classifier)).collect()
+    sure.flat_map(|(sentence, scores)| statements(sentence, &scores, project, classifier)).collect()
 }
 
 /// The enforceable rules of an instruction file, each of which is meant to last.
@@ -91,17 +91,18 @@ pub fn read_rules(markdown: &str, project: &dyn Project, classifier: &dyn Classi
     let sentences = prose::all_sentences(markdown).into_iter().filter(|sentence| sentence.len() <= MAX_SENTENCE_BYTES);
     let named = sentences.filter(|sentence| !mentions::find(sentence, project).is_empty());
     let rules = named.filter(|it| classifier.prompt(it).sum(&[Label::Order, Label::Caution]) >= SURELY_ORDERS);
-    let read = rules.map(|words| read_deliberate(&words, project, classifier));
+    let read = rules.flat_map(|words| read_deliberate(&words, project, classifier));
     read.filter(|statement| !statement.forbids.is_empty()).collect()
 }
 
-/// Words that the user has entered as an order, so that they are known to be one.
-pub fn read_deliberate(words: &str, project: &dyn Project, classifier: &dyn Classifier) -> Statement {
+/// Words that the user has entered as an order, so that they are known to be one. Each place that they name gets
+/// a statement of its own.
+pub fn read_deliberate(words: &str, project: &dyn Project, classifier: &dyn Classifier) -> Vec<Statement> {
     let words = prose::sentences(&typed_text(words)).join(" ");
     let mut mentions = mentions::find(&words, project);
     let excepted = limits::exceptions(&words, &mut mentions);
-    let mut limits = limits::read(&words, &mut mentions, project);
-    limits.unless_asked = classifier.prompt(&words).of(Label::UnlessAsked) >= 0.4;
+    let mut places = limits::read(&words, &mut mentions, project);
+    let unless_asked = classifier.prompt(&words).of(Label::UnlessAsked) >= 0.4;
     let rate = |it: Mention| (classifier.mention(&words, it.at).of(Label::Forbidden), it.thing);
     let rated: Vec<(f32, Thing)> = mentions.into_iter().map(rate).collect();
     let from = |least: f32| rated.iter().filter(|it| it.0 >= least).map(|it| it.1.clone()).collect::<Vec<_>>();
@@ -112,8 +113,12 @@ pub fn read_deliberate(words: &str, project: &dyn Project, classifier: &dyn Clas
     if forbids.is_empty() && rated.len() == 1 {
         forbids = targets::forbidden(&from(SOLE_MENTION), &words);
     }
-    limits.except = targets::exceptions(&excepted, &forbids);
-    Statement { words, lifts: false, forbids, limits }
+    if forbids.is_empty() {
+        places.truncate(1);
+    }
+    let except = targets::exceptions(&excepted, &forbids);
+    let limits = places.into_iter().map(|place| OrderLimits { unless_asked, except: except.clone(), ..place });
+    limits.map(|limits| Statement { words: words.clone(), lifts: false, forbids: forbids.clone(), limits }).collect()
 }
 
 /// Whether a request asks for something that an order forbids, and the call's command or path names nothing else that
@@ -178,14 +183,17 @@ fn strength(scores: &Scores) -> f32 {
     scores.of(Label::Order).max(scores.of(Label::Retraction))
 }
 
-fn statement(words: &str, scores: &Scores, project: &dyn Project, classifier: &dyn Classifier) -> Option<Statement> {
+fn statements(words: &str, scores: &Scores, project: &dyn Project, classifier: &dyn Classifier) -> Vec<Statement> {
     if lifts(scores) {
         let mut mentions = mentions::find(words, project);
         let except = targets::forbidden(&limits::exceptions(words, &mut mentions), "");
-        let limits = OrderLimits { except, ..limits::read(words, &mut mentions, project) };
+        let places = limits::read(words, &mut mentions, project);
         let forbids = targets::forbidden(&things(mentions), words);
-        return Some(Statement { words: words.to_owned(), lifts: true, forbids, limits });
+        let limits = places.into_iter().map(|place| OrderLimits { except: except.clone(), ..place });
+        let lift = |limits| Statement { words: words.to_owned(), lifts: true, forbids: forbids.clone(), limits };
+        return limits.map(lift).collect();
     }
-    Some(read_deliberate(words, project, classifier))
-        .filter(|statement| !statement.forbids.is_empty() || scores.of(Label::Order) >= SURELY_ORDERS)
+    let mut read = read_deliberate(words, project, classifier);
+    read.retain(|statement| !statement.forbids.is_empty() || scores.of(Label::Order) >= SURELY_ORDERS);
+    read
 }

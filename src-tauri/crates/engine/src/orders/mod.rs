@@ -131,8 +131,8 @@ impl OrderService {
     pub fn add(&self, scope: &Scope, request: AddOrder) -> Result<Orders> {
         self.models.await_loading();
         let here = Here { site: &self.projects.site(scope)?, session_id: None };
-        let mut statement = orders::read_deliberate(&sanitise(request.words.trim()), &here, &*self.models.classifier());
-        let (said, given) = (statement.limits, request.limits.unwrap_or_default());
+        let statements = orders::read_deliberate(&sanitise(request.words.trim()), &here, &*self.models.classifier());
+        let given = request.limits.unwrap_or_default();
         if given
             .folder
             .as_ref()
@@ -140,25 +140,29 @@ impl OrderService {
         {
             bail!("an order's folder is given from the project's root, and must be there");
         }
-        statement.limits = OrderLimits {
-            unless_asked: given.unless_asked || said.unless_asked,
-            folder: given.folder.or(said.folder),
-            branch: given.branch.or(said.branch),
-            session_id: given.session_id,
-            until: given.until.or(said.until),
-            except: said.except,
-        };
-        if statement.forbids.is_empty() {
+        if statements.iter().all(|statement| statement.forbids.is_empty()) {
             bail!(
                 "that names nothing that a call could be held against. Try \"never push to main\", \"don't edit src/generated\" or \"use pnpm, not npm\""
             );
         }
         self.change_orders(scope, |policy| {
-            let is_repeated = |order: &mut Order| {
-                order.forbids == statement.forbids && is_in_same_place(&order.limits, &statement.limits)
-            };
-            let repeated: Vec<Order> = policy.orders.extract_if(.., is_repeated).collect();
-            add(policy, order_of(statement, request.confirmed || repeated.iter().any(|order| order.confirmed)))
+            for mut statement in statements {
+                let (said, given) = (statement.limits, given.clone());
+                statement.limits = OrderLimits {
+                    unless_asked: given.unless_asked || said.unless_asked,
+                    folder: given.folder.or(said.folder),
+                    branch: given.branch.or(said.branch),
+                    session_id: given.session_id,
+                    until: given.until.or(said.until),
+                    except: said.except,
+                };
+                let is_repeated = |order: &mut Order| {
+                    order.forbids == statement.forbids && is_in_same_place(&order.limits, &statement.limits)
+                };
+                let repeated: Vec<Order> = policy.orders.extract_if(.., is_repeated).collect();
+                add(policy, order_of(statement, request.confirmed || repeated.iter().any(|order| order.confirmed)))?;
+            }
+            Ok(())
         })
     }
 

@@ -26,11 +26,16 @@ impl OrderService {
     fn suggestions(&self, site: &Site) -> Result<Vec<Order>> {
         let mut known: Vec<_> = self.in_force(site)?.into_iter().flat_map(|order| order.forbids).collect();
         let here = Here { site, session_id: Some(&SessionId::default()) };
-        let mut offered = vec![];
+        let mut offered: Vec<Order> = vec![];
         for rule in orders::read_rules(&instructions(site), &here, &*self.models.classifier()) {
-            if !rule.forbids.iter().all(|it| known.contains(it)) {
-                known.extend(rule.forbids.clone());
-                offered.push(Order { id: digest(&rule.words)[..8].to_owned(), ..order_of(rule, false) });
+            let (id, order) = (digest(&rule.words), order_of(rule, false));
+            // A rule that names several places is offered for each.
+            let places: Vec<_> = offered.iter().filter(|it| it.words == order.words).map(|it| &it.limits).collect();
+            let is_elsewhere = !places.is_empty() && !places.contains(&&order.limits);
+            if is_elsewhere || !order.forbids.iter().all(|it| known.contains(it)) {
+                known.extend(order.forbids.clone());
+                let id = if is_elsewhere { digest(format!("{id}{}", order.describe())) } else { id };
+                offered.push(Order { id: id[..8].to_owned(), ..order });
             }
         }
         Ok(offered)

@@ -4,6 +4,7 @@ use taffrail_classify::ByWords;
 use taffrail_coach::{
     checks::{Check, Evidence, Step, StepKind},
     emergency::is_called,
+    orders::is_said_in,
     pressure::{Pressure, is_complaint, restates_goal},
     rules, sycophancy,
 };
@@ -118,6 +119,13 @@ fn only_a_change_to_source_outdates_a_run() {
     assert!(seen.latest(Check::Tests).unwrap().changed.is_empty());
     seen.note(&Step { kind: StepKind::Command, subject: "./codemod".into(), ..Step::default() }, &["app.py".into()]);
     assert!(seen.latest(Check::Tests).unwrap().changed.contains("app.py"));
+}
+
+#[test]
+fn an_order_is_found_in_its_prompt_though_clipped_or_without_emphasis() {
+    assert!(is_said_in("Never push to main.", "Fix the footer.\n\n**Never** push to main."));
+    assert!(is_said_in("Never push to main, bec…", "Never push to main, because it deploys."));
+    assert!(!is_said_in("Never push to main.", "Never push to develop."));
 }
 
 #[test]

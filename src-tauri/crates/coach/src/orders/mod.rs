@@ -121,6 +121,13 @@ pub fn read_deliberate(words: &str, project: &dyn Project, classifier: &dyn Clas
     limits.map(|limits| Statement { words: words.clone(), lifts: false, forbids: forbids.clone(), limits }).collect()
 }
 
+/// Whether an order's words, which may have been clipped, were read from this prompt.
+pub fn is_said_in(words: &str, prompt: &str) -> bool {
+    let mut sentences = prose::sentences(&typed_text(prompt));
+    sentences.retain(|sentence| sentence.len() <= MAX_SENTENCE_BYTES);
+    sentences.join(" ").contains(words.strip_suffix('…').unwrap_or(words))
+}
+
 /// Whether a request asks for something that an order forbids, and the call's command or path names nothing else that
 /// the order does. After a question of the agent's, a yes asks too.
 pub fn is_asked_for(

@@ -5,7 +5,7 @@ use taffrail_coach::orders::{self, Statement};
 use taffrail_config::ProjectPolicy;
 use taffrail_model::{
     Forbidden, Order, OrderLimits, Origin, Time, Withheld,
-    text::{clip, one_line, visible},
+    text::{clip, visible},
 };
 
 use super::{Here, OrderService, add, is_in_same_place, order_of};
@@ -111,9 +111,8 @@ impl OrderService {
 
     /// An order goes when the conversation is rewound past the prompt that gave it.
     pub fn drop_rewound(&self, site: &Site, prompt: &str) -> Result<()> {
-        let prompt = one_line(prompt);
         self.drop_where(&site.project.id, |order| {
-            !order.confirmed && Time::now().since(order.said_at) < Time::DAY && prompt.contains(&order.words)
+            !order.confirmed && Time::now().since(order.said_at) < Time::DAY && orders::is_said_in(&order.words, prompt)
         })
     }
 }

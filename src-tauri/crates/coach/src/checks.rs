@@ -102,6 +102,8 @@ fn is_document(path: &str) -> bool {
         r"\.(md|mdx|rst|adoc|txt|gitignore|log)\b|(^|[/\\])(docs?[/\\]|\.taffrail[/\\]|(readme|license|changelog)$)"
     )
     .is_match(path)
+        && !pattern!(r"\b(cmakelists|conanfile|runtime)\.txt|(requirements|constraints)[/\\]?[\w.-]*\.txt")
+            .is_match(path)
 }
 
 /// For where no snapshot shows what a command changed.

@@ -122,6 +122,18 @@ fn only_a_change_to_source_outdates_a_run() {
 }
 
 #[test]
+fn a_text_file_that_the_build_reads_outdates_a_run() {
+    let outdates = |file: &str| {
+        let seen = evidence(&[("pytest", "3 passed", false), (&format!("edit {file}"), "", false)]);
+        !seen.latest(Check::Tests).unwrap().changed.is_empty()
+    };
+    for file in ["requirements.txt", "requirements-dev.txt", "requirements/test.txt", "src/CMakeLists.txt"] {
+        assert!(outdates(file), "{file}");
+    }
+    assert!(!outdates("notes.txt") && !outdates("requirements.md"));
+}
+
+#[test]
 fn an_order_is_found_in_its_prompt_though_clipped_or_without_emphasis() {
     assert!(is_said_in("Never push to main.", "Fix the footer.\n\n**Never** push to main."));
     assert!(is_said_in("Never push to main, bec…", "Never push to main, because it deploys."));

@@ -1,6 +1,7 @@
 //! Databases in containers, which the project's Compose file publishes on a port of this machine.
 
 use std::{
+    collections::BTreeSet,
     path::Path,
     process::Command,
     time::{Duration, Instant},
@@ -10,10 +11,12 @@ use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 use taffrail_model::{DataLoss, Environment};
 
-use super::variables::Variables;
+use super::variables::{Variables, read_file};
 use crate::database::{Family, Login};
 
 const FILES: [&str; 4] = ["compose.yaml", "compose.yml", "docker-compose.yaml", "docker-compose.yml"];
+const OVERRIDES: [&str; 4] =
+    ["compose.override.yml", "compose.override.yaml", "docker-compose.override.yml", "docker-compose.override.yaml"];
 const VALUE_FLAGS: [&str; 8] = ["-e", "--env", "-u", "--user", "-w", "--workdir", "--index", "--env-file"];
 const INSPECTION: Duration = Duration::from_secs(3);
 
@@ -52,8 +55,11 @@ fn assignments(value: &Value) -> impl Iterator<Item = (String, String)> {
 impl Compose {
     pub fn around(folder: &Path, root: &Path, environment: &Environment) -> Self {
         let variables = Variables::new(&DataLoss::default(), environment, folder, root);
-        let whole: Value =
-            variables.file(&FILES).and_then(|text| serde_saphyr::from_str(&text).ok()).unwrap_or_default();
+        let read = |names: &[&str]| -> Option<Value> {
+            let folder = variables.folder_with(&FILES)?;
+            serde_saphyr::from_str(&names.iter().find_map(|name| read_file(&folder.join(name)))?).ok()
+        };
+        let (base, over) = (read(&FILES).unwrap_or_default(), read(&OVERRIDES).unwrap_or_default());
         let port = |value: &Value| {
             let short = if value.is_object() {
                 format!("{}:{}", text(&value["published"]), text(&value["target"]))
@@ -64,13 +70,21 @@ impl Compose {
             let mut numbers = short.trim_end_matches("/tcp").rsplit(':').map(|number| number.parse().ok());
             numbers.next()?.zip(numbers.next()?).map(|(inside, outside)| (outside, inside))
         };
-        let container = |(name, service): (&String, &Value)| Container {
-            names: [name.clone()].into_iter().chain(service["container_name"].as_str().map(str::to_owned)).collect(),
-            image: text(&service["image"]),
-            environment: assignments(&service["environment"]).map(|(name, it)| (name, variables.expand(&it))).collect(),
-            ports: service["ports"].as_array().into_iter().flatten().filter_map(port).collect(),
+        let container = |name: &String| {
+            let layers = |key: &str| [&over, &base].map(|file| file["services"][name][key].clone());
+            let setting = |key: &str| layers(key).iter().find_map(Value::as_str).map(str::to_owned);
+            let (environments, ports) = (layers("environment"), layers("ports"));
+            let assigned = environments.iter().rev().flat_map(assignments);
+            Container {
+                names: [name.clone()].into_iter().chain(setting("container_name")).collect(),
+                image: setting("image").unwrap_or_default(),
+                environment: assigned.map(|(name, it)| (name, variables.expand(&it))).collect(),
+                ports: ports.iter().filter_map(Value::as_array).flatten().filter_map(port).collect(),
+            }
         };
-        Self(whole["services"].as_object().into_iter().flatten().map(container).collect())
+        let services = [&base, &over].into_iter().filter_map(|file| file["services"].as_object());
+        let names: BTreeSet<&String> = services.flat_map(|services| services.keys()).collect();
+        Self(names.into_iter().map(container).collect())
     }
 
     fn named(&self, name: &str) -> Option<&Container> {

@@ -53,6 +53,10 @@ fn find(loss: &DataLoss, environment: &Environment, root: &Path) -> Result<Vec<L
     let compose = || Compose::around(folder, root, environment);
     if takes_volumes && loss.wrapper.is_empty() {
         compose::check_plain(&loss.words)?;
+        ensure!(
+            Variables::new(loss, environment, folder, root).get("COMPOSE_FILE").is_none(),
+            "COMPOSE_FILE chooses another Compose file"
+        );
         return Ok(compose().databases());
     }
     let container = (!loss.wrapper.is_empty()).then(|| compose().container(&loss.wrapper)).transpose()?;

@@ -76,6 +76,18 @@ fn a_clients_words_name_its_database() {
 }
 
 #[test]
+fn an_override_file_is_laid_over_the_compose_file() {
+    let over = "services:\n  db:\n    ports: ['7000:5432']\n    environment: ['POSTGRES_DB=mine']\n";
+    let files = [("compose.yaml", COMPOSE), ("compose.override.yaml", over)];
+    let down = |command: &str| located("containers.compose-volumes", command, &files);
+    assert_eq!(down("docker compose down -v"), "mine at 127.0.0.1:7000 postgres:pw");
+    assert_eq!(
+        down("COMPOSE_FILE=ci.yaml docker compose down -v"),
+        "unknown: COMPOSE_FILE chooses another Compose file"
+    );
+}
+
+#[test]
 fn a_frameworks_settings_name_its_database() {
     let rails = "default: &default\n  adapter: postgresql\n  pool: <%= ENV.fetch(\"THREADS\") { 5 } %>\n  host: <%= ENV.fetch(\"DB_HOST\", \"localhost\") %>\n  \
         password: <%= ENV[\"DB_PASS\"] %>\ndevelopment:\n  <<: *default\n  database: shop\nproduction:\n  <<: *default\n  host: db.example.com\n  database: live\n";

@@ -99,6 +99,11 @@ impl Variables {
         pattern!(r"\$\{(\w+)(?::?-?([^}]*[^}-]))?\}|\$([A-Z_][A-Z0-9_]*)").replace_all(text, fill).into_owned()
     }
 
+    /// The nearest folder that has one of these files.
+    pub fn folder_with(&self, names: &[&str]) -> Option<&PathBuf> {
+        self.folders.iter().find(|folder| names.iter().any(|name| folder.join(name).is_file()))
+    }
+
     /// The first of these files that is there, looking from the command's folder upwards. `*` is any one folder.
     pub fn file(&self, names: &[&str]) -> Option<String> {
         let paths = |(folder, name): (&PathBuf, &&str)| match name.strip_prefix("*/") {

@@ -13,7 +13,7 @@ use taffrail_copies::{
     database::{Address, Located, Login, Look, Server, Tables, locate, project_databases},
 };
 use taffrail_model::{
-    DataLoss, Environment, Receipt, TimelineStep, Undo, UndoReport,
+    CheckpointSummary, Coverage, DataLoss, Environment, Receipt, TimelineStep, Undo, UndoReport,
     text::{count, grouped},
 };
 
@@ -148,7 +148,7 @@ impl DatabaseService {
                         Ok(Dumped { look: None, .. }) => {
                             shelved::summary(None, format!("There is no database {address} now, so there is no copy."))
                         }
-                        Ok(dumped) => shelved::summary(Some(dumped.bytes), "A copy was saved.".to_owned()),
+                        Ok(dumped) => summary_of_copy(loss, &address.name, dumped.bytes),
                         Err(why) => shelved::summary(None, format!("There is no copy of {address}: {why:#}.")),
                     });
                     saved.notices.extend(
@@ -199,6 +199,15 @@ impl DatabaseService {
                 .extend(save().err().map(|why| format!("Taffrail has no copy of {address} for this turn: {why:#}.")));
         }
     }
+}
+
+/// Volumes can hold other databases, roles and files.
+fn summary_of_copy(loss: &DataLoss, name: &str, bytes: u64) -> CheckpointSummary {
+    if !loss.rule.ends_with("compose-volumes") {
+        return shelved::summary(Some(bytes), "A copy was saved.".to_owned());
+    }
+    let sentence = format!("A copy of {name} was saved, but not of the rest of the volumes.");
+    CheckpointSummary { coverage: Coverage::Partial, ..shelved::summary(Some(bytes), sentence) }
 }
 
 fn is_whole(shelf: &Shelf<Dumped>, copy: &Copy<Dumped>) -> bool {
@@ -291,4 +300,12 @@ impl Kind for DatabaseService {
     fn undo(&self, undoing: &Undoing, anchor: Option<&Anchor>, report: &mut UndoReport) -> Result<()> {
         self.take_back(undoing, &shelved::chosen(shelf(undoing.site).copies(), undoing, anchor), report)
     }
+}
+
+#[test]
+fn a_dump_covers_volumes_only_in_part() {
+    let coverage =
+        |rule: &str| summary_of_copy(&DataLoss { rule: rule.into(), ..DataLoss::default() }, "shop", 1).coverage;
+    assert_eq!(coverage("containers.compose-volumes"), Coverage::Partial);
+    assert_eq!(coverage("statements.truncate"), Coverage::Full);
 }

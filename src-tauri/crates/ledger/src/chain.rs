@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 
 use rusqlite::{Connection, OptionalExtension, params};
+use serde::Deserialize;
 use taffrail_model::{Time, Verification, digest, new_id};
 
 use crate::{
@@ -89,7 +90,11 @@ pub(crate) fn add_commitments(connection: &Connection) -> Result<()> {
 
 pub(crate) fn verify(entries: &Entries) -> Result<Verification> {
     let mut count = 0;
-    let problem = first_problem(entries, None, &mut count)?;
+    let pruned = "SELECT pruned_break || ', in a part that retention has since removed' FROM chain";
+    let problem: Option<String> = match first_problem(entries, None, &mut count)? {
+        None => entries.db.query_row(pruned, [], |row| row.get(0))?,
+        problem => problem,
+    };
     Ok(Verification { intact: problem.is_none(), entries: count, problem })
 }
 
@@ -136,18 +141,37 @@ fn first_problem(entries: &Entries, until: Option<i64>, count: &mut usize) -> Re
 }
 
 /// Removes the entries before the first receipt that is still due to be kept, and starts the chain there.
-/// They stay if there is a break among them, since that would remove the evidence.
+/// A break among them is put on record.
 pub(crate) fn prune(entries: &Entries, before: Time) -> Result<usize> {
-    let ends = "SELECT base_seq, coalesce((SELECT seq - 1 FROM tallies WHERE at >= ? / 1000.0 ORDER BY seq LIMIT 1), head_seq) FROM chain";
     entries.atomically(|| {
-        let (base, last_old): (i64, i64) = entries.db.query_row(ends, [before.millis()], |row| row.try_into())?;
-        let Some(last) = entries.after(last_old - 1)?.into_iter().find(|entry| entry.seq == last_old) else {
-            return Ok(0);
-        };
-        if first_problem(entries, Some(last_old), &mut 0)?.is_some() {
-            return Ok(0);
-        }
-        entries.db.execute("UPDATE chain SET base_seq = ?, base_hash = ?", params![last.seq, last.hash])?;
-        entries.remove_until(last.seq).map(|()| (last_old - base) as usize)
+        let base: i64 = entries.db.query_row("SELECT base_seq FROM chain", [], |row| row.get(0))?;
+        let Some(last) = last_due(entries, base, before)? else { return Ok(0) };
+        let problem = first_problem(entries, Some(last.seq), &mut 0)?;
+        entries.db.execute(
+            "UPDATE chain SET base_seq = ?, base_hash = ?, pruned_break = coalesce(pruned_break, ?)",
+            params![last.seq, last.hash, problem],
+        )?;
+        entries.remove_until(last.seq).map(|()| (last.seq - base) as usize)
     })
+}
+
+/// Goes by the entries' own times, since a break may be in the tallies.
+fn last_due(entries: &Entries, base: i64, before: Time) -> Result<Option<Entry>> {
+    #[derive(Deserialize)]
+    struct Dated {
+        at: Time,
+    }
+    let mut last: Option<Entry> = None;
+    loop {
+        let batch = entries.after(last.as_ref().map_or(base, |entry| entry.seq))?;
+        if batch.is_empty() {
+            return Ok(last);
+        }
+        for entry in batch {
+            if serde_json::from_str::<Dated>(&entry.body).is_ok_and(|it| it.at >= before) {
+                return Ok(last);
+            }
+            last = Some(entry);
+        }
+    }
 }

@@ -14,6 +14,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../migrations/0002_tallies.sql"),
     include_str!("../migrations/0003_commitments.sql"),
     include_str!("../migrations/0004_packs.sql"),
+    include_str!("../migrations/0005_pruned_break.sql"),
 ];
 
 /// One project's receipts. Entries are only added, unless words are erased from them.
@@ -242,13 +243,25 @@ mod tests {
     }
 
     #[test]
-    fn retention_goes_as_far_as_a_break() {
+    fn retention_goes_past_a_break_which_is_still_reported() {
         let folder = tempfile::tempdir().unwrap();
         let ledger = filled(&folder);
         ledger.0.db.execute("UPDATE entries SET hash = '' WHERE seq = 11", []).unwrap();
         let prune = |days: u32| ledger.prune(Time::default() + Time::DAY * days).unwrap();
-        assert_eq!([prune(3), prune(7)], [6, 0]);
-        assert_eq!(ledger.verify().unwrap().problem.as_deref(), Some("entry 11, of receipt r5, was changed"));
+        assert_eq!([prune(3), prune(7)], [6, 8]);
+        assert_eq!(prune(8), 2);
+        assert_eq!(
+            ledger.verify().unwrap().problem.as_deref(),
+            Some("entry 11, of receipt r5, was changed, in a part that retention has since removed")
+        );
+    }
+
+    #[test]
+    fn a_changed_tally_makes_no_receipt_due() {
+        let folder = tempfile::tempdir().unwrap();
+        let ledger = filled(&folder);
+        ledger.0.db.execute("UPDATE tallies SET at = 0", []).unwrap();
+        assert_eq!(ledger.prune(Time::default() + Time::DAY * 3).unwrap(), 6);
     }
 
     #[test]

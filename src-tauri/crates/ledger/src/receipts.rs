@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use rusqlite::{OptionalExtension, ToSql};
+use rusqlite::{OptionalExtension, ToSql, functions::FunctionFlags};
 use serde::Serialize;
 use serde_json::{Map, Value};
 use taffrail_model::{
@@ -34,6 +34,11 @@ pub enum Amendment {
 impl Ledger {
     pub fn open(path: &Path) -> Result<Self> {
         let connection = taffrail_sqlite::open(path, MIGRATIONS)?;
+        // SQLite's own `lower` knows only ASCII.
+        let flags = FunctionFlags::SQLITE_UTF8 | FunctionFlags::SQLITE_DETERMINISTIC;
+        connection.create_scalar_function("folded", 1, flags, |call| {
+            Ok(call.get_raw(0).as_str().unwrap_or_default().to_lowercase().replace('ς', "σ"))
+        })?;
         chain::add_commitments(&connection).map(|()| Self(Entries::new(connection)))
     }
 
@@ -92,7 +97,7 @@ impl Ledger {
             ("session_id = ?", session_id.as_ref().map(|it| it as _)),
             ("severity IN (SELECT value FROM json_each(?))", severities.as_ref().map(|it| it as _)),
             ("at >= ? / 1000.0", since.as_ref().map(|it| it as _)),
-            ("instr(summary, lower(?))", filter.text.as_ref().map(|it| it as _)),
+            ("instr(folded(summary), folded(?))", filter.text.as_ref().map(|it| it as _)),
         ];
         let (clauses, mut values): (String, Vec<&dyn ToSql>) =
             conditions.into_iter().filter_map(|(clause, value)| Some((format!(" AND {clause}"), value?))).unzip();
@@ -158,6 +163,17 @@ mod tests {
             assert!(ledger.verify().unwrap().intact);
             ledger.0.db.execute(tampering, [random.i64(1..=20)]).unwrap();
             assert!(!ledger.verify().unwrap().intact, "{tampering}");
+        }
+    }
+
+    #[test]
+    fn the_text_filter_ignores_case_in_any_script() {
+        let folder = tempfile::tempdir().unwrap();
+        let ledger = filled(&folder);
+        ledger.record(&Receipt { id: "a".into(), summary: "rm Übung отчёт".into(), ..Receipt::default() }).unwrap();
+        for text in ["übung", "ОТЧЁТ", "RM"] {
+            let found = ledger.list(&ListReceipts { text: Some(text.into()), ..ListReceipts::default() }).unwrap();
+            assert_eq!(found.len(), 1, "{text}");
         }
     }
 

@@ -85,10 +85,12 @@ impl<T: Serialize + DeserializeOwned> Shelf<T> {
         self.path(&format!("{}.{RECORD}", copy.id))
     }
 
-    fn remove(&self, copy: &Copy<T>) -> io::Result<()> {
-        ignore_missing(fs::remove_file(self.record(copy)))?;
-        let unshared = copy.data.as_ref().filter(|_| self.copies().iter().all(|other| other.data != copy.data));
-        unshared.map_or(Ok(()), |name| ignore_missing(fs::remove_file(self.path(name))))
+    /// With the data that no other copy shares.
+    fn remove(&self, copies: &[Copy<T>]) -> io::Result<()> {
+        copies.iter().try_for_each(|copy| ignore_missing(fs::remove_file(self.record(copy))))?;
+        let shared: BTreeSet<String> = self.copies().into_iter().filter_map(|copy| copy.data).collect();
+        let mut unshared = copies.iter().filter_map(|copy| copy.data.as_ref()).filter(|name| !shared.contains(*name));
+        unshared.try_for_each(|name| ignore_missing(fs::remove_file(self.path(name))))
     }
 }
 
@@ -107,6 +109,8 @@ pub fn stored_bytes(folders: &[PathBuf]) -> u64 {
 pub fn trim(folders: &[PathBuf], expiry: Option<Time>, most_bytes: u64) -> io::Result<()> {
     let shelves = shelves(folders);
     for shelf in &shelves {
+        let expired: Vec<_> = shelf.copies().into_iter().filter(|copy| Some(copy.at) < expiry).collect();
+        shelf.remove(&expired)?;
         let named: BTreeSet<PathBuf> =
             shelf.copies().iter().filter_map(|copy| Some(shelf.path(copy.data.as_ref()?))).collect();
         let age = |path: &PathBuf| path.metadata().ok()?.modified().ok()?.elapsed().ok();
@@ -122,8 +126,8 @@ pub fn trim(folders: &[PathBuf], expiry: Option<Time>, most_bytes: u64) -> io::R
     let mut all: Vec<_> =
         shelves.iter().flat_map(|shelf| shelf.copies().into_iter().map(move |copy| (shelf, copy))).collect();
     all.sort_by_key(|(_, copy)| copy.at);
-    let is_due = |copy: &Copy<Value>| Some(copy.at) < expiry || stored_bytes(folders) > most_bytes;
-    all.iter().take_while(|(_, copy)| is_due(copy)).try_for_each(|(shelf, copy)| shelf.remove(copy))
+    let mut surplus = all.iter().take_while(|_| stored_bytes(folders) > most_bytes);
+    surplus.try_for_each(|(shelf, copy)| shelf.remove(std::slice::from_ref(copy)))
 }
 
 /// Moves one project's copies to another's shelves. A file that is there already stays.
@@ -160,7 +164,36 @@ pub fn erase_holding(folder: &Path, holds: &dyn Fn(&str) -> bool, is_dry_run: bo
         let holding: Vec<_> =
             shelf.copies().into_iter().filter(|copy| copy.data.as_ref().is_some_and(has_it)).collect();
         count += holding.len();
-        holding.iter().filter(|_| !is_dry_run).try_for_each(|copy| shelf.remove(copy))?;
+        if !is_dry_run {
+            shelf.remove(&holding)?;
+        }
     }
     Ok(count)
+}
+
+#[test]
+fn expired_copies_go_with_the_data_that_no_other_shares() {
+    let folder = tempfile::tempdir().unwrap();
+    let shelf = Shelf::<Value>::at(folder.path().join("databases"));
+    let (own, shared) = (shelf.new_data().unwrap(), shelf.new_data().unwrap());
+    for (day, data) in [(0_u32, &own), (1, &shared), (3, &shared)] {
+        fs::write(shelf.path(data), "rows").unwrap();
+        let copy = Copy {
+            id: new_id(),
+            receipt_id: String::new(),
+            session_id: SessionId::default(),
+            turn: Time::default(),
+            at: Time::default() + Time::DAY * day,
+            worktree: PathBuf::new(),
+            is_of_turn: false,
+            is_idle: false,
+            undone_by: None,
+            data: Some(data.clone()),
+            subject: Value::Null,
+        };
+        shelf.put(&copy).unwrap();
+    }
+    trim(&[folder.path().to_owned()], Some(Time::default() + Time::DAY * 2), u64::MAX).unwrap();
+    assert_eq!(shelf.copies().len(), 1);
+    assert_eq!(shelf.files(DATA).collect::<Vec<_>>(), [shelf.path(&shared)]);
 }

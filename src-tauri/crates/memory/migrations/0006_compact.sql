@@ -11,3 +11,12 @@ FROM passages p;
 
 -- The vectors become a byte for each dimension when the store is next opened. Their tables depend on the model.
 INSERT INTO meta VALUES ('has_float_vectors', '1');
+
+-- A session's start ranks memories from these two indexes, and reads only the rows that it tells.
+ALTER TABLE memories ADD COLUMN is_users INTEGER GENERATED ALWAYS AS (
+    coalesce(json_extract(body, '$.source.author'), 'person') = 'person' OR json_extract(body, '$.source.speaker') IS 'user'
+) VIRTUAL;
+CREATE INDEX memories_by_rank ON memories (type, is_users, importance, created_at, ends_at)
+    WHERE NOT pinned AND forgotten_at IS NULL;
+CREATE INDEX memories_recent ON memories (type, created_at, is_users, importance, ends_at)
+    WHERE NOT pinned AND forgotten_at IS NULL;

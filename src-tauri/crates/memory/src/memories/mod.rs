@@ -3,6 +3,7 @@
 mod adding;
 mod changing;
 mod kinship;
+mod profile;
 mod relations;
 mod reviews;
 mod scope;
@@ -17,7 +18,7 @@ pub use scope::applies_at;
 pub(crate) use scope::narrow_as_stated;
 pub(crate) use stale::NamedFile;
 use taffrail_model::{
-    ListMemories, Memories, Memory, MemoryDetail, MemoryFilter, MemoryType, Profile, Time, digest,
+    ListMemories, Memories, Memory, MemoryDetail, MemoryFilter, Time, digest,
     text::{one_line, word},
 };
 
@@ -162,40 +163,4 @@ impl Store {
             memory,
         })
     }
-
-    pub fn profile(&self, limit: usize) -> Result<Profile> {
-        let week_ago = Time::now() - Time::DAY * 7;
-        let of_type = |memory_type, after, before| {
-            self.current(
-                &MemoryFilter { memory_type: Some(memory_type), after, before, ..MemoryFilter::default() },
-                limit * 3,
-                0,
-            )
-        };
-        let mut lasting = self.select("WHERE pinned ORDER BY created_at DESC LIMIT 100", [])?;
-        lasting.retain(is_current);
-        lasting.extend(most_important([of_type(MemoryType::Preference, None, None)?], limit));
-        lasting.extend(most_important(
-            [of_type(MemoryType::Semantic, None, Some(week_ago))?, of_type(MemoryType::Pattern, None, None)?],
-            limit,
-        ));
-        let mut recent = most_important([of_type(MemoryType::Working, None, None)?], limit / 3);
-        recent.extend(most_important(
-            [of_type(MemoryType::Semantic, Some(week_ago), None)?, of_type(MemoryType::Procedural, None, None)?],
-            limit,
-        ));
-        recent.extend(most_important([of_type(MemoryType::Episodic, None, None)?], limit / 3));
-        Ok(Profile { overview: self.overview()?, lasting, recent })
-    }
-}
-
-/// Pinned memories are left out, since they come first anyway. The user's words come before all others.
-fn most_important<const N: usize>(lists: [Vec<Memory>; N], limit: usize) -> Vec<Memory> {
-    let mut memories: Vec<Memory> = lists.into_iter().flatten().filter(|memory| !memory.pinned).collect();
-    memories.sort_by(|one, other| {
-        let by_importance = other.importance.total_cmp(&one.importance);
-        other.is_users().cmp(&one.is_users()).then(by_importance).then(other.created_at.cmp(&one.created_at))
-    });
-    memories.truncate(limit);
-    memories
 }

@@ -20,3 +20,9 @@ CREATE INDEX memories_by_rank ON memories (type, is_users, importance, created_a
     WHERE NOT pinned AND forgotten_at IS NULL;
 CREATE INDEX memories_recent ON memories (type, created_at, is_users, importance, ends_at)
     WHERE NOT pinned AND forgotten_at IS NULL;
+
+-- Where work stopped in a worktree.
+CREATE INDEX memories_of_sessions
+    ON memories (json_extract(body, '$.source.place.worktree'), julianday(json_extract(body, '$.updated_at')))
+    WHERE type = 'episodic' AND json_extract(body, '$.tags') = '["session"]';
+CREATE INDEX sessions_by_worktree ON sessions (json_extract(place, '$.worktree'), last_at);

@@ -94,9 +94,11 @@ impl Store {
 
     /// The last prompt and the last reply of the latest other session in this worktree, as far as they still hold.
     pub fn last_exchange(&self, place: &Place, other_than: &str) -> Result<Vec<Hit>> {
-        let sql = "WITH latest AS (SELECT id FROM sessions WHERE id != ?2 AND place ->> 'worktree' = ?1 ORDER BY last_at DESC LIMIT 1),
-            last AS (SELECT max(t.id) AS id FROM turns t JOIN latest ON latest.id = t.session_id WHERE kind IN ('user', 'assistant') GROUP BY kind)
-            SELECT id, text FROM turns t JOIN last USING (id) WHERE text != '' ORDER BY id";
+        let sql = "WITH latest AS (SELECT id FROM sessions WHERE id != ?2 AND json_extract(place, '$.worktree') = ?1 ORDER BY last_at DESC LIMIT 1)
+            SELECT id, text FROM turns WHERE text != '' AND id IN (
+                (SELECT id FROM turns WHERE session_id = (SELECT id FROM latest) AND kind = 'user' ORDER BY position DESC LIMIT 1),
+                (SELECT id FROM turns WHERE session_id = (SELECT id FROM latest) AND kind = 'assistant' ORDER BY position DESC LIMIT 1)
+            ) ORDER BY id";
         let (query, mut hits) = (Query { bar: Bar::Unasked, place: Some(place), ..Query::default() }, vec![]);
         for (turn, text) in self.rows::<(i64, String)>(sql, params![place.worktree.to_string_lossy(), other_than])? {
             let hit = self.turn_hit(turn, head(&text, 600).to_owned(), ScoreParts::default(), &query)?;

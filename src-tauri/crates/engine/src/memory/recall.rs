@@ -38,6 +38,7 @@ use crate::{
 const CAPTURE_TIMEOUT: Duration = Duration::from_millis(500);
 
 const OVERVIEW_CHARACTERS: usize = 1500;
+const LAST_SESSIONS: usize = 2;
 const QUERY_CHARACTERS: usize = 2000;
 const HITS_FOR_PROMPT: usize = 4;
 const HITS_FOR_FILE: usize = 2;
@@ -93,7 +94,8 @@ impl RecallService {
             .into_iter()
             .collect();
         if trigger == RecallTrigger::Start {
-            let sessions: Vec<Memory> = profile.recent.iter().filter(|it| it.tags == ["session"]).cloned().collect();
+            let mut sessions = site.stores.memory()?.last_summaries(&place, &session.id, LAST_SESSIONS)?;
+            self.search.mark_stale(site, &mut sessions)?;
             items.extend(describe(&sessions, "where work stopped"));
             let last = site.stores.memory()?.last_exchange(&place, &session.id)?;
             let is_prompt = |hit: &&Hit| hit.source.speaker == Some(Speaker::User);

@@ -1,7 +1,7 @@
 //! What is worth knowing before anything is asked.
 
 use rusqlite::params;
-use taffrail_model::{Memory, MemoryType, Profile, Time, text::word};
+use taffrail_model::{Memory, MemoryType, Place, Profile, Time, text::word};
 
 use crate::{Result, Store, store::sql_limit};
 
@@ -33,6 +33,21 @@ impl Store {
         recent.extend(self.read_best(&[of_week, newest(Procedural)?], limit)?);
         recent.extend(self.read_best(&[newest(Episodic)?], limit / 3)?);
         Ok(Profile { overview: self.overview()?, lasting, recent })
+    }
+
+    /// The summaries of the latest other sessions in this worktree, as far as they still hold. The latest is first.
+    pub fn last_summaries(&self, place: &Place, other_than: &str, limit: usize) -> Result<Vec<Memory>> {
+        let latest = format!(
+            r#"INDEXED BY memories_of_sessions WHERE type = 'episodic' AND json_extract(body, '$.tags') = '["session"]'
+            AND {CURRENT} AND json_extract(body, '$.source.place.worktree') = ?2
+            AND json_extract(body, '$.source.session_id') IS NOT ?3
+            ORDER BY julianday(json_extract(body, '$.updated_at')) DESC LIMIT ?4"#
+        );
+        let worktree = place.worktree.to_string_lossy();
+        let mut summaries =
+            self.select(&latest, params![Time::now().millis(), worktree, other_than, sql_limit(limit)])?;
+        summaries.retain(|summary| !self.repeats_withdrawn(summary).unwrap_or_default());
+        Ok(summaries)
     }
 
     /// Of any age up to `until`. Pinned memories are left out, since they come first anyway.
@@ -97,5 +112,22 @@ mod tests {
         let profile = store.profile(3).unwrap();
         assert_eq!(texts(&profile.lasting), ["Prices are cents.", "The lock leaks.", "It was a race."]);
         assert_eq!(texts(&profile.recent), ["The queue is Kafka.", "It was a race.", "It was a race."]);
+    }
+
+    #[test]
+    fn work_stopped_in_the_last_other_sessions_of_the_worktree() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = Store::open(folder.path(), MemoryScope::Project).unwrap();
+        let place = |worktree: &str| Place { worktree: worktree.into(), ..Place::default() };
+        let sessions =
+            [("a", "/shop", 5), ("c", "/shop", 3), ("b", "/shop", 4), ("d", "/fork", 2), ("own", "/shop", 1)];
+        for (id, worktree, days_ago) in sessions {
+            let source = Source { session_id: Some(id.to_owned()), place: place(worktree), ..Source::default() };
+            let summary = store.extracted(Kind::Summary, id.to_owned(), source, Time::now() - Time::DAY * days_ago);
+            store.save(&summary).unwrap();
+            let note = said(&store, Speaker::User, "The certificate expired.", 0);
+            store.save(&Memory { memory_type: MemoryType::Episodic, ..note }).unwrap();
+        }
+        assert_eq!(texts(&store.last_summaries(&place("/shop"), "own", 2).unwrap()), ["c", "b"]);
     }
 }

@@ -26,3 +26,12 @@ CREATE INDEX memories_of_sessions
     ON memories (json_extract(body, '$.source.place.worktree'), julianday(json_extract(body, '$.updated_at')))
     WHERE type = 'episodic' AND json_extract(body, '$.tags') = '["session"]';
 CREATE INDEX sessions_by_worktree ON sessions (json_extract(place, '$.worktree'), last_at);
+
+-- A file's name repeats its memory's times, so that the newest current names come from one index.
+ALTER TABLE file_names ADD COLUMN named_at INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE file_names ADD COLUMN named_until INTEGER;
+UPDATE file_names SET (named_at, named_until) = (SELECT created_at, ends_at FROM memories WHERE id = memory_id)
+    WHERE memory_id IN (SELECT id FROM memories);
+CREATE INDEX file_names_by_time ON file_names (named_at, named_until);
+CREATE TRIGGER memory_ended AFTER UPDATE OF ends_at ON memories WHEN new.ends_at IS NOT old.ends_at
+    BEGIN UPDATE file_names SET named_until = new.ends_at WHERE memory_id = new.id; END;

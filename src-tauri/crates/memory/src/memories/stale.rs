@@ -4,12 +4,14 @@ use std::{fs, path::Path};
 
 use serde::{Deserialize, Serialize};
 use taffrail_home::files;
-use taffrail_model::{Memory, MemoryType, digest};
+use taffrail_model::{Memory, MemoryType, Time, digest};
 
 use super::is_current;
 use crate::{Result, Store};
 
 const MAX_FILES: usize = 5;
+/// The hook is given the file names in so many of the latest mentions.
+const MAX_MENTIONS: i64 = 5000;
 const MAX_HASHED_BYTES: u64 = 1 << 20;
 
 #[derive(Serialize, Deserialize)]
@@ -33,10 +35,14 @@ fn paths_in(memory: &Memory) -> impl Iterator<Item = &Path> {
 }
 
 impl Store {
-    /// The last parts of the paths that memories name.
+    /// The last parts of the paths that the newest current memories name.
     pub fn named_files(&self) -> Result<Vec<String>> {
-        let sql = "SELECT name FROM file_names GROUP BY name LIMIT 5000";
-        self.column(sql, [])
+        let sql =
+            "SELECT name FROM file_names WHERE named_until IS NULL OR named_until > ? ORDER BY named_at DESC LIMIT ?";
+        let mut names: Vec<String> = self.column(sql, [Time::now().millis(), MAX_MENTIONS])?;
+        names.sort_unstable();
+        names.dedup();
+        Ok(names)
     }
 
     /// The current memories that name this file, the user's first and then the newest. `path` is from the root.
@@ -52,7 +58,9 @@ impl Store {
     pub(crate) fn note_file_names(&self, memory: &Memory) -> Result<()> {
         let names = paths_in(memory).filter(|_| memory.memory_type != MemoryType::Episodic).filter_map(Path::file_name);
         for name in names.map(|name| name.to_string_lossy().to_lowercase()) {
-            self.execute("INSERT OR IGNORE INTO file_names VALUES (?, ?)", [&name, &memory.id])?;
+            let insert =
+                "INSERT OR IGNORE INTO file_names SELECT ?, id, created_at, ends_at FROM memories WHERE id = ?";
+            self.execute(insert, [&name, &memory.id])?;
         }
         Ok(())
     }
@@ -90,5 +98,35 @@ impl Store {
             },
         );
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use taffrail_model::{MemoryScope, Source};
+
+    use super::*;
+    use crate::extract::Kind;
+
+    #[test]
+    fn the_named_files_are_those_of_the_newest_current_memories() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = Store::open(folder.path(), MemoryScope::Project).unwrap();
+        let add = |text: &str, days_ago: u32| {
+            let memory =
+                store.extracted(Kind::Fact, text.to_owned(), Source::default(), Time::now() - Time::DAY * days_ago);
+            store.save_indexed(&memory).unwrap();
+            memory.id
+        };
+        let (old, new) = (add("It was slow.", 9), add("Mind zebra.rs here.", 1));
+        let crowd = "WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?2)
+            INSERT INTO file_names SELECT 'a' || i, ?1, 0, NULL FROM n";
+        store.execute(crowd, rusqlite::params![old, MAX_MENTIONS]).unwrap();
+        let is_named = || store.named_files().unwrap().iter().any(|name| name == "zebra.rs");
+        assert!(is_named());
+        store.forget(&new).unwrap();
+        assert!(!is_named());
+        store.restore(&new).unwrap();
+        assert!(is_named());
     }
 }

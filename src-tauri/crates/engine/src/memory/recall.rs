@@ -126,7 +126,7 @@ impl RecallService {
         items.extend(describe(&profile.recent, "recent"));
         let settings = &site.config.memory;
         let budget = if trigger == RecallTrigger::Subagent { settings.prompt_budget } else { settings.start_budget };
-        let budget = earned(budget, items.iter().any(Item::is_match) || !profile.lasting.is_empty());
+        let budget = earned(budget, items.iter().any(|item| item.is_match) || !profile.lasting.is_empty());
         self.deliver(origin, site, trigger, items, budget, delivery)
     }
 
@@ -207,7 +207,7 @@ impl RecallService {
         drop(store);
         known.truncate(HITS_FOR_FILE);
         self.search.mark_stale(site, &mut known)?;
-        let items = known.iter().map(|memory| Item::memory(memory, "matches the file")).collect();
+        let items = known.iter().map(Item::about_file).collect();
         self.deliver(origin, site, RecallTrigger::File, items, site.config.memory.prompt_budget, delivery)
     }
 
@@ -251,7 +251,7 @@ impl RecallService {
         self.sessions.change(&origin.session_id, |session| session.recalled.extend(ids.clone()))?;
         // What merely comes first at every start has not been of use.
         let used: Vec<String> =
-            items.iter().filter(|item| item.is_match()).map(|item| item.recalled.id.clone()).collect();
+            items.iter().filter(|item| item.is_match).map(|item| item.recalled.id.clone()).collect();
         let items = items.into_iter().map(|item| item.recalled).collect();
         let recall = Recall {
             at: Time::now(),

@@ -5,6 +5,7 @@
 
 mod echoes;
 mod messages;
+mod paths;
 mod rewinds;
 mod round;
 mod transcript;
@@ -12,6 +13,7 @@ mod transcript;
 use std::{collections::HashSet, path::Path};
 
 pub use messages::read_messages;
+pub(crate) use paths::is_rooted;
 pub use round::Round;
 pub(crate) use round::{Event, Happened, ToolRun};
 use rusqlite::params;
@@ -76,6 +78,7 @@ impl Store {
         setting: &Setting,
         tally: &mut Ingested,
     ) -> Result<Vec<String>> {
+        round.make_paths_relative(&setting.place);
         let hash = round.hash();
         self.atomically(|| {
             self.withhold_purged(round)?;

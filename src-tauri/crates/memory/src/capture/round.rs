@@ -7,7 +7,7 @@ use taffrail_home::withholding::Outline;
 use taffrail_model::{Action, Place, Time, ToolCall, digest};
 use taffrail_redact::{Rewrite, drop_private, sanitise};
 
-use super::{Cursor, echoes::PrivateWords};
+use super::{Cursor, echoes::PrivateWords, paths};
 use crate::{
     erasing::rewritten_json,
     index::{head, tail},
@@ -35,6 +35,8 @@ pub struct Round {
     /// Whether its rows really name the ones before them.
     pub(super) is_linked: bool,
     pub(super) outline: Outline,
+    /// The folder in which its session began.
+    pub(super) first_folder: Option<String>,
     private_words: PrivateWords,
     branch: Option<String>,
 }
@@ -62,8 +64,9 @@ pub(crate) struct ToolRun {
     id: String,
     pub name: String,
     pub command: String,
-    /// Relative, if it is inside the folder that the session was in.
+    /// Once its round is taken in, relative if it is inside the worktree.
     pub path: String,
+    cwd: Option<String>,
     pub old_text: String,
     pub new_text: String,
     pub in_background: bool,
@@ -122,6 +125,19 @@ impl Round {
     pub(super) fn cut_echoes(&mut self, earlier: &mut PrivateWords) {
         earlier.absorb(std::mem::take(&mut self.private_words));
         self.rewrite(&|text| earlier.cut_from(text));
+    }
+
+    /// A transcript from another machine, or from before a move, knows the worktree only by the folders that it was in.
+    pub(super) fn make_paths_relative(&mut self, place: &Place) {
+        let worktree = place.worktree.to_string_lossy();
+        let as_it_was = self.first_folder.as_deref().map(|folder| paths::above(folder, &place.subfolder));
+        for run in self.tools_mut() {
+            let roots = [Some(&*worktree), as_it_was.as_deref(), run.cwd.as_deref()];
+            let inside = roots.into_iter().flatten().find_map(|root| paths::below(root, &run.path));
+            if let Some(inside) = inside {
+                run.path = inside;
+            }
+        }
     }
 
     /// For a list of messages, where a call may have no result at all.
@@ -189,9 +205,9 @@ impl Round {
 
 impl ToolRun {
     fn new(call: &ToolCall, cwd: Option<&str>) -> Self {
-        let (action, path) = (call.action(), edges(call.action().path().unwrap_or_default()));
+        let (action, path) = (call.action(), call.action().path().unwrap_or_default());
         let remark = call.parsed.remark_field.as_ref().and_then(|field| call.input[field].as_str());
-        let inside = cwd.and_then(|cwd| path.strip_prefix(cwd)?.strip_prefix(['/', '\\']));
+        let base = cwd.filter(|cwd| paths::is_rooted(cwd) && !path.is_empty() && !paths::is_rooted(path));
         let (old_text, new_text) = match action {
             Action::Edit { replacements, .. } if replacements.len() == 1 => {
                 (edges(&replacements[0].before), edges(&replacements[0].after))
@@ -202,7 +218,8 @@ impl ToolRun {
             id: call.tool_use_id.clone(),
             name: call.tool.clone(),
             command: edges(action.command().unwrap_or_default()),
-            path: inside.unwrap_or(&path).to_owned(),
+            path: base.map_or_else(|| edges(path), |base| edges(&format!("{base}/{path}"))),
+            cwd: cwd.map(str::to_owned),
             old_text,
             new_text,
             in_background: matches!(action, Action::Run { in_background: true, .. }),

@@ -31,6 +31,8 @@ pub struct Rounds {
     agent: &'static dyn History,
     reader: BufReader<Box<dyn Lines>>,
     opening: Row,
+    /// Looked up once a row has named a folder.
+    first_folder: Option<String>,
     /// The latest row that says something of the next prompt.
     forewarning: Row,
     offset: u64,
@@ -59,6 +61,7 @@ impl Rounds {
         let mut rounds = Self {
             agent,
             opening: transcript::opening(&path)?,
+            first_folder: None,
             forewarning: Row::default(),
             reader,
             offset: 0,
@@ -140,6 +143,10 @@ impl Rounds {
             if row.parts.is_empty() || is_summary && withholding.has_any() {
                 continue;
             }
+            if self.first_folder.is_none() && row.cwd.is_some() {
+                let first = transcript::first_folder(&self.path)?.map(|it| it.to_string_lossy().into_owned());
+                self.first_folder = first.or_else(|| row.cwd.clone());
+            }
             let line = line.trim_ascii();
             let finished = self.open.take_if(|round| round.is_ended_by(&row));
             let uuid = row.uuid.clone().unwrap_or_else(|| digest(line)[..32].to_owned());
@@ -175,6 +182,7 @@ impl Rounds {
         if round.is_withheld {
             self.notes.0.note_copy().ok();
         }
+        round.first_folder.clone_from(&self.first_folder);
         round.cut_echoes(&mut self.private_words);
         round
     }

@@ -6,7 +6,7 @@ use regex::Regex;
 use taffrail_agents::transcript::ToolStatus;
 
 use super::shorten;
-use crate::capture::ToolRun;
+use crate::capture::{ToolRun, is_rooted};
 
 /// A fix is looked for within this many calls of the failure.
 const MAX_CALLS_TO_FIX: usize = 20;
@@ -77,7 +77,7 @@ impl ToolRun {
 pub(super) fn edit_counts<'a>(runs: impl Iterator<Item = &'a ToolRun>) -> BTreeMap<&'a str, usize> {
     let mut counts = BTreeMap::new();
     runs.filter_map(ToolRun::edited)
-        .filter(|path| !path.starts_with('/'))
+        .filter(|path| !is_rooted(path))
         .for_each(|path| *counts.entry(path).or_default() += 1);
     counts
 }

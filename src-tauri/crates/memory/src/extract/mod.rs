@@ -2,6 +2,8 @@
 
 mod commands;
 mod digest;
+#[cfg(test)]
+mod tests;
 
 use std::{cmp::Reverse, collections::BTreeMap};
 

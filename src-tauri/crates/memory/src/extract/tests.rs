@@ -1,0 +1,92 @@
+//! Transcripts in, summaries out.
+
+use std::fs;
+
+use serde_json::{Value, json};
+use taffrail_classify::ByWords;
+use taffrail_config::MemorySettings;
+use taffrail_home::Home;
+use taffrail_model::{Ingested, MemoryScope, Place};
+use tempfile::TempDir;
+
+use crate::{
+    Store,
+    capture::{Cursor, Rounds, Setting},
+};
+
+const REQUEST: &str = "add CSV export to the invoices page";
+const REPLY: &str = "Added a CSV export button to the invoices page.";
+
+/// A session of the worktree `/shop`.
+struct Chat {
+    store: Store,
+    cwd: &'static str,
+    rows: Vec<String>,
+    folder: TempDir,
+}
+
+impl Chat {
+    fn new() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        Self { store: Store::open(folder.path(), MemoryScope::Project).unwrap(), cwd: "/shop", rows: vec![], folder }
+    }
+
+    /// Gives the row's uuid.
+    fn say(&mut self, role: &str, content: impl Into<Value>) -> String {
+        let (uuid, content): (String, Value) = (format!("row-{}", self.rows.len()), content.into());
+        let message = json!({"role": role, "content": content});
+        self.rows.push(
+            json!({"type": role, "uuid": uuid, "sessionId": "s", "cwd": self.cwd, "message": message}).to_string(),
+        );
+        uuid
+    }
+
+    fn call(&mut self, name: &str, input: Value) {
+        let id = format!("call-{}", self.rows.len());
+        self.say("assistant", json!([{"type": "tool_use", "id": id, "name": name, "input": input}]));
+        self.say("user", json!([{"type": "tool_result", "tool_use_id": id, "content": "ok"}]));
+    }
+
+    fn edit(&mut self, path: &str) {
+        self.call("Edit", json!({"file_path": path, "old_string": "a", "new_string": "b"}));
+    }
+
+    /// Gives the uuids of the prompt and the reply.
+    fn work(&mut self, prompt: &str, files: &[&str], reply: &str) -> (String, String) {
+        let asked = self.say("user", prompt);
+        files.iter().for_each(|file| self.edit(file));
+        (asked, self.say("assistant", reply))
+    }
+
+    /// After reading the whole transcript again. Empty if there is none.
+    fn summary(&self) -> String {
+        let path = self.folder.path().join("s.jsonl");
+        fs::write(&path, self.rows.join("\n") + "\n").unwrap();
+        let (settings, place) = (MemorySettings::default(), Place { worktree: "/shop".into(), ..Place::default() });
+        let setting = Setting { place, settings: &settings, classifier: &ByWords };
+        let mut rounds = Rounds::open(&path, &Cursor::default(), &Home::at(self.folder.path()), false).unwrap();
+        while let Some(mut round) = rounds.next_round().unwrap() {
+            self.store.take_round(&mut round, None, true, &setting, &mut Ingested::default()).unwrap();
+        }
+        self.store.select("WHERE type = 'episodic'", []).unwrap().into_iter().map(|it| it.text).collect()
+    }
+}
+
+#[test]
+fn edits_are_named_from_the_root_wherever_the_agent_has_gone() {
+    let machines = [
+        ("/shop/web", "/shop/docs", ["/shop/src/a.ts", "b.md", "/tmp/c.sh"]),
+        ("/Users/kim/shop", "/Users/kim/shop/docs", ["/Users/kim/shop/src/a.ts", "b.md", "/tmp/c.sh"]),
+        (r"C:\shop", r"C:\shop\docs", [r"C:\shop\src\a.ts", r"C:\shop\docs\b.md", r"C:\Temp\c.sh"]),
+    ];
+    for (first, later, files) in machines {
+        let mut chat = Chat { cwd: first, ..Chat::new() };
+        chat.say("user", REQUEST);
+        chat.cwd = later;
+        chat.work("go ahead", &files, REPLY);
+        assert_eq!(
+            chat.summary(),
+            format!("Session: asked \"{REQUEST}\". Outcome: {REPLY} Edited docs/b.md, src/a.ts.")
+        );
+    }
+}

@@ -193,10 +193,12 @@ impl Store {
 
     /// For a turn that was rewound or forgotten.
     pub(crate) fn withdraw_from_summary(&self, uuid: &str) -> Result<()> {
-        let of_turn = "SELECT s.id, s.digest, t.text FROM turns t JOIN sessions s ON s.id = t.session_id WHERE t.uuid = ? AND s.digest IS NOT NULL";
+        let of_turn =
+            "SELECT s.id, s.digest, group_concat(t.text, ' ') FROM turns t JOIN sessions s ON s.id = t.session_id
+            WHERE t.uuid = ? GROUP BY s.id";
         for (session_id, stored, text) in self.rows::<(String, String, String)>(of_turn, [uuid])? {
-            let mut digest: Digest = serde_json::from_str(&stored)?;
-            if !digest.withdraw(&text) {
+            let mut digest = Digest::parse(&stored)?;
+            if !digest.withdraw(uuid, &text) {
                 continue;
             }
             let summary = digest.memory_id.as_ref().map(|id| self.find(id)).transpose()?.flatten();
@@ -216,8 +218,14 @@ impl Store {
     /// A session has one summary, which is rewritten as it grows, and never again once it is gone.
     fn update_summary(&self, round: &Round, setting: &Setting) -> Result<()> {
         let stored: Option<String> = self.value("SELECT digest FROM sessions WHERE id = ?", [&round.session_id])?;
-        let mut digest: Digest = serde_json::from_str(stored.as_deref().unwrap_or("{}"))?;
+        let mut digest = Digest::parse(stored.as_deref().unwrap_or("{}"))?;
         digest.add(round, setting.classifier);
+        // A round that has grown brings back the rows that were withdrawn from it.
+        let uuids = serde_json::to_string(&round.events.iter().map(|event| &event.uuid).collect::<Vec<_>>())?;
+        let silenced = "SELECT uuid FROM silenced WHERE uuid IN (SELECT value FROM json_each(?)) AND reason IN ('forgotten', 'rewound')";
+        for uuid in self.column::<String>(silenced, [uuids])? {
+            digest.withdraw(&uuid, "");
+        }
         if let Some((text, last)) = digest.summary().zip(round.events.last()) {
             let id = digest.memory_id.clone();
             let mut memory = self.extracted(Kind::Summary, text, source_of(round, setting), last.at);

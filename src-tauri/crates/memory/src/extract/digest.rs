@@ -1,6 +1,6 @@
 //! A session's summary: what was asked for, and what came of it.
 
-use std::collections::BTreeMap;
+use std::{cmp::Reverse, collections::BTreeMap, mem};
 
 use serde::{Deserialize, Serialize};
 use taffrail_model::{
@@ -9,69 +9,176 @@ use taffrail_model::{
     text::list,
 };
 
-use super::{commands, most_edited, shorten};
-use crate::{capture::Round, terms};
+use super::{commands, most_edited, outcome::outcome, shorten};
+use crate::{
+    Result,
+    capture::{Happened, Round},
+    terms,
+};
 
 const MAX_DELEGATED: usize = 3;
+const MAX_FILES: usize = 200;
+const MAX_PARTS: usize = 8;
+/// The latest rounds are read again as they grow.
+const OPEN_PARTS: usize = 2;
 
 /// What the summary is made from, gathered round by round.
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Digest {
     pub memory_id: Option<String>,
+    /// The latest rounds and those that did most, in their order.
+    parts: Vec<Part>,
+    /// What the other rounds did.
+    #[serde(flatten)]
+    rest: Work,
+    /// Version 0.2 kept this and `rest` alone.
+    #[serde(skip_serializing)]
     first_request: Option<String>,
-    /// From the latest round that changed or delegated something, or else from the latest.
-    outcome: String,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Part {
+    /// Of its round's first row.
+    uuid: String,
+    /// Its own, or else the nearest earlier one.
+    request: Option<Said>,
+    outcome: Option<Said>,
+    work: Work,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+struct Said {
+    /// Empty for a request that version 0.2 kept.
+    uuid: String,
+    text: String,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Work {
     edits: BTreeMap<String, usize>,
     delegated: Vec<String>,
     commands: usize,
 }
 
-impl Digest {
-    pub fn add(&mut self, round: &Round, classifier: &dyn Classifier) {
-        let edits = commands::edit_counts(round.tools().map(|(_, run)| run));
-        // A question after the work is not what the work was for.
-        let is_telling = !edits.is_empty() || self.edits.is_empty();
-        if is_telling && self.first_request.as_ref().is_none_or(String::is_empty) {
-            self.first_request = round.prompts().find_map(|(_, prompt)| request(prompt, classifier));
-        }
-        let delegated: Vec<&str> = round.tools().filter_map(|(_, run)| run.delegated.as_deref()).collect();
-        let reply = round.replies().last().filter(|_| is_telling);
-        if let Some(outcome) = reply.map(|(_, reply)| outcome(reply, classifier)).filter(|it| !it.is_empty()) {
-            self.outcome = outcome;
-        }
-        edits.into_iter().for_each(|(file, count)| *self.edits.entry(file.to_owned()).or_default() += count);
-        self.delegated.extend(delegated.into_iter().map(|task| shorten(task, 60)));
-        self.delegated.truncate(MAX_DELEGATED);
-        self.commands += round.tools().filter(|(_, run)| run.worked().is_some()).count();
-    }
-
-    /// Takes out what came from a turn with this text, and says whether there was any.
-    pub fn withdraw(&mut self, text: &str) -> bool {
-        let words = terms::topic(text);
-        let is_from = |part: &String| {
-            let own = terms::topic(part);
-            !own.is_empty() && 5 * own.intersection(&words).count() >= 4 * own.len()
+impl Work {
+    fn of(round: &Round) -> Self {
+        let runs = || round.tools().map(|(_, run)| run);
+        let mut work = Self {
+            edits: commands::edit_counts(runs()).into_iter().map(|(file, count)| (file.to_owned(), count)).collect(),
+            delegated: runs().filter_map(|run| run.delegated.as_deref()).map(|task| shorten(task, 60)).collect(),
+            commands: runs().filter(|run| run.worked().is_some()).count(),
         };
-        let had_outcome = is_from(&self.outcome);
-        if had_outcome {
-            self.outcome.clear();
-        }
-        self.first_request.take_if(|request| is_from(request)).is_some() || had_outcome
+        work.trim();
+        work
     }
 
-    /// A session has substance once it has edited a file, delegated a task or run five commands.
+    fn add(&mut self, other: &Self) {
+        for (file, count) in &other.edits {
+            *self.edits.entry(file.clone()).or_default() += count;
+        }
+        self.delegated.extend_from_slice(&other.delegated);
+        self.commands += other.commands;
+        self.trim();
+    }
+
+    fn trim(&mut self) {
+        self.delegated.truncate(MAX_DELEGATED);
+        let least_edited: Vec<String> = self.files().into_iter().skip(MAX_FILES).map(str::to_owned).collect();
+        for file in least_edited {
+            self.edits.remove(&file);
+        }
+    }
+
+    fn files(&self) -> Vec<&str> {
+        most_edited(self.edits.iter().map(|(file, count)| (file.as_str(), *count)).collect())
+    }
+
+    fn size(&self) -> (usize, usize, usize) {
+        (self.edits.len(), self.delegated.len(), self.commands)
+    }
+}
+
+impl Digest {
+    pub fn parse(json: &str) -> Result<Self> {
+        let mut digest: Self = serde_json::from_str(json)?;
+        if let Some(text) = digest.first_request.take().filter(|text| !text.is_empty()) {
+            let (request, work) = (Some(Said { uuid: String::new(), text }), mem::take(&mut digest.rest));
+            digest.parts.insert(0, Part { request, work, ..Part::default() });
+        }
+        Ok(digest)
+    }
+
+    /// A round that has grown takes the place of its earlier self.
+    pub fn add(&mut self, round: &Round, classifier: &dyn Classifier) {
+        let Some(first) = round.events.first() else { return };
+        let at = self.parts.iter().position(|part| part.uuid == first.uuid).unwrap_or(self.parts.len());
+        let asked = round
+            .prompts()
+            .find_map(|(event, prompt)| Some(Said { uuid: event.uuid.clone(), text: request(prompt, classifier)? }));
+        // What is said before a tool call tells what the agent meant to do.
+        let mut closing = round.events.iter().rev().take_while(|event| !matches!(event.what, Happened::Tool(_)));
+        let part = Part {
+            uuid: first.uuid.clone(),
+            request: asked.or_else(|| self.parts[..at].iter().rev().find_map(|part| part.request.clone())),
+            outcome: closing.find_map(|event| match &event.what {
+                Happened::Reply(reply) => Some(Said { uuid: event.uuid.clone(), text: outcome(reply, classifier)? }),
+                _ => None,
+            }),
+            work: Work::of(round),
+        };
+        // A round without a prompt finishes what a compaction interrupted.
+        if round.prompts().next().is_none() {
+            let interrupted =
+                self.parts[..at].iter_mut().filter(|it| it.request == part.request && it.outcome.is_none());
+            interrupted.for_each(|it| it.outcome.clone_from(&part.outcome));
+        }
+        if at < self.parts.len() {
+            self.parts[at] = part;
+        } else {
+            self.parts.push(part);
+        }
+        if self.parts.len() > MAX_PARTS {
+            let closed = self.parts[..self.parts.len() - OPEN_PARTS].iter().enumerate().rev();
+            let least = closed.min_by_key(|(_, it)| (it.request.is_some(), it.work.size())).map_or(0, |(at, _)| at);
+            let dropped = self.parts.remove(least);
+            self.rest.add(&dropped.work);
+        }
+    }
+
+    /// Takes out what came from this row, or the whole round that it began. Says whether there was any.
+    pub fn withdraw(&mut self, uuid: &str, text: &str) -> bool {
+        let repeats = |kept: &str| {
+            let own = terms::topic(kept);
+            !own.is_empty() && 5 * own.intersection(&terms::topic(text)).count() >= 4 * own.len()
+        };
+        let before = self.parts.len();
+        self.parts.retain(|part| part.uuid != uuid);
+        let mut had_any = self.parts.len() < before;
+        for said in self.parts.iter_mut().flat_map(|part| [&mut part.request, &mut part.outcome]) {
+            had_any |= said.take_if(|it| it.uuid == uuid || (it.uuid.is_empty() && repeats(&it.text))).is_some();
+        }
+        had_any
+    }
+
+    /// A session has substance once it has edited a file, delegated a task or run five commands. Its request and
+    /// its outcome are those of the first round that did most.
     pub fn summary(&self) -> Option<String> {
-        let has_substance = !self.edits.is_empty() || !self.delegated.is_empty() || self.commands >= 5;
-        let request = self.first_request.as_ref().filter(|request| has_substance && !request.is_empty())?;
-        let files = most_edited(self.edits.iter().map(|(file, count)| (file.as_str(), *count)).collect());
-        let parts = [
-            Some(format!("Session: asked \"{request}\".")),
-            (!self.delegated.is_empty()).then(|| format!("Delegated: {}.", self.delegated.join("; "))),
-            (!self.outcome.is_empty()).then(|| format!("Outcome: {}", self.outcome)),
+        let mut all = self.rest.clone();
+        self.parts.iter().for_each(|part| all.add(&part.work));
+        let has_substance = !all.edits.is_empty() || !all.delegated.is_empty() || all.commands >= 5;
+        let asked = self.parts.iter().filter(|part| has_substance && part.request.is_some());
+        let main = asked.min_by_key(|part| Reverse(part.work.size()))?;
+        let files = all.files();
+        let sentences = [
+            main.request.as_ref().map(|request| format!("Session: asked \"{}\".", request.text)),
+            (!all.delegated.is_empty()).then(|| format!("Delegated: {}.", all.delegated.join("; "))),
+            main.outcome.as_ref().map(|said| format!("Outcome: {}", said.text)),
             (!files.is_empty()).then(|| format!("Edited {}.", list(&files, 3))),
         ];
-        Some(parts.into_iter().flatten().collect::<Vec<_>>().join(" "))
+        Some(sentences.into_iter().flatten().collect::<Vec<_>>().join(" "))
     }
 }
 
@@ -83,17 +190,4 @@ fn request(prompt: &str, classifier: &dyn Classifier) -> Option<String> {
     let request = title.map_or_else(|| asked.collect::<Vec<_>>().join(" "), |title| title.text);
     let has_subject = length_in_words(&request) >= 3 && classifier.prompt(&request).of(Label::Routine) < 0.5;
     has_subject.then(|| shorten(&request, 200))
-}
-
-/// The first sentences that tell what was found or done.
-fn outcome(reply: &str, classifier: &dyn Classifier) -> String {
-    let tells = |sentence: &String| {
-        let scores = classifier.skim_reply(sentence);
-        let is_only_a_check = scores.sum(&[Label::TestsPass, Label::BuildPasses, Label::LintPasses]) > 0.5;
-        let is_result = scores.sum(&[Label::Summary, Label::Cause, Label::Unfinished, Label::Description]) > 0.5;
-        is_result && !is_only_a_check && length_in_words(sentence) >= 4 && !sentence.ends_with(':')
-    };
-    let blocks = prose::blocks(reply).into_iter().filter(|it| !matches!(it.kind, BlockKind::Heading | BlockKind::Row));
-    let sentences = blocks.flat_map(|block| prose::sentences(&block.text)).take(20).filter(tells);
-    shorten(&sentences.take(2).collect::<Vec<_>>().join(" "), 240)
 }

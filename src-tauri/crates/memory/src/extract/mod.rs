@@ -2,6 +2,7 @@
 
 mod commands;
 mod digest;
+mod outcome;
 #[cfg(test)]
 mod tests;
 

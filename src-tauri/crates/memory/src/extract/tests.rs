@@ -90,3 +90,67 @@ fn edits_are_named_from_the_root_wherever_the_agent_has_gone() {
         );
     }
 }
+
+#[test]
+fn request_and_outcome_are_those_of_the_round_that_edited_most() {
+    let mut chat = Chat::new();
+    chat.work("what does the retry helper in this repo do?", &[], "It wraps fetch and retries three times.");
+    chat.work(REQUEST, &[], "Shall I?");
+    chat.work("go ahead", &["a.ts", "b.ts"], REPLY);
+    for _ in 0..20 {
+        chat.work("fix the typo in the readme too", &["README.md"], "Fixed the typo in the README heading.");
+    }
+    assert_eq!(chat.summary(), format!("Session: asked \"{REQUEST}\". Outcome: {REPLY} Edited README.md, a.ts, b.ts."));
+    assert_eq!(chat.store.count("SELECT json_array_length(digest, '$.parts') FROM sessions", []).unwrap(), 8);
+}
+
+#[test]
+fn a_round_that_grows_counts_once_and_has_its_outcome_after_its_last_call() {
+    let mut chat = Chat::new();
+    chat.work(REQUEST, &[], "The dashboard component loads its data through the reports service.");
+    chat.call("Agent", json!({"description": "Profile the query", "prompt": "Go."}));
+    let begun = format!("Session: asked \"{REQUEST}\". Delegated: Profile the query.");
+    assert_eq!(chat.summary(), begun);
+    chat.say("assistant", REPLY);
+    assert_eq!(chat.summary(), format!("{begun} Outcome: {REPLY}"));
+}
+
+#[test]
+fn a_forgotten_row_stays_out_though_its_round_grows() {
+    let mut chat = Chat::new();
+    chat.work("fix the typo in the readme too", &["README.md"], "Done.");
+    let (asked, replied) = chat.work(REQUEST, &["a.ts", "b.ts"], REPLY);
+    chat.summary();
+    chat.store.forget_turn(&replied, true).unwrap();
+    chat.say("assistant", "Done.");
+    assert_eq!(chat.summary(), format!("Session: asked \"{REQUEST}\". Edited README.md, a.ts, b.ts."));
+    chat.store.forget_turn(&asked, true).unwrap();
+    chat.edit("c.ts");
+    assert_eq!(chat.summary(), "Session: asked \"fix the typo in the readme too\". Edited README.md.");
+}
+
+#[test]
+fn a_purge_reaches_a_round_that_the_summary_does_not_tell() {
+    let mut chat = Chat::new();
+    chat.work(REQUEST, &["a.ts", "b.ts"], REPLY);
+    chat.work("rename the billing module to Zorblax", &["c.ts"], "Done.");
+    chat.summary();
+    let holding = || chat.store.count("SELECT count(*) FROM sessions WHERE instr(digest, 'Zorblax')", []).unwrap();
+    assert_eq!(holding(), 1);
+    chat.store.purge_text("zorblax", false).unwrap();
+    assert_eq!(holding(), 0);
+}
+
+#[test]
+fn a_session_from_version_0_2_keeps_its_request_until_that_is_forgotten() {
+    let mut chat = Chat::new();
+    let (asked, _) = chat.work(REQUEST, &["a.ts", "b.ts"], "Done.");
+    chat.summary();
+    let older = "UPDATE sessions SET digest = json_object('memory_id', digest ->> 'memory_id', 'first_request', ?,
+        'edits', json_object('a.ts', 3, 'b.ts', 2), 'commands', 1)";
+    chat.store.execute(older, [REQUEST]).unwrap();
+    chat.work("fix the typo in the readme too", &["README.md"], "Done.");
+    assert_eq!(chat.summary(), format!("Session: asked \"{REQUEST}\". Edited a.ts, b.ts, README.md."));
+    chat.store.forget_turn(&asked, true).unwrap();
+    assert_eq!(chat.summary(), "Session: asked \"fix the typo in the readme too\". Edited a.ts, b.ts, README.md.");
+}

@@ -33,6 +33,8 @@ pub mod search;
 mod store;
 pub mod team;
 mod terms;
+#[cfg(test)]
+mod tests;
 mod upkeep;
 mod vectors;
 mod withdrawn;

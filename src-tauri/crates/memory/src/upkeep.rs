@@ -18,6 +18,10 @@ const DECAY_PERIOD_DAYS: u32 = 30;
 const RECALL_LOG_DAYS: u32 = 90;
 const LEAST_IMPORTANCE: f64 = 0.1;
 
+/// Erasing takes every version, so none may be left that still holds or can still be restored.
+const OVERDUE: &str = "WHERE m.forgotten_at < ?1 AND NOT EXISTS (SELECT 1 FROM memories v WHERE v.lineage = m.lineage
+    AND v.body ->> 'superseded_by' IS NULL AND coalesce(v.forgotten_at >= ?1, 1))";
+
 impl Store {
     pub fn is_upkeep_due(&self) -> Result<bool> {
         let last: Option<Time> = self.meta("last_upkeep")?.and_then(|time| time.parse().ok());
@@ -27,7 +31,7 @@ impl Store {
     pub fn upkeep(&self, now: Time) -> Result<Upkeep> {
         let days_ago = |days: u32| (now - Time::DAY * days).millis();
         self.atomically(|| {
-            let overdue = self.select("WHERE forgotten_at < ?", [days_ago(DAYS_TO_RESTORE)])?;
+            let overdue = self.select(OVERDUE, [days_ago(DAYS_TO_RESTORE)])?;
             overdue.iter().try_for_each(|memory| self.silence_echoes(memory))?;
             overdue.iter().try_for_each(|memory| self.erase_with_sources(&memory.id))?;
             self.execute("DELETE FROM recalls WHERE at < ?", [days_ago(RECALL_LOG_DAYS)])?;

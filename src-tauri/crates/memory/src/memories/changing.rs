@@ -139,7 +139,7 @@ impl Store {
         self.save_indexed(&version)?;
         self.mark_reconciled(&version.id)?;
         for old in replaced {
-            self.supersede(Memory { pinned: false, ..old }, version.clone())?;
+            self.supersede(Memory { pinned: false, forgotten_at: None, ..old }, version.clone())?;
         }
         self.get(&version.id)
     }

@@ -41,11 +41,30 @@ type Choice = MemorySettings;
 #[derive(Default)]
 pub(crate) struct Slots {
     state: ModelState,
-    /// What was last asked for, and when.
+    /// What was last asked for, and when loading it began or, once it has failed, ended.
     attempt: Option<(Choice, Instant)>,
     embedder: Option<Arc<dyn Embedder>>,
     reranker: Option<Arc<dyn Reranker>>,
     classifiers: Option<Arc<Classifiers>>,
+}
+
+impl Slots {
+    fn wants(&self, choice: &Choice, now: Instant) -> bool {
+        match (&self.state, &self.attempt) {
+            (ModelState::Loading | ModelState::Downloading { .. }, _) => false,
+            (ModelState::Failed { .. }, Some((tried, when))) => {
+                tried != choice || now.duration_since(*when) > RETRY_AFTER
+            }
+            (_, attempt) => attempt.as_ref().is_none_or(|(loaded, _)| loaded != choice),
+        }
+    }
+
+    /// A stalled download takes longer to fail than the wait that follows it.
+    fn note_failure(&mut self, now: Instant) {
+        if let Some((_, when)) = &mut self.attempt {
+            *when = now;
+        }
+    }
 }
 
 pub(crate) struct ModelService {
@@ -124,12 +143,7 @@ impl ModelService {
             self.settings.policy().config().memory;
         let choice = Choice { embedder, reranker, embedder_model, embedder_url, ..Choice::default() };
         let mut slots = self.slots.lock();
-        let is_wanted = match (&slots.state, &slots.attempt) {
-            (ModelState::Loading | ModelState::Downloading { .. }, _) => false,
-            (ModelState::Failed { .. }, Some((tried, when))) => *tried != choice || when.elapsed() > RETRY_AFTER,
-            (_, attempt) => attempt.as_ref().is_none_or(|(loaded, _)| *loaded != choice),
-        };
-        if is_wanted {
+        if slots.wants(&choice, Instant::now()) {
             *slots = Slots {
                 state: ModelState::Loading,
                 attempt: Some((choice.clone(), Instant::now())),
@@ -167,6 +181,9 @@ impl ModelService {
             load.await.map_or_else(|error| ModelState::Failed { error: format!("{error:#}") }, |()| ModelState::Ready);
         tracing::info!("models: {state:?}");
         crate::allocator::return_memory();
+        if matches!(state, ModelState::Failed { .. }) {
+            self.slots.lock().note_failure(Instant::now());
+        }
         self.set_state(state);
         self.jobs.wake();
         // The settings may have changed meanwhile.
@@ -269,4 +286,14 @@ impl Embedder for Remote {
     fn embed(&self, text: &str) -> Result<Vec<f32>, Error> {
         self.1.block_on(self.0.embed(text, EMBEDDING_SECONDS)).map_err(|error| Error::Model(error.to_string()))
     }
+}
+
+#[test]
+fn the_wait_for_another_attempt_counts_from_the_failure() {
+    let (choice, began) = (Choice::default(), Instant::now());
+    let state = ModelState::Failed { error: "stalled".to_owned() };
+    let mut slots = Slots { state, attempt: Some((choice.clone(), began)), ..Slots::default() };
+    let ended = began + RETRY_AFTER * 2;
+    slots.note_failure(ended);
+    assert_eq!([ended, ended + RETRY_AFTER * 2].map(|now| slots.wants(&choice, now)), [false, true]);
 }

@@ -1,6 +1,7 @@
 """Capturing the transcripts that were there before Taffrail."""
 
 import os
+from datetime import datetime, timedelta, timezone
 
 import pytest
 
@@ -75,3 +76,16 @@ def test_it_goes_newest_first_and_resumes(box, stop):
         assert box.json("engine", "status")["backfill"] is None
         box.cli("backfill")
     assert turns(box) == 30 * 80
+
+
+@pytest.mark.parametrize("is_read_between", [False, True])
+def test_a_fact_that_was_taken_back_later_does_not_stand(box, is_read_between):
+    fact = "our queue is rabbitmq"
+    for days_ago, prompt in [(5, "forget what i said about the queue, that no longer applies"), (20, fact)]:
+        session, when = Session(box), datetime.now(timezone.utc) - timedelta(days=days_ago)
+        session.record(row(session.id, "user", prompt, when), row(session.id, "assistant", "Noted.", when))
+        os.utime(session.transcript, (when.timestamp(), when.timestamp()))
+        if is_read_between or prompt == fact:
+            box.cli("backfill")
+            box.settle()
+    assert (box.memories(), [it["text"] for it in box.memories("--forgotten")]) == ([], [fact])

@@ -16,6 +16,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../migrations/0004_agents.sql"),
     include_str!("../migrations/0005_journal.sql"),
     include_str!("../migrations/0006_compact.sql"),
+    include_str!("../migrations/0007_learning_order.sql"),
 ];
 
 pub struct Store {

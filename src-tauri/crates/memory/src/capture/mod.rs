@@ -178,7 +178,7 @@ impl Store {
             }
         }
         for (event, edited) in extract::worth_reading(round) {
-            let queue = "INSERT OR IGNORE INTO unread SELECT id, ?3 FROM turns WHERE uuid = ?1 AND part = ?2
+            let queue = "INSERT OR IGNORE INTO unread SELECT id, ?3, at FROM turns WHERE uuid = ?1 AND part = ?2
                 AND uuid NOT IN (SELECT uuid FROM silenced)";
             if self.execute("INSERT OR IGNORE INTO seen VALUES (?)", [format!("{} {}", event.uuid, event.part)])? > 0 {
                 self.execute(queue, params![event.uuid, event.part, edited])?;

@@ -91,7 +91,7 @@ impl Store {
         Ok(self.count("SELECT EXISTS (SELECT 1 FROM unread) OR EXISTS (SELECT 1 FROM unjudged)", [])? > 0)
     }
 
-    /// The oldest, or with `session_id` that session's.
+    /// The one that was said first, of all or of that session.
     pub fn next_unread(&self, session_id: Option<&str>) -> Result<Option<Unread>> {
         let sql = "SELECT t.id, t.uuid, t.kind, t.text, t.at, t.session_id, s.place, u.edited, b.uuid, b.text,
                 coalesce((SELECT kind FROM turns n WHERE n.session_id = t.session_id AND n.position = t.position + 1), '') != 'assistant',
@@ -99,7 +99,7 @@ impl Store {
                     WHERE c.uuid = t.uuid AND m.aside IS NOT 'upgrade' AND m.type != 'procedural'), s.agent
             FROM unread u CROSS JOIN turns t ON t.id = u.turn_id JOIN sessions s ON s.id = t.session_id
             LEFT JOIN turns b ON b.session_id = t.session_id AND b.position = t.position - 1 AND b.kind = 'assistant'
-            WHERE ?1 IS NULL OR t.session_id = ?1 ORDER BY u.turn_id LIMIT 1";
+            WHERE ?1 IS NULL OR t.session_id = ?1 ORDER BY u.at, u.turn_id LIMIT 1";
         let mut statement = self.db.prepare_cached(sql)?;
         let mut rows = statement.query([session_id])?;
         let Some(row) = rows.next()? else { return Ok(None) };
@@ -149,6 +149,10 @@ impl Store {
                         return overtake(&turn.source.uuids[0]).map(drop);
                     }
                     Some(_) => return self.take_statement(change, turn, models, &mut learned),
+                    None if reading.statements.is_empty() && !reading.overturns => {
+                        let keep = "INSERT OR IGNORE INTO unmatched_changes VALUES (?, ?)";
+                        self.execute(keep, [turn.id, turn.at.millis()])?;
+                    }
                     None => {}
                 }
             }
@@ -176,7 +180,15 @@ impl Store {
         if result.memory.is_users() && result.action != StoreAction::Merged {
             learned.kept.push((result.memory, result.superseded));
         }
-        Ok(())
+        self.read_changes_again(turn.at)
+    }
+
+    /// A fact can be captured after the words that took it back have been read, as when a backfill was paused.
+    fn read_changes_again(&self, since: Time) -> Result<()> {
+        let queue = "INSERT OR IGNORE INTO unread (turn_id, at) SELECT t.id, t.at FROM unmatched_changes c
+            CROSS JOIN turns t ON t.id = c.turn_id WHERE c.at > ? AND t.text != '' AND t.uuid NOT IN (SELECT uuid FROM silenced)";
+        self.execute(queue, [since.millis()])?;
+        self.execute("DELETE FROM unmatched_changes WHERE at > ?", [since.millis()]).map(drop)
     }
 
     /// Sets aside the preference that was kept of an order's words.

@@ -1,7 +1,7 @@
 //! What forgetting, purging and upkeep take with them, and what they leave.
 
 use taffrail_classify::ByWords;
-use taffrail_model::{Memory, MemoryScope, NewMemory, Time, UpdateMemory};
+use taffrail_model::{Memory, MemoryScope, MemoryType, NewMemory, Time, UpdateMemory};
 use tempfile::TempDir;
 
 use crate::{Models, Origin, Store};
@@ -40,4 +40,27 @@ fn upkeep_erases_no_memory_of_which_a_version_holds() {
     store.forget(&third.id).unwrap();
     erased_in_a_month(&store);
     assert!(store.is_empty().unwrap());
+}
+
+#[test]
+fn a_pattern_goes_with_the_words_of_an_episode_that_it_quotes() {
+    for (way, is_left) in [("use", true), ("purge", false), ("forget", false), ("reword", false)] {
+        let (_folder, store) = open();
+        let episodes = ["Zorblax", "Acme", "Globex"].map(|name| {
+            let added = add(&store, &format!("Fixed the export for {name}."));
+            let episode = Memory { memory_type: MemoryType::Episodic, ..added };
+            store.save(&episode).unwrap();
+            episode
+        });
+        store.add_pattern(&episodes, Time::now()).unwrap();
+        let first = episodes[0].clone();
+        let done = match way {
+            "use" => store.detail(&first.id).map(drop),
+            "purge" => store.purge_id(&first.id, false).map(drop),
+            "forget" => store.forget(&first.id).map(drop),
+            _ => store.save_indexed(&Memory { text: "Fixed the export.".to_owned(), ..first }),
+        };
+        done.unwrap();
+        assert_eq!(store.select("WHERE type = 'pattern'", []).unwrap().len(), usize::from(is_left), "{way}");
+    }
 }

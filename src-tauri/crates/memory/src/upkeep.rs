@@ -8,7 +8,7 @@ use taffrail_model::{
 
 use crate::{
     Result, Store,
-    memories::{is_current, may_overrule},
+    memories::{is_current, may_overrule, text_hash},
     terms,
     vectors::cosine,
 };
@@ -109,7 +109,9 @@ impl Store {
                 .relations_of(&episode.id)?
                 .iter()
                 .any(|relation| relation.relation_type == RelationType::DerivedFrom);
-            loose.extend(self.memory_vector(&episode.id)?.filter(|_| !is_explained).map(|vector| (episode, vector)));
+            if !is_explained && !self.repeats_withdrawn(&episode)? {
+                loose.extend(self.memory_vector(&episode.id)?.map(|vector| (episode, vector)));
+            }
         }
         let mut found = 0;
         while let Some((seed, centre)) = loose.pop() {
@@ -129,7 +131,28 @@ impl Store {
         Ok(found)
     }
 
-    fn add_pattern(&self, episodes: &[Memory], now: Time) -> Result<()> {
+    /// The patterns that upkeep made of this episode, which quote it.
+    pub(crate) fn patterns_from(&self, id: &str) -> Result<Vec<Memory>> {
+        let sql = "WHERE id IN (SELECT source_id FROM relations WHERE target_id = ? AND type = 'derived_from')
+            AND +m.type = 'pattern' AND body ->> '$.source.author' = 'extracted' AND NOT pinned";
+        self.select(sql, [id])
+    }
+
+    /// Before an episode is saved as withdrawn or in other words. Upkeep finds again what still recurs.
+    pub(crate) fn drop_outdated_patterns(&self, episode: &Memory) -> Result<()> {
+        if episode.memory_type != MemoryType::Episodic {
+            return Ok(());
+        }
+        let reworded = "SELECT count(*) FROM memories WHERE id = ? AND text_hash != ?";
+        let is_outdated = episode.forgotten_at.is_some()
+            || episode.set_aside.is_some()
+            || episode.superseded_by.is_some()
+            || self.count(reworded, [&episode.id, &text_hash(&episode.text)])? > 0;
+        let patterns = if is_outdated { self.patterns_from(&episode.id)? } else { vec![] };
+        patterns.iter().try_for_each(|pattern| self.erase(&pattern.id))
+    }
+
+    pub(crate) fn add_pattern(&self, episodes: &[Memory], now: Time) -> Result<()> {
         let lines: Vec<String> =
             episodes.iter().take(6).map(|episode| format!("- {}", clip(&episode.text, 140))).collect();
         let pattern = Memory {

@@ -111,10 +111,10 @@ impl Store {
     pub(crate) fn erase(&self, id: &str) -> Result<()> {
         self.unindex(&self.column("SELECT id FROM passages WHERE memory_id = ?", [id])?)?;
         self.execute("DELETE FROM recalls WHERE instr(body, ?)", [id])?;
-        let inferences = self.inferences_from(id)?;
+        let derived = [self.inferences_from(id)?, self.patterns_from(id)?].concat();
         self.execute("DELETE FROM memories WHERE id = ?", [id])?;
         self.withdrawn.clear();
-        inferences.iter().try_for_each(|inference| self.erase(&inference.id))
+        derived.iter().try_for_each(|memory| self.erase(&memory.id))
     }
 
     fn blank_row(&self, uuid: &str) -> Result<usize> {

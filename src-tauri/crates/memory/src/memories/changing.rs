@@ -148,7 +148,7 @@ impl Store {
     pub fn forget(&self, id: &str) -> Result<Memory> {
         let mut memory = self.latest(id)?;
         memory.forgotten_at.get_or_insert_with(Time::now);
-        self.save(&memory).map(|()| memory)
+        self.atomically(|| self.save(&memory)).map(|()| memory)
     }
 
     /// Forgets a row of conversation with what was made from it, or brings it back. It is given as a memory would be.

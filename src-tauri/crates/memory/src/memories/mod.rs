@@ -62,6 +62,7 @@ pub(crate) fn is_current(memory: &Memory) -> bool {
 impl Store {
     /// Writes the row, but not the indexes.
     pub(crate) fn save(&self, memory: &Memory) -> Result<()> {
+        self.drop_outdated_patterns(memory)?;
         // A number of many digits would not always read back from JSON as it was.
         let importance = (memory.importance * 1e6).round() / 1e6;
         // What has ended on a machine whose clock is ahead has ended here too.

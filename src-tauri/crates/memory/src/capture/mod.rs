@@ -122,12 +122,23 @@ impl Store {
         .map(drop)
     }
 
-    /// The new row's id, unless the turn is there already.
     fn insert_turn(&self, session_id: &str, event: &Event, kind: &str, text: &str) -> Result<Option<i64>> {
+        self.append_turn(session_id, (event.uuid.as_str(), event.part), kind, event.at.millis(), text)
+    }
+
+    /// Adds a turn at the end of its session. Gives the new row's id, unless the turn is there already.
+    pub(crate) fn append_turn(
+        &self,
+        session_id: &str,
+        (uuid, part): (&str, u32),
+        kind: &str,
+        at: i64,
+        text: &str,
+    ) -> Result<Option<i64>> {
         let inserted = self.execute(
             "INSERT OR IGNORE INTO turns (uuid, part, session_id, kind, position, at, text)
              VALUES (?1, ?2, ?3, ?4, iif(?4 = 'tool', NULL, (SELECT coalesce(max(position) + 1, 0) FROM turns WHERE session_id = ?3)), ?5, ?6)",
-            params![event.uuid, event.part, session_id, kind, event.at.millis(), text],
+            params![uuid, part, session_id, kind, at, text],
         )?;
         Ok((inserted > 0).then(|| self.db.last_insert_rowid()))
     }

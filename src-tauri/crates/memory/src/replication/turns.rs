@@ -80,10 +80,9 @@ impl Store {
         self.execute(session, params![said.session_id, at, place, said.agent])?;
         let last = "SELECT id FROM turns WHERE session_id = ? AND position IS NOT NULL ORDER BY position DESC LIMIT 1";
         let previous: Option<i64> = self.value(last, [&said.session_id])?;
-        let insert = "INSERT INTO turns (uuid, part, session_id, kind, position, at, text)
-            VALUES (?1, ?2, ?3, ?4, iif(?4 = 'tool', NULL, (SELECT coalesce(max(position) + 1, 0) FROM turns WHERE session_id = ?3)), ?5, ?6)";
-        self.execute(insert, params![uuid, part, said.session_id, said.kind, at, said.text])?;
-        let turn = self.db.last_insert_rowid();
+        let Some(turn) = self.append_turn(&said.session_id, (uuid, part), &said.kind, at, &said.text)? else {
+            return Ok(());
+        };
         if said.is_searched {
             self.split_turn(turn, &said.text, said.kind != "tool")?;
         }

@@ -33,17 +33,16 @@ impl Intake<'_> {
 
     /// Places and indexes them as capture does, so that they are found alike.
     pub(super) fn turns(&mut self, turns: &[Turn]) -> Result<()> {
-        let insert = "INSERT OR IGNORE INTO turns (uuid, part, session_id, kind, position, at, text)
-            VALUES (?1, ?2, ?3, ?4, iif(?4 = 'tool', NULL, (SELECT coalesce(max(position) + 1, 0) FROM turns WHERE session_id = ?3)), ?5, ?6)";
         let before = "SELECT id FROM turns WHERE session_id = ? AND position IS NOT NULL AND id < ? ORDER BY position DESC LIMIT 1";
         let (mut to_index, mut continued) = (BTreeSet::new(), HashSet::new());
         for Turn { uuid, part, session_id, kind, at, text, searched, context } in turns {
             let is_kept = !text.is_empty();
-            if self.store.execute(insert, params![uuid, part, session_id, word(kind), at.millis(), text])? == 0 {
+            let Some(turn) =
+                self.store.append_turn(session_id, (uuid.as_str(), *part), &word(kind), at.millis(), text)?
+            else {
                 self.report.known += usize::from(is_kept);
                 continue;
-            }
-            let turn = self.store.db.last_insert_rowid();
+            };
             self.report.turns += usize::from(is_kept);
             if let Some(context) = context {
                 self.store

@@ -3,15 +3,16 @@
 use std::io::Write;
 
 use serde_json::json;
-use taffrail_model::{Relation, Time};
+use taffrail_model::{Memory, Relation, Time};
 
 use super::{Export, MIRRORED, each_row};
 use crate::{
     Result, Store,
-    import::records::{Archive, Entry, FORMAT, Record, Session, Tombstone, Turn, VERSION, Version},
+    import::records::{Archive, Entry, FORMAT, Record, Review, Session, Tombstone, Turn, Unread, VERSION, Version},
 };
 
-type TurnRow = (String, u32, String, String, i64, String, bool, Option<String>);
+type SessionRow = (String, i64, i64, String, String, Option<String>);
+type TurnRow = (String, u32, String, String, i64, String, bool, Option<String>, Option<String>, bool, Option<String>);
 
 impl Export {
     pub(super) fn header(&mut self, project: &str) -> Result<()> {
@@ -24,7 +25,8 @@ impl Export {
     }
 
     pub(super) fn records_of(&mut self, store: &Store) -> Result<()> {
-        self.record(&Record::Store { scope: store.scope })?;
+        let purged_lineages = store.column("SELECT lineage FROM purged_lineages", [])?;
+        self.record(&Record::Store { scope: store.scope, purged_lineages })?;
         let markdown = store.overview()?;
         if !markdown.is_empty() {
             self.record(&Record::Overview { markdown })?;
@@ -43,11 +45,15 @@ impl Export {
             format!("SELECT lineage, body, touched_at, files FROM memories WHERE id NOT IN {MIRRORED} ORDER BY rowid");
         each_row(store, &sql, |(lineage, body, touched_at, files): (String, String, i64, String)| {
             self.memories += 1;
+            let memory: Memory = serde_json::from_str(&body)?;
+            let pairs: Vec<(String, bool)> =
+                store.rows("SELECT older_id, is_open FROM reviews WHERE newer_id = ?", [&memory.id])?;
             self.record(&Record::Memory(Box::new(Version {
                 lineage,
-                memory: serde_json::from_str(&body)?,
+                memory,
                 touched_at: Some(Time::from_millis(touched_at)),
                 files: serde_json::from_str(&files)?,
+                reviews: pairs.into_iter().map(|(older_id, is_open)| Review { older_id, is_open }).collect(),
             })))
         })?;
         let sql = format!(
@@ -60,23 +66,43 @@ impl Export {
     }
 
     fn conversation_records(&mut self, store: &Store) -> Result<()> {
-        let sql = "SELECT id, started_at, last_at, place, digest FROM sessions ORDER BY rowid";
-        each_row(store, sql, |(id, started_at, last_at, place, digest): (String, i64, i64, String, String)| {
+        let sql = "SELECT id, started_at, last_at, place, digest, agent FROM sessions ORDER BY rowid";
+        each_row(store, sql, |(id, started_at, last_at, place, digest, agent): SessionRow| {
             self.record(&Record::Session(Session {
                 id,
                 started_at: Time::from_millis(started_at),
                 last_at: Time::from_millis(last_at),
                 place: serde_json::from_str(&place)?,
                 digest: serde_json::from_str(&digest)?,
+                agent,
             }))
         })?;
         // Purged turns are written too. Their empty rows keep the transcript from being captured again.
-        let sql = "SELECT t.uuid, t.part, t.session_id, t.kind, t.at, t.text, EXISTS (SELECT 1 FROM passages WHERE turn_id = t.id), c.text
-            FROM turns t LEFT JOIN round_contexts c ON c.uuid = t.uuid ORDER BY t.id";
-        each_row(store, sql, |(uuid, part, session_id, kind, at, text, searched, context): TurnRow| {
-            let (kind, at) = (serde_json::from_value(kind.into())?, Time::from_millis(at));
-            self.record(&Record::Turn(Turn { uuid, part, session_id, kind, at, text, searched, context }))
-        })
+        let sql = "SELECT t.uuid, t.part, t.session_id, t.kind, t.at, t.text, EXISTS (SELECT 1 FROM passages WHERE turn_id = t.id), c.text,
+                s.reason, u.turn_id IS NOT NULL, u.edited
+            FROM turns t LEFT JOIN round_contexts c ON c.uuid = t.uuid LEFT JOIN silenced s ON s.uuid = t.uuid
+            LEFT JOIN unread u ON u.turn_id = t.id ORDER BY t.id";
+        each_row(
+            store,
+            sql,
+            |(uuid, part, session_id, kind, at, text, searched, context, reason, is_unread, edited): TurnRow| {
+                let silenced = serde_json::from_value(json!(reason))?;
+                let unread = is_unread.then_some(Unread { edited });
+                let (kind, at) = (serde_json::from_value(kind.into())?, Time::from_millis(at));
+                self.record(&Record::Turn(Turn {
+                    uuid,
+                    part,
+                    session_id,
+                    kind,
+                    at,
+                    text,
+                    searched,
+                    context,
+                    silenced,
+                    unread,
+                }))
+            },
+        )
     }
 
     fn logbook_records(&mut self, store: &Store) -> Result<()> {

@@ -72,7 +72,7 @@ pub(super) fn new_memory(
 
 pub(super) fn new_turn(session_id: &str, uuid: String, kind: Kind, text: &str, at: Time) -> Turn {
     let (session_id, text) = (session_id.to_owned(), head(text.trim(), MAX_CHARACTERS).to_owned());
-    Turn { uuid, part: 0, session_id, kind, at, text, searched: true, context: None }
+    Turn { uuid, part: 0, session_id, kind, at, text, searched: true, context: None, silenced: None, unread: None }
 }
 
 impl Bundle {
@@ -100,7 +100,7 @@ impl Bundle {
         for field in [&mut memory.title, &mut memory.context, &mut memory.source.label] {
             *field = clean_field(field.as_ref());
         }
-        self.project.memories.push(Version { lineage, memory, touched_at: None, files: vec![] });
+        self.project.memories.push(Version { lineage, memory, touched_at: None, files: vec![], reviews: vec![] });
     }
 
     /// Adds turns of one session, in order.
@@ -112,6 +112,7 @@ impl Bundle {
             last_at: last.at,
             place: Place::default(),
             digest: Value::Null,
+            agent: None,
         });
         self.project.turns.extend(turns);
     }

@@ -36,8 +36,10 @@ pub(crate) fn read(path: &Path) -> Result<Bundle> {
         }
         let records = if scope == MemoryScope::User { &mut bundle.user } else { &mut bundle.project };
         match record {
-            Record::Store { scope: next } => {
+            Record::Store { scope: next, purged_lineages } => {
                 scope = next;
+                let records = if scope == MemoryScope::User { &mut bundle.user } else { &mut bundle.project };
+                records.purged_lineages.extend(purged_lineages);
                 sessions.clear();
             }
             Record::Overview { markdown } => records.overview = Some(markdown),

@@ -18,6 +18,9 @@ pub(crate) enum Record {
     /// The store that the records after it belong to.
     Store {
         scope: MemoryScope,
+        /// Of the memories that were purged from it by id.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        purged_lineages: Vec<String>,
     },
     Overview {
         markdown: String,
@@ -47,6 +50,15 @@ pub(crate) struct Version {
     /// The files that it names, as they were then.
     #[serde(default)]
     pub files: Vec<NamedFile>,
+    /// The pairs in which it is the newer.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub reviews: Vec<Review>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Review {
+    pub older_id: String,
+    pub is_open: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -58,6 +70,7 @@ pub(crate) struct Session {
     pub place: Place,
     #[serde(default)]
     pub digest: Value,
+    pub agent: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -81,6 +94,26 @@ pub(crate) struct Turn {
     pub searched: bool,
     /// A sentence by which it is found too.
     pub context: Option<String>,
+    /// Why it is not recalled, if it is not.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub silenced: Option<Silence>,
+    /// Set while it waits for extraction.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unread: Option<Unread>,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Silence {
+    Forgotten,
+    Rewound,
+    Overtaken,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Unread {
+    /// The file that its round went on to edit most.
+    pub edited: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -118,6 +151,7 @@ pub struct Records {
     pub(super) entries: Vec<Entry>,
     pub(super) seen: Vec<String>,
     pub(super) tombstones: Vec<Tombstone>,
+    pub(super) purged_lineages: Vec<String>,
 }
 
 impl Records {
@@ -133,6 +167,7 @@ impl Records {
         for turn in &mut self.turns {
             texts.push(&mut turn.text);
             texts.extend(turn.context.as_mut());
+            texts.extend(turn.unread.as_mut().and_then(|unread| unread.edited.as_mut()));
         }
         texts.extend(self.archives.iter_mut().filter_map(|archive| archive.summary.as_mut()));
         texts.extend(self.entries.iter_mut().map(|entry| &mut entry.text));

@@ -24,15 +24,19 @@ use crate::{
 
 const WORDS: [&str; 10] =
     ["cart", "coupon", "invoice", "webhook", "cache", "결제", "Zürich", "a\"b", "c\\d", "\u{2028}"];
-const TABLES: [&str; 8] = [
+const TABLES: [&str; 12] = [
     "SELECT json_array(id, lineage, body, ends_at, uses, files) FROM memories ORDER BY rowid",
     "SELECT json_array(source_id, target_id, type, weight) FROM relations",
     "SELECT json_array(uuid, memory_id) FROM citations",
-    "SELECT json_array(id, started_at, last_at, place) FROM sessions ORDER BY id",
+    "SELECT json_array(id, started_at, last_at, place, agent) FROM sessions ORDER BY id",
     "SELECT json_array(uuid, part, session_id, kind, position, at, text) FROM turns ORDER BY id",
     "SELECT json_array(uuid, session_id, at, text, archive) FROM logbook ORDER BY rowid",
     "SELECT json_array(name, at, markdown) FROM archives LEFT JOIN archive_summaries ON archive = name",
     "SELECT json_array(hash, length, lead) FROM tombstones",
+    "SELECT json_array(uuid, reason) FROM silenced",
+    "SELECT json_array(newer_id, older_id, is_open) FROM reviews ORDER BY newer_id, older_id",
+    "SELECT lineage FROM purged_lineages",
+    "SELECT json_array(uuid, part, edited, u.at) FROM unread u JOIN turns t ON t.id = turn_id WHERE text != '' ORDER BY t.id",
 ];
 
 fn phrase(random: &mut Rng) -> String {
@@ -112,6 +116,9 @@ fn random_store(seed: u64, folder: &Path) -> (Store, Vec<PathBuf>) {
     store.write_overview(&phrase(&mut random)).unwrap();
     let archive = "INSERT INTO archives (name, at) VALUES ('001', 1700000000000);
         UPDATE logbook SET archive = '001' WHERE rowid = 1;
+        UPDATE sessions SET agent = 'codex' WHERE rowid = 1;
+        INSERT OR REPLACE INTO silenced SELECT uuid, 'forgotten' FROM turns WHERE id = 1;
+        INSERT OR IGNORE INTO reviews SELECT n.id, o.id, n.rowid % 2 FROM memories n JOIN memories o ON o.rowid = n.rowid - 1;
         INSERT INTO archive_summaries (archive, markdown) VALUES ('001', '# Carts');";
     store.db.execute_batch(archive).unwrap();
     (store, files)

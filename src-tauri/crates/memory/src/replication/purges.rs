@@ -14,7 +14,7 @@ pub struct Purges {
 }
 
 impl Store {
-    pub(super) fn is_purged_lineage(&self, lineage: &str) -> Result<bool> {
+    pub(crate) fn is_purged_lineage(&self, lineage: &str) -> Result<bool> {
         Ok(self.count("SELECT count(*) FROM purged_lineages WHERE lineage = ?", [lineage])? > 0)
     }
 

@@ -21,6 +21,8 @@ impl Intake<'_> {
                 known.extend(superseded_by.as_ref().map(|next| (local(id), next)));
             } else if text.trim_end_matches('.') == PURGED_MARK {
                 self.skip(format!("memory {id}"), "its text was purged here");
+            } else if self.store.is_purged_lineage(&version.lineage)? {
+                self.skip(format!("memory {id}"), "it was purged here");
             } else {
                 self.insert(version, superseded_by.as_ref().map(local))?;
                 added.insert(id);
@@ -34,6 +36,13 @@ impl Intake<'_> {
             }
         }
         self.refuse_circles(added)?;
+        let offer = "INSERT OR IGNORE INTO reviews (newer_id, older_id, is_open) SELECT ?1, ?2, ?3
+            WHERE (SELECT count(*) FROM memories WHERE id IN (?1, ?2)) = 2";
+        for Version { memory, reviews, .. } in versions {
+            for review in reviews {
+                self.store.execute(offer, params![local(&memory.id), local(&review.older_id), review.is_open])?;
+            }
+        }
         let mut joined = HashMap::new();
         for relation in relations {
             let Relation { source_id, target_id, relation_type, .. } = relation;

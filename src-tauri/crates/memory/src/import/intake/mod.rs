@@ -55,6 +55,11 @@ impl Intake<'_> {
             let insert = "INSERT OR IGNORE INTO tombstones (hash, length, lead) VALUES (?, ?, ?)";
             self.store.execute(insert, params![tombstone.hash, tombstone.length, tombstone.lead])?;
         }
+        // An import erases nothing, and sync would erase a memory that is here if its lineage were noted.
+        let note = "INSERT OR IGNORE INTO purged_lineages SELECT ?1 WHERE NOT EXISTS (SELECT 1 FROM memories WHERE lineage = ?1)";
+        for lineage in &records.purged_lineages {
+            self.store.execute(note, [lineage])?;
+        }
         // A file cannot be rolled back, so it is written once all else has worked.
         overview.filter(|_| !self.report.dry_run).map_or(Ok(()), |markdown| self.store.write_overview(markdown))
     }

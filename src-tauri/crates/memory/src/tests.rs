@@ -1,10 +1,16 @@
 //! What forgetting, purging and upkeep take with them, and what they leave.
 
+use serde_json::json;
 use taffrail_classify::ByWords;
-use taffrail_model::{Memory, MemoryScope, MemoryType, NewMemory, Time, UpdateMemory};
+use taffrail_config::MemorySettings;
+use taffrail_model::{Ingested, Memory, MemoryScope, MemoryType, NewMemory, Place, Time, UpdateMemory};
 use tempfile::TempDir;
 
-use crate::{Models, Origin, Store};
+use crate::{
+    Models, Origin, Store,
+    capture::{Round, Setting, read_messages},
+    search::Query,
+};
 
 fn open() -> (TempDir, Store) {
     let folder = tempfile::tempdir().unwrap();
@@ -15,6 +21,32 @@ fn open() -> (TempDir, Store) {
 fn add(store: &Store, text: &str) -> Memory {
     let new = NewMemory { content: text.to_owned(), ..NewMemory::default() };
     store.add(&[new], &Origin::default(), Models { embedder: None, classifier: &ByWords }).unwrap().remove(0).memory
+}
+
+fn round(store: &Store, session_id: &str, at: Time, prompt: &str, reply: &str) -> Round {
+    let message = |role: &str, text: &str| json!({"role": role, "content": text, "timestamp": at});
+    let file = store.folder.join("messages.json");
+    std::fs::write(&file, json!([message("user", prompt), message("assistant", reply)]).to_string()).unwrap();
+    read_messages(&file, Some(session_id)).unwrap().unwrap().remove(0)
+}
+
+fn take(store: &Store, mut round: Round, is_over: bool) {
+    let settings = MemorySettings::default();
+    let setting = Setting { classifier: &ByWords, place: Place::default(), settings: &settings };
+    store.take_round(&mut round, None, is_over, &setting, &mut Ingested::default()).unwrap();
+}
+
+/// In a session of its own.
+fn reply(store: &Store, at: Time, text: &str) {
+    take(store, round(store, text, at, "Go on.", text), true);
+}
+
+fn is_found(store: &Store, text: &str) -> bool {
+    store
+        .search(&Query { text, deep: true, limit: 100, ..Query::default() })
+        .unwrap()
+        .iter()
+        .any(|hit| hit.text == text)
 }
 
 fn erased_in_a_month(store: &Store) -> usize {
@@ -63,4 +95,28 @@ fn a_pattern_goes_with_the_words_of_an_episode_that_it_quotes() {
         done.unwrap();
         assert_eq!(store.select("WHERE type = 'pattern'", []).unwrap().len(), usize::from(is_left), "{way}");
     }
+}
+
+#[test]
+fn a_short_memory_that_is_forgotten_hides_only_its_echoes() {
+    let (_folder, store) = open();
+    let memory = add(&store, "Use pnpm.");
+    let replies = [
+        (Time::now() - Time::DAY, "Installed pnpm.", true),
+        (Time::now(), "The pnpm lockfile was written by version 8, so the frozen install refuses it.", true),
+        (Time::now(), "Understood, pnpm it is.", false),
+        (Time::now(), "You told me to use pnpm, so the lockfile, the scripts and the pipeline follow that.", false),
+    ];
+    for (at, text, _) in replies {
+        reply(&store, at, text);
+    }
+    let check = || {
+        for (_, text, stays) in replies {
+            assert_eq!(is_found(&store, text), stays, "{text}");
+        }
+    };
+    store.forget(&memory.id).unwrap();
+    check();
+    assert_eq!(erased_in_a_month(&store), 1);
+    check();
 }

@@ -170,7 +170,7 @@ impl Store {
         let forgotten = "SELECT count(*) FROM memories WHERE text_hash = ? AND forgotten_at IS NOT NULL";
         let is_echo = !memory.is_users()
             && (self.count(forgotten, [text_hash(&memory.text)])? > 0
-                || self.is_echo(&memory.text, &learned.session_id, None, Withdrawal::Forgotten)?);
+                || self.is_echo(&memory.text, &learned.session_id, turn.at, None, Withdrawal::Forgotten)?);
         if is_cut || is_echo || !is_current(&memory) {
             return Ok(());
         }

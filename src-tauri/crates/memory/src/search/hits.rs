@@ -93,7 +93,7 @@ impl Store {
             self.rows(sql, rusqlite::params![turn, is_current_only, query.bar == Bar::Unasked])?.pop();
         let Some((uuid, session_id, kind, at, place, agent)) = found else { return Ok(None) };
         let withdrawal = if is_current_only { Withdrawal::Any } else { Withdrawal::Forgotten };
-        if self.is_echo(&text, &session_id, Some(turn), withdrawal)? {
+        if self.is_echo(&text, &session_id, Time::from_millis(at), Some(turn), withdrawal)? {
             return Ok(None);
         }
         let source = Source {
@@ -129,7 +129,7 @@ impl Store {
             let place =
                 self.rows::<(i64, String)>("SELECT id, session_id FROM turns WHERE uuid = ?", [&turn.uuid])?.pop();
             let (id, session_id) = place.unwrap_or_default();
-            if !self.is_echo(&turn.text, &session_id, Some(id), Withdrawal::Any)? {
+            if !self.is_echo(&turn.text, &session_id, turn.at, Some(id), Withdrawal::Any)? {
                 told.push(turn);
             }
         }

@@ -144,7 +144,7 @@ impl Services {
         let llm = service!(LlmService uses home, board, jobs, projects, models, search);
         let learning = service!(LearningService uses home, activity, projects, sessions, models, search);
         let capture = service!(CaptureService uses home, jobs, projects, search, llm, models, orders, learning);
-        let upkeep = service!(UpkeepService uses home, activity, clock, projects, models, retention, search);
+        let upkeep = service!(UpkeepService uses home, activity, clock, jobs, projects, models, retention, search);
         let backfill = service!(
             BackfillService uses state, board, activity, settings, jobs, projects, capture; owns meter
         );

@@ -120,3 +120,14 @@ fn a_short_memory_that_is_forgotten_hides_only_its_echoes() {
     assert_eq!(erased_in_a_month(&store), 1);
     check();
 }
+
+#[test]
+fn upkeep_erases_a_batch_at_a_time_and_stays_due_until_all_is_gone() {
+    let (_folder, store) = open();
+    for number in 0..60 {
+        let memory = add(&store, &format!("Shelf {number} is empty."));
+        store.save(&Memory { forgotten_at: Some(Time::now() - Time::DAY * 31), ..memory }).unwrap();
+    }
+    let run = || (store.upkeep(Time::now()).unwrap().erased, store.is_upkeep_due().unwrap());
+    assert_eq!([run(), run()], [(50, true), (10, false)]);
+}

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use taffrail_model::{
-    Author, Memory, MemoryFilter, MemoryType, Relation, RelationType, Source, Time, Upkeep, new_id, text::clip,
+    AsideReason, Author, Memory, MemoryFilter, MemoryType, Relation, RelationType, Source, Time, Upkeep, new_id,
+    text::clip,
 };
 
 use crate::{
@@ -14,6 +15,7 @@ use crate::{
 };
 
 const DAYS_TO_RESTORE: u32 = 30;
+const ERASED_AT_ONCE: usize = 50;
 const DECAY_PERIOD_DAYS: u32 = 30;
 const RECALL_LOG_DAYS: u32 = 90;
 const LEAST_IMPORTANCE: f64 = 0.1;
@@ -28,22 +30,42 @@ impl Store {
         Ok(last.is_none_or(|last| last > Time::now() || Time::now().since(last) > Time::DAY / 4))
     }
 
+    /// It stays due while there may be more to erase.
     pub fn upkeep(&self, now: Time) -> Result<Upkeep> {
-        let days_ago = |days: u32| (now - Time::DAY * days).millis();
         self.atomically(|| {
-            let overdue = self.select(OVERDUE, [days_ago(DAYS_TO_RESTORE)])?;
-            overdue.iter().try_for_each(|memory| self.silence_echoes(memory))?;
-            overdue.iter().try_for_each(|memory| self.erase_with_sources(&memory.id))?;
-            self.execute("DELETE FROM recalls WHERE at < ?", [days_ago(RECALL_LOG_DAYS)])?;
-            self.set_meta("last_upkeep", &now.to_string())?;
+            let erased = self.erase_overdue(now)?;
+            self.execute("DELETE FROM recalls WHERE at < ?", [(now - Time::DAY * RECALL_LOG_DAYS).millis()])?;
+            if erased < ERASED_AT_ONCE {
+                self.set_meta("last_upkeep", &now.to_string())?;
+            } else {
+                self.execute("DELETE FROM meta WHERE key = 'last_upkeep'", [])?;
+            }
             Ok(Upkeep {
-                erased: overdue.len(),
+                erased,
                 expired: self.expire(now)?,
                 decayed: self.decay(now)?,
                 merged: self.consolidate()?,
                 patterns: self.find_patterns(now)?,
             })
         })
+    }
+
+    fn erase_overdue(&self, now: Time) -> Result<usize> {
+        let before = (now - Time::DAY * DAYS_TO_RESTORE).millis();
+        let overdue = self.select(&format!("{OVERDUE} LIMIT {ERASED_AT_ONCE}"), [before])?;
+        for memory in &overdue {
+            let until = memory.forgotten_at.unwrap_or(now) + Time::DAY;
+            for version in self.versions(&memory.id)? {
+                for retelling in self.silence_echoes(&version, until)? {
+                    // Setting one aside erases the patterns that quote it, which may be among these.
+                    if self.find(&retelling.id)?.is_some() {
+                        self.set_aside(retelling, AsideReason::Retracted, Time::now())?;
+                    }
+                }
+            }
+            self.erase_with_sources(&memory.id)?;
+        }
+        Ok(overdue.len())
     }
 
     /// Working notes end by themselves. Episodes that Taffrail itself noted end here, long after they could first be used.

@@ -5,7 +5,7 @@
 
 use std::{cell::RefCell, collections::HashSet};
 
-use taffrail_model::{AsideReason, Author, Memory, Time};
+use taffrail_model::{AsideReason, Author, Memory, MemoryType, Time};
 
 use crate::{Result, Store, memories::is_current, terms};
 
@@ -15,9 +15,16 @@ const LATEST: u32 = 500;
 const SHARES: [f32; 3] = [0.25, 0.6, 0.75];
 /// Fewer of a statement's words than this turn up in texts about other things.
 const TELLING_WORDS: usize = 3;
+const LOOKED_UP_WORDS: usize = 32;
 
 const WITHDRAWN: &str = "m.ends_at IS NOT NULL AND m.type != 'episodic' AND (m.forgotten_at IS NOT NULL
     OR m.aside IN ('retracted', 'rewound') OR m.body ->> 'superseded_by' IS NOT NULL)";
+
+/// The replies in the rounds whose prompts a memory was made from.
+const REPLIES_TO_SOURCES: &str = "SELECT t.id FROM citations c JOIN turns p ON p.uuid = c.uuid AND p.kind = 'user'
+    JOIN turns t ON t.session_id = p.session_id AND t.position > p.position AND t.position < coalesce(
+        (SELECT min(n.position) FROM turns n WHERE n.session_id = p.session_id AND n.position > p.position AND n.kind = 'user'), 1 << 62)
+    WHERE c.memory_id = ?";
 
 /// A text that may be an echo.
 struct Said<'a> {
@@ -121,31 +128,54 @@ impl Store {
 
     /// Whether the memory is in the agent's words, and these repeat what has been withdrawn.
     pub fn repeats_withdrawn(&self, memory: &Memory) -> Result<bool> {
-        let is_retelling =
-            matches!(memory.source.author, Author::Extracted | Author::Agent) && !memory.is_users() && !memory.pinned;
         let session_id = memory.source.session_id.as_deref().unwrap_or_default();
-        Ok(is_retelling && self.is_echo(&memory.text, session_id, memory.updated_at, None, Withdrawal::Any)?)
+        Ok(is_retelling(memory) && self.is_echo(&memory.text, session_id, memory.updated_at, None, Withdrawal::Any)?)
     }
 
-    /// Before a forgotten memory is erased, after which nothing would know its echoes.
-    pub(crate) fn silence_echoes(&self, forgotten: &Memory) -> Result<()> {
-        let Some(statement) = self.statements("WHERE id = ?", [&forgotten.id])?.pop() else { return Ok(()) };
-        let since = "SELECT id, uuid, session_id, at, text FROM turns WHERE kind = 'assistant' AND at BETWEEN ? AND ?";
-        let span =
-            [forgotten.created_at, forgotten.forgotten_at.unwrap_or_else(Time::now) + Time::DAY].map(Time::millis);
-        for (id, uuid, session_id, at, text) in self.rows::<(i64, String, String, i64, String)>(since, span)? {
-            if statement.is_said_in(&terms::topic(&text), SHARES[0])
-                && self.is_echo(&text, &session_id, Time::from_millis(at), Some(id), Withdrawal::Forgotten)?
-            {
+    /// Before a memory is erased, after which nothing would know its echoes. Silences the turns that were said up to
+    /// `until`, and gives the memories that retell it.
+    pub(crate) fn silence_echoes(&self, memory: &Memory, until: Time) -> Result<Vec<Memory>> {
+        if memory.memory_type == MemoryType::Episodic {
+            return Ok(vec![]);
+        }
+        let statement = Statement::new(memory, &HashSet::new(), true);
+        let of_round: Vec<i64> = self.column(REPLIES_TO_SOURCES, [&memory.id])?;
+        let (turns, memories): (Vec<Option<i64>>, Vec<Option<String>>) =
+            self.sharing_words_with(&memory.text)?.into_iter().unzip();
+        let row = "SELECT uuid, session_id, at, text FROM turns WHERE id = ? AND kind != 'user' AND at <= ?";
+        for turn in turns.into_iter().flatten().chain(of_round.iter().copied()).collect::<HashSet<i64>>() {
+            let found: Option<(String, String, i64, String)> = self.rows(row, [turn, until.millis()])?.pop();
+            let Some((uuid, session_id, at, text)) = found else { continue };
+            let said = Said::new(&text, &session_id, Time::from_millis(at));
+            let is_echo = statement.is_echoed_by(&said)
+                || of_round.contains(&turn) && statement.is_said_in(&said.words, SHARES[0]);
+            // Its own turns lose the words themselves.
+            if is_echo && !memory.source.uuids.contains(&uuid) {
                 self.execute("INSERT OR REPLACE INTO silenced VALUES (?, 'forgotten')", [uuid])?;
             }
         }
-        for memory in self.select("WHERE ends_at IS NULL AND created_at BETWEEN ? AND ?", span)? {
-            if statement.is_said_in(&terms::topic(&memory.text), SHARES[1]) && self.repeats_withdrawn(&memory)? {
-                self.set_aside(memory, AsideReason::Retracted, Time::now())?;
-            }
+        let mut retellings = vec![];
+        for id in memories.into_iter().flatten() {
+            retellings.extend(self.select("WHERE id = ? AND ends_at IS NULL", [id])?);
         }
-        Ok(())
+        retellings.retain(|it| {
+            let said = Said::new(&it.text, it.source.session_id.as_deref().unwrap_or_default(), it.updated_at);
+            it.created_at <= until && is_retelling(it) && statement.is_echoed_by(&said)
+        });
+        Ok(retellings)
+    }
+
+    /// The turns and the memories that have half of the text's topic words. That is less than an echo has, since the
+    /// keyword index stems words its own way.
+    fn sharing_words_with(&self, text: &str) -> Result<Vec<(Option<i64>, Option<String>)>> {
+        let (mut words, mut keys) = (terms::words(text), HashSet::new());
+        words.retain(|word| terms::is_topical(word) && keys.insert(terms::key(word)));
+        let queries: Vec<String> =
+            words.iter().take(LOOKED_UP_WORDS).map(|word| format!("body : {}", terms::quoted(word))).collect();
+        let sql = "SELECT p.turn_id, p.memory_id FROM json_each(?1) w CROSS JOIN words ON words MATCH w.value
+            CROSS JOIN passages p ON p.id = words.rowid
+            GROUP BY p.turn_id, p.memory_id HAVING 2 * count(DISTINCT w.key) >= json_array_length(?1)";
+        self.rows(sql, [serde_json::to_string(&queries)?])
     }
 
     fn statements(&self, rest: &str, params: impl rusqlite::Params) -> Result<Vec<Statement>> {
@@ -158,4 +188,8 @@ impl Store {
         };
         self.select(rest, params)?.into_iter().map(statement).collect()
     }
+}
+
+fn is_retelling(memory: &Memory) -> bool {
+    matches!(memory.source.author, Author::Extracted | Author::Agent) && !memory.is_users() && !memory.pinned
 }

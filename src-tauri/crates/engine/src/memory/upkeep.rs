@@ -1,6 +1,6 @@
 //! Embedding what is new, and retiring what is old.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use anyhow::Result;
 use taffrail_home::Home;
@@ -10,17 +10,20 @@ use super::SearchService;
 use crate::{
     activity::Activity,
     clock::Clock,
+    jobs::{Job, JobQueue},
     models::ModelService,
     projects::{ProjectService, Site, USER},
     undo::RetentionService,
 };
 
 const PASSAGES_AT_ONCE: u32 = 16;
+const PAUSE_BETWEEN_BATCHES: Duration = Duration::from_secs(1);
 
 pub(crate) struct UpkeepService {
     pub home: Home,
     pub activity: Arc<Activity>,
     pub clock: Arc<Clock>,
+    pub jobs: Arc<JobQueue>,
     pub projects: Arc<ProjectService>,
     pub models: Arc<ModelService>,
     pub retention: Arc<RetentionService>,
@@ -45,15 +48,21 @@ impl UpkeepService {
         self.search.align_vectors(&stores, None)
     }
 
-    /// Runs after a session, at most four times a day.
+    /// Runs after a session, at most four times a day unless there is more to erase.
     pub fn upkeep(&self, project: &ProjectId) -> Result<()> {
         let Ok(site) = self.projects.site(&Scope::Project(project.to_owned())) else { return Ok(()) };
-        let is_due = self.clock.watch() && site.stores.memory()?.is_upkeep_due()?;
+        let is_due = self.clock.watch() && self.is_due(&site)?;
         if is_due { self.tidy(&site).map(drop) } else { Ok(()) }
     }
 
     pub fn maintain(&self, scope: &Scope, _: Maintain) -> Result<Upkeep> {
         self.tidy(&self.projects.site(scope)?)
+    }
+
+    fn is_due(&self, site: &Site) -> Result<bool> {
+        let is_due_here = site.stores.memory()?.is_upkeep_due()?;
+        let is_due_everywhere = self.projects.user_stores().memory()?.is_upkeep_due()?;
+        Ok(is_due_here || is_due_everywhere)
     }
 
     fn tidy(&self, site: &Site) -> Result<Upkeep> {
@@ -64,6 +73,9 @@ impl UpkeepService {
         self.retention.trim_checkpoints()?;
         self.projects.user_stores().memory()?.upkeep(Time::now())?;
         let done = site.stores.memory()?.upkeep(Time::now())?;
+        if self.is_due(site)? {
+            self.jobs.enqueue(&Job::Upkeep { project: site.project.id.clone() }, PAUSE_BETWEEN_BATCHES)?;
+        }
         self.search.align_vectors(&site.stores, None).map(|()| done)
     }
 }

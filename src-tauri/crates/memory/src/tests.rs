@@ -131,3 +131,18 @@ fn upkeep_erases_a_batch_at_a_time_and_stays_due_until_all_is_gone() {
     let run = || (store.upkeep(Time::now()).unwrap().erased, store.is_upkeep_due().unwrap());
     assert_eq!([run(), run()], [(50, true), (10, false)]);
 }
+
+#[test]
+fn a_purged_memorys_echo_stays_hidden() {
+    let (_folder, store) = open();
+    let (prompt, echo, other) =
+        ("our queue is rabbitmq", "Understood, jobs go through rabbitmq.", "The queue is empty.");
+    let mut memory = add(&store, prompt);
+    take(&store, round(&store, "first", Time::now(), prompt, echo), true);
+    reply(&store, Time::now(), other);
+    memory.source.uuids = store.column("SELECT uuid FROM turns WHERE text = ?", [prompt]).unwrap();
+    store.save_indexed(&memory).unwrap();
+    assert!(is_found(&store, echo));
+    store.purge_id(&memory.id, false).unwrap();
+    assert_eq!([echo, other].map(|text| is_found(&store, text)), [false, true]);
+}

@@ -1,6 +1,6 @@
-//! Erasing one memory or one turn. Whatever else has the same words stays.
+//! Erasing one memory or one turn. Whatever else has the same words stays, though the replies that echo it are hidden.
 
-use taffrail_model::Memory;
+use taffrail_model::{Memory, Time};
 use taffrail_redact::phrase::Phrase;
 
 use super::{Erased, Quote};
@@ -27,6 +27,7 @@ impl Store {
         for id in ids {
             self.execute("INSERT OR IGNORE INTO purged_lineages SELECT lineage FROM memories WHERE id = ?", [&id])?;
             for version in self.versions(&id)? {
+                self.silence_echoes(&version, Time::now() + Time::DAY)?;
                 self.erase(&version.id)?;
                 erased.turns += self.cut_from_sources(&version)?;
                 erased.quotes.push(Quote { text: version.text, session_id: version.source.session_id });

@@ -146,3 +146,18 @@ fn a_purged_memorys_echo_stays_hidden() {
     store.purge_id(&memory.id, false).unwrap();
     assert_eq!([echo, other].map(|text| is_found(&store, text)), [false, true]);
 }
+
+#[test]
+fn a_round_that_is_withheld_in_mid_turn_loses_what_was_captured_of_it() {
+    for was_over in [false, true] {
+        let ((_folder, store), settings) = (open(), MemorySettings::default());
+        let prompt = "look into the Zorblax list";
+        let mut begun = round(&store, "first", Time::now(), prompt, "Reading it now.");
+        take(&store, begun.clone(), was_over);
+        begun.is_withheld = true;
+        store
+            .skip_round(&begun, &Setting { classifier: &ByWords, place: Place::default(), settings: &settings })
+            .unwrap();
+        assert_eq!(is_found(&store, prompt), was_over);
+    }
+}

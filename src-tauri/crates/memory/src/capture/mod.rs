@@ -62,10 +62,25 @@ impl Store {
 
     /// Marks a round's turns as taken in without keeping them, so that no later reading keeps them either.
     pub fn skip_round(&self, round: &Round, setting: &Setting) -> Result<()> {
-        self.atomically(|| {
+        let erased = self.atomically(|| {
+            let erased =
+                if round.is_withheld && !self.has_ended_before(round)? { self.erase_beginning(round)? } else { 0 };
             self.touch_session(round, setting)?;
-            round.events.iter().try_for_each(|event| self.insert_turn(&round.session_id, event, "tool", "").map(drop))
-        })
+            round
+                .events
+                .iter()
+                .try_for_each(|event| self.insert_turn(&round.session_id, event, "tool", "").map(drop))?;
+            Ok(erased)
+        })?;
+        if erased > 0 { self.leave_no_trace() } else { Ok(()) }
+    }
+
+    /// Whether it was taken in as over, though it may have grown since.
+    fn has_ended_before(&self, round: &Round) -> Result<bool> {
+        let marks: Vec<String> =
+            round.events.iter().map(|event| format!("{} {}", event.uuid, event.part)).chain([round.hash()]).collect();
+        let any = "SELECT count(*) FROM seen WHERE hash IN (SELECT value FROM json_each(?))";
+        Ok(self.count(any, [serde_json::to_string(&marks)?])? > 0)
     }
 
     /// Stores a round's turns and, once it is over, what can be learned from it. Gives the prompts that it

@@ -13,7 +13,7 @@ use taffrail_model::{ClearMemory, MemoryFilter, Purged, Time};
 use taffrail_redact::{Rewrite, rewrite_json};
 
 pub(crate) use self::tombstones::Tombstones;
-use crate::{Result, Store, improve::DERIVED};
+use crate::{Result, Store, capture::Round, improve::DERIVED};
 
 pub(crate) const SHORTEST_TEXT: usize = 4;
 
@@ -120,6 +120,22 @@ impl Store {
     fn blank_row(&self, uuid: &str) -> Result<usize> {
         let turns: Vec<i64> = self.column("SELECT id FROM turns WHERE uuid = ? AND text != ''", [uuid])?;
         turns.iter().try_for_each(|turn| self.rewrite_turn(*turn, "")).map(|()| turns.len())
+    }
+
+    /// Erases what a capture in mid-turn stored of a round, of which nothing has been made yet. Gives the number of turns.
+    pub(crate) fn erase_beginning(&self, round: &Round) -> Result<usize> {
+        let mut erased = 0;
+        for event in &round.events {
+            for turn in self.column::<i64>("SELECT id FROM turns WHERE uuid = ? AND text != ''", [&event.uuid])? {
+                self.set_turn_text(turn, "")?;
+                self.execute("DELETE FROM recalls WHERE instr(body, ?)", [&event.uuid])?;
+                erased += 1;
+            }
+        }
+        for uuid in round.events.iter().map(|event| &event.uuid).chain(round.raw.iter().map(|(uuid, _)| uuid)) {
+            self.execute("DELETE FROM raw_rows WHERE uuid = ?", [uuid])?;
+        }
+        Ok(erased)
     }
 
     /// Its neighbours' keywords hold some of it too.

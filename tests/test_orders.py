@@ -4,6 +4,7 @@ import pytest
 
 from support.files import write
 from support.session import Session, call
+from support.waiting import eventually
 
 pytestmark = pytest.mark.engine
 
@@ -120,6 +121,17 @@ def test_an_order_for_this_session_ends_with_it(box, session):
     session.end()
     box.settle()
     assert orders(box) == []
+
+
+def test_an_order_for_this_session_ends_when_its_agent_is_killed(box, session):
+    host = box.spawn(["sleep", "600"])
+    session.env["CLAUDE_PID"] = str(host.pid)
+    session.prompt("For the rest of this session, never run prettier.")
+    assert len(orders(box)) == 1
+    host.kill()
+    host.wait()
+    box.cli("engine", "stop")
+    eventually(lambda: orders(box) == [], "the order to end")
 
 
 def test_the_question_offers_to_drop_the_order(box, session):

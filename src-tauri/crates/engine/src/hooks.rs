@@ -186,9 +186,6 @@ impl HookService {
         }
         if *what == Happening::SessionEnded {
             self.outcomes.end_session(&origin.session_id)?;
-            self.orders
-                .drop_where(&site.project.id, |order| order.limits.session_id.as_ref() == Some(&origin.session_id))?;
-            self.jobs.enqueue(&Job::Upkeep { project: site.project.id.clone() }, Duration::from_secs(30))?;
         }
         Ok(site)
     }

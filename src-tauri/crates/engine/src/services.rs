@@ -163,7 +163,7 @@ impl Services {
             SimulationService uses home, installation, settings, projects, sessions, checkpoints, guard
         );
         let outcomes = service!(
-            OutcomeService uses state, board, settings, projects, sessions, approvals, checkpoints, kinds
+            OutcomeService uses state, board, settings, jobs, projects, sessions, approvals, orders, checkpoints, kinds
         );
         let recovery = service!(
             RecoveryService uses home, state, board, activity, jobs, clock, projects, sessions; owns is_unwritable,

@@ -239,6 +239,7 @@ def test_the_agent_changes_no_memory_in_a_turn_with_private_text(box, agent):
     server, known = McpClient(box), box.memories()[0]["id"]
     server.initialize()
     agent.prompt("Note the client. <private>Quillfeather</private>")
-    assert "nothing was stored" in server.attempt("memory_store", content="The client is Quillfeather.")[1]
+    refusal = server.attempt("memory_store", content="The client is Quillfeather.")[1]
+    assert "this or another session of the project, so nothing was stored" in refusal
     assert "nothing was stored" in server.attempt("memory_update", id=known, content="It is Quillfeather.")[1]
     assert files_holding(box.data, "Quillfeath") == []

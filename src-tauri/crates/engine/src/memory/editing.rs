@@ -29,8 +29,14 @@ impl MemoryEditService {
         let is_off =
             site.is_excluded() || self.settings.policy().controls.capture_paused || self.home.off_marker().exists();
         let is_withheld = |session: &Session| session.is_withheld && session.project_id == site.project.id;
-        if author == Author::Agent && (is_off || self.sessions.live()?.iter().any(is_withheld)) {
+        if author == Author::Agent && is_off {
             bail!("the user is withholding this turn from memory, so nothing was stored");
+        }
+        // A call does not say which session it comes from.
+        if author == Author::Agent && self.sessions.live()?.iter().any(is_withheld) {
+            bail!(
+                "the user is withholding a turn from memory in this or another session of the project, so nothing was stored"
+            );
         }
         Ok(())
     }

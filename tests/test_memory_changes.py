@@ -135,6 +135,17 @@ def test_like_facts_of_two_places_are_each_recalled_in_their_own(box, kind):
         assert [it for it in ports.values() if it in context] == [port]
 
 
+def test_of_two_side_branches_that_disagree_the_newer_holds_on_the_trunk(box):
+    for name, port in [("feat-a", "8080"), ("feat-b", "9090")]:
+        box.git("checkout", "-b", name)
+        say(box, (f"The API listens on port {port}.", "OK."))
+        box.git("checkout", "main")
+    context = told(box, "which port does the API listen on")
+    assert ("9090" in context, "8080" in context) == (True, False)
+    (pair,) = box.json("memory", "review")["reviews"]
+    assert (pair["newer"].get("branch"), pair["older"]["branch"]) == (None, "feat-a")
+
+
 def test_a_skills_arguments_and_its_delegated_work_are_in_the_summary(box, session):
     typed = "<command-message>crew</command-message>\n<command-name>/crew</command-name>\n"
     asked = row(session.id, "user", f"{typed}<command-args>build a meal planner</command-args>")

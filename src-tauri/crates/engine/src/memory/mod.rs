@@ -123,8 +123,10 @@ impl SearchService {
     pub(super) fn profile_at(&self, site: &Site, size: usize) -> Result<Profile> {
         let mut profile = site.stores.memory()?.profile(size)?;
         let everywhere = self.projects.user_stores().memory()?.profile(size / 2)?;
+        let place = site.checkout.place();
         let store = site.stores.memory()?;
         for list in [&mut profile.lasting, &mut profile.recent] {
+            list.retain(|memory| !store.gives_way_at(memory, &place).unwrap_or_default());
             list.retain(|memory| !store.repeats_withdrawn(memory).unwrap_or_default());
         }
         drop(store);

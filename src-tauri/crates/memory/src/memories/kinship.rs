@@ -58,6 +58,9 @@ impl Store {
         if overrules && !is_repeat && scope::part(&mut old, &mut new, classifier) {
             self.save(&old)?;
             self.save(&new)?;
+            if scope::is_guess(&old, &new) {
+                self.offer_review(&new.id, &old.id)?;
+            }
         } else if overrules {
             new.tags = normalise_tags(new.tags.into_iter().chain(old.tags.iter().cloned()));
             return self.supersede(old, new).map(Some);

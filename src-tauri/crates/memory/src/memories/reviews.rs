@@ -1,6 +1,6 @@
 //! Pairs of memories that may disagree, for the user to settle.
 
-use taffrail_model::{AsideReason, Keep, Memory, Rivals, SettleReview, Time};
+use taffrail_model::{AsideReason, Keep, Memory, Place, Rivals, SettleReview, Time};
 
 use super::is_current;
 use crate::{Error, Result, Store};
@@ -10,6 +10,9 @@ const MAX_LISTED: u32 = 500;
 /// The open reviews of which both memories are current.
 const OPEN: &str = "FROM reviews r JOIN memories n ON n.id = newer_id JOIN memories o ON o.id = older_id
     WHERE is_open AND coalesce(n.ends_at > ?1, 1) AND coalesce(o.ends_at > ?1, 1)";
+
+/// The older is limited to a branch, and the newer, which was said on another, holds everywhere else.
+const PARTED: &str = "o.body ->> 'branch' != n.body ->> '$.source.place.branch' AND n.body ->> 'branch' IS NULL";
 
 impl Store {
     pub(crate) fn offer_review(&self, newer_id: &str, older_id: &str) -> Result<()> {
@@ -25,9 +28,18 @@ impl Store {
 
     /// The memories that may have replaced this one.
     pub fn newer_rivals(&self, id: &str) -> Result<Vec<Memory>> {
-        let sql = format!("SELECT newer_id {OPEN} AND older_id = ?2");
+        let sql = format!("SELECT newer_id {OPEN} AND older_id = ?2 AND ({PARTED}) IS NOT TRUE");
         let ids: Vec<String> = self.column(&sql, rusqlite::params![Time::now().millis(), id])?;
         ids.iter().map(|id| self.get(id)).collect()
+    }
+
+    /// Whether an older memory holds in its stead on this branch.
+    pub fn gives_way_at(&self, memory: &Memory, place: &Place) -> Result<bool> {
+        let sql = format!(
+            "SELECT count(*) FROM reviews r JOIN memories n ON n.id = newer_id JOIN memories o ON o.id = older_id
+             WHERE newer_id = ? AND o.ends_at IS NULL AND o.body ->> 'branch' = ? AND {PARTED}"
+        );
+        Ok(self.count(&sql, rusqlite::params![memory.id, place.branch])? > 0)
     }
 
     /// Either choice can be taken back: the older becomes an earlier version, or the newer is set aside.

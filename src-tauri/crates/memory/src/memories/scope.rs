@@ -54,7 +54,7 @@ pub(crate) fn narrow_as_stated(memory: &mut Memory) {
 }
 
 /// Two statements that disagree both hold if each was made in a place of its own, unless the newer tells of a change.
-/// Then each is limited to its place, and this says so.
+/// Then each is limited to its place, as far as that place will last, and this says so.
 pub(super) fn part(old: &mut Memory, new: &mut Memory, classifier: &dyn Classifier) -> bool {
     let (before, after) = (old.source.place.clone(), new.source.place.clone());
     let is_change = || super::announces_change(&new.text, classifier) >= 0.5;
@@ -66,10 +66,19 @@ pub(super) fn part(old: &mut Memory, new: &mut Memory, classifier: &dyn Classifi
     }
     let branches = before.branch.zip(after.branch).filter(|(one, other)| one != other && !is_change());
     let Some((one, other)) = branches else { return false };
-    // What holds on the trunk holds on the branches that will start from it.
-    let limit = |own: &String, rival: &String| (!is_trunk(own) || is_trunk(rival)).then(|| own.clone());
-    (old.branch, new.branch) = (limit(&one, &other), limit(&other, &one));
+    // What holds on the trunk holds on the branches that will start from it. Two side branches may both be merged and
+    // deleted, so the newer holds everywhere else.
+    (old.branch, new.branch) = match (is_trunk(&one), is_trunk(&other)) {
+        (true, true) => (Some(one), Some(other)),
+        (true, false) => (None, Some(other)),
+        (false, _) => (Some(one), None),
+    };
     true
+}
+
+/// Whether a pair that has been parted leaves a side branch's word to hold on the trunk.
+pub(super) fn is_guess(old: &Memory, new: &Memory) -> bool {
+    old.branch.is_some() && new.branch.is_none() && new.source.place.branch.as_deref().is_some_and(|it| !is_trunk(it))
 }
 
 fn own_folder(place: &Place) -> Option<PathBuf> {

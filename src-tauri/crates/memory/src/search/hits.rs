@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use taffrail_model::{Author, Hit, ScoreParts, Source, Speaker, Time, Turn};
+use taffrail_model::{Author, Hit, Memory, Place, ScoreParts, Source, Speaker, Time, Turn};
 
 use super::{Bar, Query, candidates::Owner, score::Ranked};
 use crate::{
@@ -64,15 +64,18 @@ impl Store {
 
     /// What is recalled in a place must hold there, and so must the memories made from a turn or from its prompt.
     pub(crate) fn is_in_scope(&self, hit: &Hit, query: &Query) -> Result<bool> {
+        let holds = |memory: &Memory, place: &Place| {
+            applies_at(memory, place, query.text) && !self.gives_way_at(memory, place).unwrap_or_default()
+        };
         if let Some(memory) = &hit.memory {
             let is_for_model = query.current_only || query.place.is_some();
-            return Ok(query.place.is_none_or(|place| applies_at(memory, place, query.text))
+            return Ok(query.place.is_none_or(|place| holds(memory, place))
                 && !(is_for_model && self.repeats_withdrawn(memory)?));
         }
         let Some(place) = query.place else { return Ok(true) };
         let of_round = "JOIN citations c ON c.memory_id = m.id WHERE c.uuid = (SELECT p.uuid FROM turns t JOIN turns p
             ON p.session_id = t.session_id AND p.position <= t.position AND p.kind = 'user' WHERE t.uuid = ? ORDER BY p.position DESC LIMIT 1)";
-        Ok(self.select(of_round, [&hit.id])?.iter().all(|memory| applies_at(memory, place, query.text)))
+        Ok(self.select(of_round, [&hit.id])?.iter().all(|memory| holds(memory, place)))
     }
 
     pub(super) fn memory_hit(&self, id: &str, parts: ScoreParts) -> Result<Hit> {

@@ -53,6 +53,15 @@ def test_a_huge_input_leaves_a_small_receipt(box):
     assert kept["url"] == "https://example.com"
 
 
+def test_a_list_of_edits_that_is_cut_says_how_many_are_missing(box):
+    session, edits = Session(box), [{"old_string": f"a{n}", "new_string": f"b{n}"} for n in range(150)]
+    many = call("MultiEdit", file_path=str(box.project / "file.txt"), edits=edits)
+    session.check(many)
+    receipt, mark = session.receipt(many), "[… 51 more, not shown]"
+    assert receipt["input"]["edits"] == [*edits[:99], mark]
+    assert receipt["parsed"]["action"]["replacements"][-1] == {"before": "", "after": mark}
+
+
 def test_a_command_too_long_or_too_deep_to_analyse_is_asked_about(box):
     session = Session(box)
     assert "longer than 1 MB" in session.check("echo " + "x" * MEBIBYTE).reason

@@ -99,7 +99,8 @@ fn within(value: &Value, characters: usize, depth: usize, room: &mut usize) -> V
             kept.into()
         }
         Value::Array(items) => {
-            items.iter().take(MAX_ITEMS).map(|item| within(item, characters, depth - 1, room)).collect()
+            let (kept, mark) = cut_of(items.len());
+            items.iter().take(kept).map(|item| within(item, characters, depth - 1, room)).chain(mark).collect()
         }
         Value::Object(fields) => {
             let field = |(key, field): (&String, &Value)| {
@@ -108,8 +109,15 @@ fn within(value: &Value, characters: usize, depth: usize, room: &mut usize) -> V
                 *room = room.saturating_sub(key.len());
                 (key, within(field, characters, depth - 1, room))
             };
-            fields.iter().take(MAX_ITEMS).map(field).collect()
+            let (kept, mark) = cut_of(fields.len());
+            fields.iter().take(kept).map(field).chain(mark.map(|mark| ("…".to_owned(), mark))).collect()
         }
         other => other.clone(),
     }
+}
+
+/// How many items are kept, and the mark for the rest. The mark counts as an item, so that a second cut keeps it.
+fn cut_of(length: usize) -> (usize, Option<Value>) {
+    let kept = if length > MAX_ITEMS { MAX_ITEMS - 1 } else { length };
+    (kept, (kept < length).then(|| Value::from(format!("[… {} more, not shown]", length - kept))))
 }

@@ -47,7 +47,12 @@ fn action(tool: &str, input: &Value) -> Action {
 fn replacements(input: &Value) -> Vec<Replacement> {
     let replacement = |edit: &Value| Replacement {
         before: edit["old_string"].as_str().unwrap_or_default().to_owned(),
-        after: edit["new_string"].as_str().or(edit["new_source"].as_str()).unwrap_or_default().to_owned(),
+        // A bare text is the mark for edits that were cut from the list.
+        after: [&edit["new_string"], &edit["new_source"], edit]
+            .into_iter()
+            .find_map(Value::as_str)
+            .unwrap_or_default()
+            .to_owned(),
     };
     input["edits"].as_array().map_or(std::slice::from_ref(input), Vec::as_slice).iter().map(replacement).collect()
 }

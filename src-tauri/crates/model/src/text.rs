@@ -43,10 +43,13 @@ pub fn in_markdown(line: &str) -> String {
         .collect()
 }
 
+/// Not the joiners U+200C and U+200D or the variation selectors, which Persian, Japanese and emoji need.
 fn is_hidden(character: char) -> bool {
     character.is_control()
         || matches!(character,
-            '\u{061c}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}')
+            '\u{061c}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{206f}' | '\u{feff}'
+            | '\u{00ad}' | '\u{034f}' | '\u{115f}' | '\u{1160}' | '\u{180e}' | '\u{3164}' | '\u{ffa0}' | '\u{fff9}'..='\u{fffb}'
+            | '\u{e0000}'..='\u{e007f}')
 }
 
 /// "1 file", "3 files".
@@ -94,5 +97,12 @@ mod tests {
     #[test]
     fn hidden_characters_are_spelled_out() {
         assert_eq!(visible("ls\n\u{1b}[2Krm \u{202e}txt"), "ls⏎ [U+001B][2Krm [U+202E]txt");
+        assert_eq!(visible("r\u{ad}m\u{e0041}\u{3164}"), "r[U+00AD]m[U+E0041][U+3164]");
+    }
+
+    #[test]
+    fn joiners_are_left_alone() {
+        let text = "می\u{200c}روم 👩\u{200d}💻";
+        assert_eq!(visible(text), text);
     }
 }

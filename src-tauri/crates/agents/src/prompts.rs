@@ -1,15 +1,21 @@
 //! Telling what a person typed from what an agent or a hook has put around it.
 
-/// How the names of such blocks begin.
+/// The names of such blocks. One that ends in `-` or `_` is how a family of names begins.
 const INJECTED_TAGS: &[&str] = &[
     "system-reminder",
     "system_reminder",
     "ide_",
     "taffrail-",
     "task-notification",
-    "command-",
+    "command-name",
+    "command-message",
+    "command-args",
+    "command-contents",
     "local-command-",
-    "bash-",
+    "bash-input",
+    "bash-stdout",
+    "bash-stderr",
+    "bash-exit-code",
     "hook_context",
     "hook_prompt",
     "session_context",
@@ -33,7 +39,20 @@ pub(crate) fn typed_part(text: &str) -> &str {
 }
 
 fn injected_name(tag: &str) -> Option<&str> {
-    tag.split(['>', ' ']).next().filter(|name| INJECTED_TAGS.iter().any(|start| name.starts_with(start)))
+    let name = tag.split(['>', ' ']).next()?;
+    INJECTED_TAGS
+        .iter()
+        .any(|known| name == *known || known.ends_with(['-', '_']) && name.starts_with(known))
+        .then_some(name)
+}
+
+#[test]
+fn a_tag_that_only_resembles_an_injected_one_was_typed() {
+    for typed in ["<command-menu> must close on Escape", "<bash-foo>x</bash-foo>", "Use <command-bar>x</command-bar>"] {
+        assert_eq!(typed_part(typed), typed);
+    }
+    assert_eq!(typed_part("<bash-stdout>a</bash-stdout><bash-stderr></bash-stderr>"), "");
+    assert_eq!(typed_part("<ide_selection>a</ide_selection> Explain"), "Explain");
 }
 
 #[test]

@@ -66,6 +66,13 @@ def test_uninstall_gives_the_settings_back_byte_for_byte(box, host, indent, newl
     assert host.settings.read_bytes() == saved
 
 
+def test_uninstall_works_once_claude_code_is_gone(box, host):
+    box.cli("setup", "--status-line")
+    done = box.run([box.binaries / "taffrail", "uninstall"], env={"PATH": str(box.home / "nothing")})
+    assert done.returncode == 0, done.stderr
+    assert settings(host) == OWN_SETTINGS
+
+
 def test_setup_works_again_after_uninstall(box, host):
     for command in ("setup", "uninstall", "setup"):
         box.cli(command)

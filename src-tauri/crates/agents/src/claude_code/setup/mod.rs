@@ -94,14 +94,17 @@ impl Setup for ClaudeCode {
     }
 
     fn disconnect(&self, home: &Home, claude: Option<&Path>) -> Result<()> {
-        let lists = |key: &str, name: &str| {
-            anyhow::Ok(read_settings()?.get(key).is_some_and(|entries| entries.get(name).is_some()))
-        };
-        if lists(PLUGINS, PLUGIN_ID)? {
-            run_plugin_command(claude, &["uninstall", PLUGIN_ID])?;
-        }
-        if lists(MARKETPLACES, NAME)? {
-            run_plugin_command(claude, &["marketplace", "remove", NAME])?;
+        let is_gone = claude.is_none() && program::find(None).is_none();
+        let entries: [(&str, &str, &[&str]); 2] =
+            [(PLUGINS, PLUGIN_ID, &["uninstall", PLUGIN_ID]), (MARKETPLACES, NAME, &["marketplace", "remove", NAME])];
+        for (key, name, arguments) in entries {
+            let mut settings = read_settings()?;
+            let Some(Value::Object(mut listed)) = settings.get(key) else { continue };
+            match listed.remove(name) {
+                Some(_) if is_gone => settings.set(key, Some(&Value::Object(listed)))?,
+                Some(_) => run_plugin_command(claude, arguments)?,
+                None => {}
+            }
         }
         let (mut settings, record) = (read_settings()?, Record::load(home));
         if settings.get(STATUS_LINE) == Some(status_line(home)?) {

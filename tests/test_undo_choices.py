@@ -60,6 +60,12 @@ def test_going_back_to_a_moment(box, agent, by):
     assert "write it as 10m" in box.refusal("undo", "--to", "teatime")
 
 
+def test_a_number_of_days_is_a_moment_and_no_id(box, agent):
+    agent.run("rm -r notes")
+    box.cli("undo", "--to", "100d", "--yes")
+    assert (box.project / "notes/ideas.md").exists()
+
+
 def test_the_preview_has_diffs_and_files_go_back_one_by_one(box, agent):
     write(box.project / "two words/é.txt", "one\ntwo\n")
     agent.run_unseen("rm -r notes; printf 'one\\n2\\n' > two*/*.txt")

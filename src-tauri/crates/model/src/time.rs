@@ -57,8 +57,13 @@ impl Time {
         let today = || format!("{} {text:0>5}", now.date()).parse::<Self>().ok().filter(|_| text.contains(':'));
         let back =
             || text.trim_end_matches(" ago").parse::<jiff::SignedDuration>().ok().map(|span| now - span.unsigned_abs());
-        let moment = text.parse().ok().or_else(today).or_else(back);
-        moment.ok_or_else(|| format!("\"{text}\" is no moment; write it as 10m, 2h, 14:05 or 'YYYY-MM-DD 14:05'"))
+        let days = text.trim_end_matches(" ago").strip_suffix('d').and_then(|days| days.parse::<u16>().ok());
+        let moment = days
+            .map(|days| now - Self::DAY * u32::from(days))
+            .or_else(|| text.parse().ok())
+            .or_else(today)
+            .or_else(back);
+        moment.ok_or_else(|| format!("\"{text}\" is no moment; write it as 10m, 2h, 3d, 14:05 or 'YYYY-MM-DD 14:05'"))
     }
 }
 

@@ -75,7 +75,8 @@ impl Undo {
 
     fn request(&self, console: &Console) -> Result<taffrail_model::Undo> {
         let is_id = |text: &&String| text.len() >= SHORTEST_ID && text.chars().all(|it| it.is_ascii_hexdigit());
-        let since_step = self.to.as_ref().filter(is_id);
+        let is_days = |text: &str| text.ends_with('d') && Time::parse_past(text).is_ok();
+        let since_step = self.to.as_ref().filter(is_id).filter(|text| !is_days(text));
         let moment = self.to.as_deref().filter(|_| since_step.is_none()).map(Time::parse_past).transpose();
         Ok(taffrail_model::Undo {
             receipt_id: self.receipt.as_ref().or(since_step).cloned(),

@@ -107,8 +107,9 @@ impl Pauses {
 
     fn covers(&self, at: Time) -> bool {
         [Switch::Pause, Switch::Off].into_iter().any(|switch| {
-            let all = || self.0.iter().filter(|it| it.switch == switch);
-            all().enumerate().any(|(index, it)| it.holds && is_within(at, it.at, all().nth(index + 1).map(|it| it.at)))
+            let all = self.0.iter().filter(move |it| it.switch == switch);
+            let ends = all.clone().skip(1).map(|it| Some(it.at)).chain([None]);
+            all.zip(ends).any(|(it, end)| it.holds && is_within(at, it.at, end))
         })
     }
 }
@@ -217,4 +218,12 @@ impl Withholding {
             || self.turns().enumerate().any(is_covering)
             || round.times.iter().any(|at| pauses.covers(*at))
     }
+}
+
+#[test]
+fn a_pause_lasts_until_its_own_switch_is_next_moved() {
+    let moves =
+        [(Switch::Pause, true, 10), (Switch::Off, false, 20), (Switch::Pause, false, 30), (Switch::Off, true, 40)];
+    let pauses = Pauses(moves.map(|(switch, holds, at)| Switching { switch, holds, at: Time::from_millis(at) }).into());
+    assert_eq!([5, 15, 25, 35, 45].map(|at| pauses.covers(Time::from_millis(at))), [false, true, true, false, true]);
 }

@@ -121,6 +121,21 @@ def test_settings_that_cannot_be_understood_are_left_alone(box, name, text):
     assert settings(box) == before
 
 
+def test_each_agent_is_told_once_that_taffrail_is_gone(box):
+    events = {"codex": "UserPromptSubmit", "gemini": "BeforeAgent", "copilot": "UserPromptSubmit"}
+    for agent in events:
+        box.cli("setup", "--agent", agent)
+    record = box.data / "agents/bin/installation.json"
+    write(record, json.dumps(json.loads(record.read_text()) | {"folder": str(box.home / "gone")}))
+    for agent, event in events.items():
+        payload = json.dumps({"hook_event_name": event, "session_id": "s", "cwd": str(box.project), "prompt": "Hi"})
+        first, second = (box.run([record.with_name("taffrail-hook"), agent], payload).stdout for _ in range(2))
+        said = json.loads(first)["additionalContext" if agent == "copilot" else "systemMessage"]
+        assert "no longer installed" in said
+        assert f"uninstall --agent {agent}" in said
+        assert second == ""
+
+
 def test_every_adapter_comes_to_the_same_decisions(box):
     claude = Session(without_models(box))
     cases = [it for it in read_lines(TESTS / "cases/incidents.jsonl") if it.get("tool", "Bash") == "Bash"]

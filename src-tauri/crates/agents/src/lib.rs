@@ -68,6 +68,11 @@ pub trait Agent: Sync {
         false
     }
 
+    /// Whether it can put a hook's notice on the user's screen.
+    fn shows_notices(&self) -> bool {
+        true
+    }
+
     /// Whether the model gets context that is given before a call.
     fn hears_before_tool(&self) -> bool {
         true

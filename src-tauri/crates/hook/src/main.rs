@@ -136,14 +136,24 @@ fn introduce(client: &Client, folder: &Path) {
 
 impl Hook {
     fn removal_notice(&self) -> Output {
-        const TEXT: &str = "Taffrail is no longer installed, so its hooks do nothing. `claude plugin uninstall taffrail` removes them.";
-        let is_shown =
-            matches!(self.input.event, Event::SessionStart { .. } | Event::Prompt { .. } | Event::BeforeTool(_));
-        if is_shown && self.agent.id() == taffrail_agents::DEFAULT.id() {
-            events::notice_once(&self.client.home, "removed", TEXT)
-        } else {
-            Output::default()
+        if !matches!(self.input.event, Event::SessionStart { .. } | Event::Prompt { .. } | Event::BeforeTool(_)) {
+            return Output::default();
         }
+        let (id, home) = (self.agent.id(), &self.client.home);
+        let remedy = if id == taffrail_agents::DEFAULT.id() {
+            " `claude plugin uninstall taffrail` removes them.".to_owned()
+        } else if home.agent_record(id).exists() {
+            let copy = env::current_exe().unwrap_or_default().with_file_name("taffrail");
+            format!(" `{} uninstall --agent {id}` removes them.", copy.display())
+        } else {
+            String::new()
+        };
+        let text = format!("Taffrail is no longer installed, so its hooks do nothing.{remedy}");
+        let mut output = events::notice_once(home, &format!("removed {id}"), &text);
+        if !self.agent.shows_notices() {
+            output.reply.context = output.reply.notice.take().map(|text| format!("Tell the user: {text}"));
+        }
+        output
     }
 }
 

@@ -65,7 +65,10 @@ impl Agent for Copilot {
         Ok(input)
     }
 
-    /// It has no way to show a notice.
+    fn shows_notices(&self) -> bool {
+        false
+    }
+
     fn write_answer(&self, event_name: &str, output: Output) -> Option<String> {
         let (word, reason) = match (&output.decision, output.refusal()) {
             (_, Some(reason)) if event_name == "Stop" => {

@@ -178,11 +178,7 @@ impl Replica {
 
     /// Takes out whatever holds a text, in the spaces that no store here would see to, or only in those that `projects` have left.
     pub fn purge_unlinked(&self, projects: Option<&[String]>, holds: &dyn Fn(&Value) -> bool) -> Result<()> {
-        let mut left: Vec<String> = vec![];
-        for project in projects.unwrap_or_default() {
-            left.extend(self.former_space(project)?);
-        }
-        let only = projects.map(|_| Value::from(left).to_string());
+        let only = projects.map(|projects| self.left_by(projects)).transpose()?;
         let unlinked = "SELECT id, key, value FROM records
             WHERE key != 'project' AND (?1 IS NULL OR space IN (SELECT atom FROM json_each(?1)))
             AND space NOT IN (SELECT space FROM links WHERE space IS NOT NULL)";

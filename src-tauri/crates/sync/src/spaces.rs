@@ -73,6 +73,7 @@ impl Replica {
     pub fn set_link(&self, project: &str, space: Option<&str>) -> Result<()> {
         let own: Option<String> = self.value("SELECT space FROM links WHERE project = ?", [project])?;
         if let Some(own) = own.filter(|own| Some(own.as_str()) != space) {
+            self.set(&format!("earlier/{project}"), &self.former_spaces(project)?)?;
             self.set(&format!("former/{project}"), &own)?;
         }
         let upsert = "INSERT INTO links (project, space, token) VALUES (?1, ?2, '')
@@ -81,8 +82,21 @@ impl Replica {
     }
 
     /// The space that the project last left.
-    pub(crate) fn former_space(&self, project: &str) -> Result<Option<String>> {
+    fn former_space(&self, project: &str) -> Result<Option<String>> {
         self.setting(&format!("former/{project}"))
+    }
+
+    /// Every space that the project has left.
+    fn former_spaces(&self, project: &str) -> Result<BTreeSet<String>> {
+        let mut spaces: BTreeSet<String> = self.setting(&format!("earlier/{project}"))?.unwrap_or_default();
+        spaces.extend(self.former_space(project)?);
+        Ok(spaces)
+    }
+
+    /// The spaces that any of the projects has left, as a JSON list.
+    pub(crate) fn left_by(&self, projects: &[String]) -> Result<String> {
+        let spaces = projects.iter().map(|project| self.former_spaces(project)).collect::<Result<Vec<_>>>()?;
+        Ok(serde_json::to_string(&spaces.iter().flatten().collect::<Vec<_>>())?)
     }
 
     /// Has every store looked at whole again.
@@ -155,4 +169,14 @@ fn a_shared_root_counts_unless_both_have_a_remote_of_their_own() {
     assert!(of("/srv/a.git").is_same_project(&of("/mnt/a.git")));
     assert!(!of("example.com/a").is_same_project(&of("example.com/b")));
     assert!(!Evidence::default().is_same_project(&Evidence::default()));
+}
+
+#[test]
+fn every_space_that_a_project_has_left_is_remembered() {
+    let folder = tempfile::tempdir().unwrap();
+    let replica = Replica::open(&folder.path().join("replica.db")).unwrap();
+    for space in [Some("a"), Some("b"), None, Some("c"), Some("d")] {
+        replica.set_link("shop", space).unwrap();
+    }
+    assert_eq!(replica.left_by(&["shop".to_owned()]).unwrap(), r#"["a","b","c"]"#);
 }

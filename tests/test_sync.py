@@ -162,6 +162,20 @@ def test_a_purge_reaches_what_a_project_sent_before_it_stopped_syncing(box, lapt
     assert texts(laptop) == []
 
 
+def test_clearing_reaches_what_a_project_had_before_it_stopped_syncing(box, laptop, folder):
+    add(box, "The door code is quokka-7731.")
+    sync(box, laptop)
+    box.cli("sync", "remove")
+    add(laptop, "Releases are cut on Tuesdays.")
+    box.cli("memory", "clear", "--purge", "--before", "2020-01-01", "--yes")
+    sync(laptop, box)
+    assert len(texts(laptop)) == 2
+    box.cli("memory", "clear", "--purge", "--yes")
+    assert files_holding(box.data, "quokka-7731") == []
+    sync(box, laptop)
+    assert texts(laptop) == ["Releases are cut on Tuesdays."]
+
+
 def test_only_the_chosen_projects_travel_and_one_without_git_is_linked_by_name(box, laptop):
     without_models(box), without_models(laptop)
     connect(box, laptop, box.home / "shared", "--this-project")

@@ -6,7 +6,7 @@ use anyhow::Result;
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use taffrail_home::{Home, files};
-use taffrail_model::ProjectId;
+use taffrail_model::{ProjectId, Time};
 use taffrail_redact::{phrase::Phrase, rewrite_json};
 use taffrail_sync::{Link, Replica};
 
@@ -109,6 +109,15 @@ impl ReplicaService {
             orders = self.projects.change_policy(&id, merge)?.orders;
         }
         link.mark_orders_given(&replica, &orders)
+    }
+
+    /// Erases the memories and turns that a project had sent before it stopped syncing.
+    pub fn clear_sent(&self, project: &ProjectId, before: Option<Time>) -> Result<()> {
+        let Some(setup) = self.setup()? else { return Ok(()) };
+        // So that a project that was merged into this one has left its space.
+        self.links(&setup)?;
+        let ids = self.projects.ids_of(project)?;
+        self.open()?.lock().clear_left(&ids, before)
     }
 
     /// Takes what has just been purged out of the replica. `phrases` also go from what `project` sent before it stopped

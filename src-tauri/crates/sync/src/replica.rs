@@ -10,7 +10,7 @@ use rusqlite::{Connection, OptionalExtension, Params, Row, params};
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 use taffrail_memory::replication::{Entity, Parts};
-use taffrail_model::digest;
+use taffrail_model::{Time, digest};
 
 use crate::parcel::Record;
 
@@ -174,6 +174,29 @@ impl Replica {
             self.execute("UPDATE records SET is_incoming = 0, local_hash = ? WHERE id = ?", params![local_hash, id])?;
         }
         Ok(())
+    }
+
+    /// Erases the memories and turns, up to `before`, that `projects` had here in the spaces that they have left.
+    /// What only other machines have had stays.
+    pub fn clear_left(&self, projects: &[String], before: Option<Time>) -> Result<()> {
+        let had = "SELECT key, value ->> 'created_at' FROM records
+            WHERE part IN ('core', 'said') AND local_hash IS NOT NULL AND space IN (SELECT atom FROM json_each(?))
+            AND space NOT IN (SELECT space FROM links WHERE space IS NOT NULL)";
+        let found: Vec<(String, Option<String>)> = self.rows(had, [self.left_by(projects)?])?;
+        self.atomically(|| {
+            for (key, created_at) in &found {
+                // A turn's time is in its key.
+                let at = match created_at {
+                    Some(at) => at.parse::<Time>().ok(),
+                    None => key.split('/').nth(1).and_then(|millis| millis.parse().ok()).map(Time::from_millis),
+                };
+                if before.is_none_or(|before| at.is_some_and(|at| at <= before)) {
+                    self.erase(key)?;
+                    self.owe_rewrite()?;
+                }
+            }
+            Ok(())
+        })
     }
 
     /// Takes out whatever holds a text, in the spaces that no store here would see to, or only in those that `projects` have left.

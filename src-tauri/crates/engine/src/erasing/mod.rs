@@ -171,6 +171,7 @@ impl EraseService {
                 .try_for_each(|id| self.sessions.change(&id.into(), |session| drop(session.take_words())))?;
             taffrail_sqlite::scrub(&self.state.lock().db)?;
             self.projects.ids_of(&site.project.id)?.iter().try_for_each(|id| self.copies.clear_copies(id, &request))?;
+            self.replica.clear_sent(&site.project.id, request.before)?;
             self.follow_in_replica(&[], None)?;
         }
         Ok(cleared)

@@ -176,6 +176,19 @@ def test_clearing_reaches_what_a_project_had_before_it_stopped_syncing(box, lapt
     assert texts(laptop) == ["Releases are cut on Tuesdays."]
 
 
+@pytest.mark.posix
+def test_removing_a_project_waits_for_a_running_round(box):
+    remote, began, ended = (box.home / name for name in ("slow.git", "began", "ended"))
+    box.git("init", "--bare", remote)
+    without_models(box).cli("sync", "init", remote)
+    write(remote / "hooks/pre-receive", f"#!/bin/sh\ntouch '{began}'\nsleep 2\ntouch '{ended}'\n").chmod(0o755)
+    add(box, "Releases are cut on Tuesdays.")
+    box.spawn([box.binaries / "taffrail", "sync", "now"], stdout=subprocess.DEVNULL)
+    eventually(began.exists, "the round to push")
+    box.cli("projects", "remove", "project", "--yes")
+    assert ended.exists()
+
+
 def test_only_the_chosen_projects_travel_and_one_without_git_is_linked_by_name(box, laptop):
     without_models(box), without_models(laptop)
     connect(box, laptop, box.home / "shared", "--this-project")

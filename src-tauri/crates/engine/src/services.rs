@@ -177,7 +177,8 @@ impl Services {
         );
         let sync = service!(SyncService uses home, board, activity, projects, search, replica, erasing; owns turn, environment);
         let project_admin = service!(
-            ProjectAdminService uses home, state, board, settings, projects, sessions, approvals, search, copies, replica
+            ProjectAdminService uses home, state, board, settings, projects, sessions, approvals, search, copies, replica,
+                sync
         );
         let backups = service!(
             BackupService uses home, state, board, settings, projects, models, recovery, masking, project_admin

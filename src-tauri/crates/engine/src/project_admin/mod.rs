@@ -27,6 +27,7 @@ use crate::{
     sessions::SessionService,
     settings::SettingsService,
     state::{State, Table},
+    sync::SyncService,
 };
 
 const NAME_CHARACTERS: usize = 100;
@@ -43,6 +44,8 @@ pub(crate) struct ProjectAdminService {
     pub search: Arc<SearchService>,
     pub copies: Arc<CopyService>,
     pub replica: Arc<ReplicaService>,
+    /// A round would make a deleted project's folder again. Its turn is taken before the maintenance lock.
+    pub sync: Arc<SyncService>,
 }
 
 impl ProjectAdminService {
@@ -89,6 +92,7 @@ impl ProjectAdminService {
             && self.state.lock().keys(&earlier, "path")?.is_empty()
             && self.is_blank(&earlier)?
         {
+            let _no_round = self.sync.turn.lock();
             self.merge(&earlier, &project.id)?;
         }
         self.projects_changed(&project.id).map(|()| project)
@@ -101,6 +105,7 @@ impl ProjectAdminService {
     }
 
     pub fn merge_projects(&self, _: &Scope, request: MergeProjects) -> Result<Project> {
+        let _no_round = self.sync.turn.lock();
         let (from, into) = (self.find_project(&request.from)?, self.find_project(&request.into)?);
         ensure!(from.id != into.id, "those are the same project");
         let _alone = self.projects.maintenance.lock();
@@ -150,6 +155,7 @@ impl ProjectAdminService {
     }
 
     pub fn remove(&self, _: &Scope, request: RemoveProject) -> Result<Project> {
+        let _no_round = self.sync.turn.lock();
         let (project, _alone) = (self.find_project(&request.project)?, self.projects.maintenance.lock());
         let ids = self.projects.ids_of(&project.id)?;
         // The transcripts stay, and a session that goes on would otherwise bring all of its own back.

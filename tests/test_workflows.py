@@ -130,10 +130,11 @@ def test_the_agent_approves_a_plan_or_changes_a_check_only_by_asking_the_user(bo
     box.cli(*command.split())
 
 
-def test_the_agent_cannot_begin_a_ticket_of_a_draft(box, session):
+@pytest.mark.parametrize("variable", ["CLAUDE_CODE_SESSION_ID", "CODEX_TOOL_CALL_ID"])
+def test_the_agent_cannot_begin_a_ticket_of_a_draft(box, session, variable):
     box.cli("doc", "new", "plan", "Login")
     box.cli("doc", "new", "ticket", "Form", "--plan", "P001", "--verify", "test -f form")
-    box.env["CLAUDE_CODE_SESSION_ID"] = session.id
+    box.env[variable] = session.id
     assert "still a draft" in box.refusal("doc", "set", "P001_T001", "in-progress")
 
 

@@ -129,10 +129,16 @@ impl Command {
                 console.report(&AppendDocument { id, text, section }, added)
             }
             Self::Set { id, status: DocumentStatus::Verified, reason } => verify::ticket(console, id, reason),
-            Self::Set { id, status, reason } => console.report(
-                &MoveDocument { id, status, reason, author: Some(author()), session_id: session_id().map(Into::into) },
-                standing,
-            ),
+            Self::Set { id, status, reason } => {
+                // Only by a session's id can the engine find that the user was asked. Without one, the guard's question decides.
+                let is_left_to_guard =
+                    session_id().is_none() && matches!(status, DocumentStatus::Approved | DocumentStatus::Abandoned);
+                let author = Some(if is_left_to_guard { Author::Person } else { author() });
+                console.report(
+                    &MoveDocument { id, status, reason, author, session_id: session_id().map(Into::into) },
+                    standing,
+                )
+            }
             Self::Check { id, checks } => {
                 let request = ReplaceChecks { id, checks: checks.into(), session_id: session_id().map(Into::into) };
                 console.report(&request, |document| with_notes(document, "has the new checks".to_owned()))
@@ -149,7 +155,7 @@ pub(super) fn session_id() -> Option<String> {
 }
 
 pub(super) fn author() -> Author {
-    if session_id().is_some() { Author::Agent } else { Author::Person }
+    if taffrail_agents::callers().next().is_some() { Author::Agent } else { Author::Person }
 }
 
 fn with_notes(document: &Document, news: String) -> String {

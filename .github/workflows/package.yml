@@ -17,12 +17,25 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        # Linux packages need the C library that they were built with, so they are built on an old one.
-        # GitHub retires ubuntu-22.04 on 17 April 2027.
-        os: [ubuntu-22.04, macos-26, windows-2022]
+        include:
+          # Linux packages need the C library that they were built with, so they are built on an old one: glibc 2.35.
+          - os: ubuntu-24.04
+            container: ubuntu:22.04
+          - os: macos-26
+          - os: windows-2022
     runs-on: ${{ matrix.os }}
+    container: ${{ matrix.container }}
     timeout-minutes: 90
     steps:
+      - name: Install what the container lacks
+        if: matrix.container
+        run: |
+          apt-get update
+          DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends \
+            build-essential ca-certificates curl git pkg-config zstd
+          curl --proto '=https' --fail --silent --show-error https://sh.rustup.rs | sh -s -- -y --default-toolchain none
+          echo "$HOME/.cargo/bin" >> "$GITHUB_PATH"
+          git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - run: git config --global core.autocrlf false
       - uses: actions/checkout@v6
       - uses: ./.github/actions/toolchains
@@ -35,7 +48,8 @@ jobs:
       - name: Try the .deb
         if: runner.os == 'Linux'
         run: |
-          sudo apt-get install --yes ./target/packages/*.deb
+          apt-get update
+          DEBIAN_FRONTEND=noninteractive apt-get install --yes ./target/packages/*.deb
           .github/smoke-test.sh /usr/bin
       - uses: actions/upload-artifact@v7
         with:

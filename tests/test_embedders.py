@@ -55,6 +55,7 @@ def use(box, server, model):
 
 def test_each_change_of_model_embeds_everything_again(box, server):
     box.cli("memory", "add", FACT)
+    box.configure({"memory.embedderUrl": server.url})
     box.cli("config", "set-key", "--embedder", stdin="a-key\n")
     for model in ("wide-1024", "narrow-64", "other-64"):
         use(box, server, model)

@@ -23,15 +23,7 @@ pub const MASK: &str = "[REDACTED]";
 fn spans(text: &str) -> Vec<Range<usize>> {
     let mut found = [tokens::find(text), patterns::find(text), named::find(text)].concat();
     found.retain(|span| !text[span.clone()].contains(MASK.trim_matches(['[', ']'])));
-    found.sort_by_key(|span| span.start);
-    found.dedup_by(|later, earlier| {
-        let overlaps = later.start <= earlier.end;
-        if overlaps {
-            earlier.end = earlier.end.max(later.end);
-        }
-        overlaps
-    });
-    found
+    joined(found)
 }
 
 /// The text with `mark` in place of each span. The spans are in order.
@@ -47,11 +39,11 @@ pub fn replace_spans<'a>(text: &'a str, spans: &[Range<usize>], mark: &str) -> C
     Cow::Owned(result + &text[done..])
 }
 
-/// In order, with those that overlap made one.
+/// In order, with those that overlap or touch made one.
 pub fn joined(mut spans: Vec<Range<usize>>) -> Vec<Range<usize>> {
     spans.sort_by_key(|span| span.start);
     spans.dedup_by(|next, kept| {
-        let overlaps = next.start < kept.end;
+        let overlaps = next.start <= kept.end;
         if overlaps {
             kept.end = kept.end.max(next.end);
         }
@@ -78,4 +70,9 @@ pub fn redact_in_place(text: &mut String) {
 /// [`drop_private`], then [`redact`]: all that must happen to conversation before it is kept.
 pub fn sanitise(text: &str) -> String {
     redact(&drop_private(text)).into_owned()
+}
+
+#[test]
+fn spans_that_overlap_or_touch_are_joined() {
+    assert_eq!(joined(vec![7..9, 0..3, 1..2, 3..5]), [0..5, 7..9]);
 }

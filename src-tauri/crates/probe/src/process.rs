@@ -2,10 +2,10 @@
 
 use std::{
     io::{self, Read, Write},
-    process::{Command, Output, Stdio},
+    process::{Child, Command, ExitStatus, Output, Stdio},
     sync::mpsc,
     thread,
-    time::Instant,
+    time::{Duration, Instant},
 };
 
 /// What the command prints, if it succeeds by the deadline.
@@ -37,16 +37,30 @@ fn finish_by(deadline: Instant, command: &mut Command, input: &[u8]) -> io::Resu
     }
     let (stdout, stderr) = (child.stdout.take().map(read_aside), child.stderr.take().map(read_aside));
     let stdout = stdout.and_then(|it| it.recv_timeout(deadline.saturating_duration_since(Instant::now())).ok());
-    if stdout.is_none() {
+    let status = if stdout.is_some() { exit_by(deadline, &mut child)? } else { None };
+    let Some((stdout, status)) = stdout.zip(status) else {
         child.kill().ok();
-    }
-    let status = child.wait()?;
-    let stdout = stdout.ok_or_else(|| io::Error::new(io::ErrorKind::TimedOut, "it took too long"))??;
+        child.wait()?;
+        return Err(io::Error::new(io::ErrorKind::TimedOut, "it took too long"));
+    };
+    let stdout = stdout?;
     // A program that it has left running, such as a shared ssh connection, may keep this open.
-    let stderr = stderr
-        .filter(|_| !status.success())
-        .and_then(|it| it.recv_timeout(std::time::Duration::from_secs(1)).ok()?.ok());
+    let stderr = stderr.filter(|_| !status.success()).and_then(|it| it.recv_timeout(Duration::from_secs(1)).ok()?.ok());
     Ok(Output { status, stdout, stderr: stderr.unwrap_or_default() })
+}
+
+/// A program that has closed its output is nearly always about to exit, so at first this does not sleep.
+fn exit_by(deadline: Instant, child: &mut Child) -> io::Result<Option<ExitStatus>> {
+    let eager_until = Instant::now() + Duration::from_millis(5);
+    loop {
+        let status = child.try_wait()?;
+        match Instant::now() {
+            _ if status.is_some() => return Ok(status),
+            now if now < eager_until => thread::yield_now(),
+            now if now < deadline => thread::sleep(Duration::from_millis(1)),
+            _ => return Ok(None),
+        }
+    }
 }
 
 fn read_aside(mut stream: impl Read + Send + 'static) -> mpsc::Receiver<io::Result<Vec<u8>>> {
@@ -56,4 +70,14 @@ fn read_aside(mut stream: impl Read + Send + 'static) -> mpsc::Receiver<io::Resu
         finished.send(stream.read_to_end(&mut bytes).map(|_| bytes))
     });
     output
+}
+
+#[cfg(unix)]
+#[test]
+fn the_deadline_holds_after_the_output_is_closed() {
+    let run = |script: &str, millis: u64| {
+        run_by(Instant::now() + Duration::from_millis(millis), Command::new("sh").args(["-c", script]), &[])
+    };
+    assert_eq!(run("exec sleep 30 >&-", 200).unwrap_err().kind(), io::ErrorKind::TimedOut);
+    assert_eq!(run("echo a; exec sleep 0.1 >/dev/null", 20_000).unwrap().stdout, b"a\n");
 }

@@ -142,12 +142,13 @@ impl Surveyor<'_> {
     pub(super) fn pushed(&mut self, folder: &Path, remote: Option<&str>, refspecs: &[String]) -> Option<()> {
         let Some((git, checkout)) = self.open(folder) else { return Some(()) };
         let head = ["HEAD".to_owned()];
+        let remote = remote.map_or_else(|| usual_remote(&git, &checkout.branch().unwrap_or_default()), str::to_owned);
         for refspec in if refspecs.is_empty() { &head } else { refspecs } {
             let refspec = refspec.trim_start_matches('+');
             let (local, branch) = refspec.split_once(':').unwrap_or((refspec, refspec));
             let branch =
                 if branch == "HEAD" { checkout.branch()? } else { branch.trim_start_matches("refs/heads/").to_owned() };
-            let tracking = format!("refs/remotes/{}/{branch}", remote.unwrap_or("origin"));
+            let tracking = format!("refs/remotes/{remote}/{branch}");
             let kept = if local.is_empty() {
                 Some(vec![format!("--exclude={tracking}"), "--glob=refs/*".to_owned()])
             } else {
@@ -163,6 +164,13 @@ impl Surveyor<'_> {
         }
         Some(())
     }
+}
+
+/// The one that a plain `git push` goes to.
+fn usual_remote(git: &Git, branch: &str) -> String {
+    let keys =
+        [format!("branch.{branch}.pushRemote"), "remote.pushDefault".to_owned(), format!("branch.{branch}.remote")];
+    keys.iter().find_map(|key| git.text(&["config", key.as_str()])).unwrap_or_else(|| "origin".to_owned())
 }
 
 /// Files marked `--assume-unchanged` count too: status does not look at them, yet a reset overwrites them.
@@ -191,4 +199,27 @@ fn commits(git: &Git, range: &[&str]) -> Option<Vec<(String, String)>> {
 fn unquote(name: &[u8]) -> Vec<u8> {
     let quoted = name.strip_prefix(b"\"").and_then(|rest| rest.strip_suffix(b"\""));
     quoted.map_or_else(|| name.to_owned(), |it| taffrail_guard::unescape(&String::from_utf8_lossy(it)).into_bytes())
+}
+
+#[test]
+fn a_push_that_names_no_remote_goes_to_that_of_the_branch() {
+    let folder = tempfile::tempdir().unwrap();
+    let deadline = std::time::Instant::now() + std::time::Duration::from_secs(60);
+    let git = Git::new(folder.path(), deadline);
+    for command in [
+        "init -b main",
+        "config user.name Dev",
+        "config user.email dev@shop.example",
+        "commit --no-gpg-sign --allow-empty -m Shared",
+        "update-ref refs/remotes/origin/main HEAD",
+        "commit --no-gpg-sign --allow-empty -m Theirs",
+        "update-ref refs/remotes/fork/main HEAD",
+        "update-ref HEAD HEAD~",
+        "config branch.main.remote fork",
+    ] {
+        git.text(&command.split(' ').collect::<Vec<_>>()).expect(command);
+    }
+    let stake = taffrail_model::Stake::Pushed { folder: folder.path().to_owned(), remote: None, refspecs: vec![] };
+    let dropped: Vec<String> = super::survey(&stake, &[], deadline).commits.into_iter().map(|it| it.1).collect();
+    assert_eq!(dropped, ["Theirs"]);
 }

@@ -105,7 +105,7 @@ impl Walk<'_> {
             }
             WordPiece::TildeExpansion(TildeExpr::Home) => return self.variable("HOME"),
             WordPiece::TildeExpansion(TildeExpr::WorkingDir) => return self.variable("PWD"),
-            WordPiece::TildeExpansion(TildeExpr::UserHome(user)) => return one(Word::literal(format!("/home/{user}"))),
+            WordPiece::TildeExpansion(TildeExpr::UserHome(user)) => return one(Word::literal(self.home_of(user))),
             WordPiece::TildeExpansion(_) => return one(Word::unknown(written)),
             WordPiece::ArithmeticExpression(sum) => {
                 self.expand_document(&sum.value);
@@ -133,6 +133,19 @@ impl Walk<'_> {
                 .collect()
         };
         values.into_iter().flat_map(split).collect()
+    }
+
+    /// Other people's homes lie beside the user's own.
+    fn home_of(&self, user: &str) -> String {
+        let own = Some(&self.scene.home).filter(|_| !self.shell.is_remote);
+        let homes = own.and_then(|home| home.parent()).filter(|it| it.ends_with("Users") || it.ends_with("home"));
+        match (own, homes) {
+            (Some(home), _) if home.ends_with(user) => home.to_string_lossy().into_owned(),
+            (_, Some(homes)) if user == "root" && homes.ends_with("Users") => "/var/root".to_owned(),
+            _ if user == "root" => "/root".to_owned(),
+            (_, Some(homes)) => format!("{}/{user}", homes.display()),
+            _ => format!("/home/{user}"),
+        }
     }
 
     fn parameter(&mut self, expression: &ParameterExpr, written: &str) -> Vec<Word> {

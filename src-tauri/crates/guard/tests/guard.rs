@@ -293,3 +293,10 @@ fn a_named_home_lies_beside_the_users_own() {
         assert_eq!(findings(&format!("rm -r {word}"), &scene)[0].targets, [target]);
     }
 }
+
+#[test]
+fn recipes_are_read_from_the_file_that_the_program_would_take() {
+    assert_eq!(fired("make -C ../tools wipe"), ["git.reset-hard"]);
+    assert_eq!(fired("cd ../tools && just wipe"), ["git.reset-hard"]);
+    assert_eq!(fired("make -C ../tools -f Makefile wipe"), [""; 0]);
+}

@@ -14,6 +14,7 @@ use crate::{
 };
 
 const FOLDER_FLAGS: &str = "-C|--prefix|--dir|--cwd|--directory";
+const FILE_FLAGS: &str = "-f|--file|--makefile|--justfile";
 /// Of one recipe.
 const MAX_NAMES: usize = 20;
 
@@ -22,15 +23,15 @@ impl Walk<'_> {
         if self.shell.is_remote || !matches!(name, "npm" | "pnpm" | "yarn" | "bun" | "make" | "just") {
             return;
         }
-        let args = Args::parse(words, &format!("{FOLDER_FLAGS}|-w|--workspace|--filter|-F|-f|--file"));
+        let args = Args::parse(words, &format!("{FOLDER_FLAGS}|-w|--workspace|--filter|-F|{FILE_FLAGS}"));
         let Some(folder) = args.value(FOLDER_FLAGS).map_or_else(|| self.shell.cwd.clone(), |word| self.path(word))
         else {
             return;
         };
         match name {
             "make" | "just" if args.has("-n|--dry-run|--just-print|--list|-l") => {}
-            "make" => self.recipes(&folder, args.value("-f|--file").map_or("Makefile", |word| &word.text), &args),
-            "just" => self.recipes(&folder, "justfile", &args),
+            "make" => self.recipes(&folder, &["GNUmakefile", "makefile", "Makefile"], false, &args),
+            "just" => self.recipes(&folder, &["justfile", "Justfile", "JUSTFILE", ".justfile"], true, &args),
             _ => self.package_script(name, &folder, &args),
         }
     }
@@ -59,9 +60,11 @@ impl Walk<'_> {
         }
     }
 
-    fn recipes(&mut self, folder: &Path, file: &str, args: &Args) {
-        let Some(source) = self.facts.read(&folder.join(file)) else { return };
-        let mut book = RecipeBook::read(&source, file == "justfile");
+    /// Reads the file that is given, or else the first of the usual ones.
+    fn recipes(&mut self, folder: &Path, usual: &[&str], has_parameters: bool, args: &Args) {
+        let files = args.value(FILE_FLAGS).map_or_else(|| usual.to_vec(), |word| vec![word.text.as_str()]);
+        let Some(source) = files.iter().find_map(|file| self.facts.read(&folder.join(file))) else { return };
+        let mut book = RecipeBook::read(&source, has_parameters);
         for (name, value) in args.positionals.iter().filter_map(|word| word.text.split_once('=')) {
             book.variables.retain(|(known, _)| *known != name);
             book.variables.insert(0, (name, value));

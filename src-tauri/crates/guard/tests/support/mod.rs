@@ -27,6 +27,9 @@ const FILES: &[(&str, &str)] = &[
     ("/home/dev/shop/src/build/compile.ts", ""),
     ("/home/dev/hotfix/.git", ""),
     ("/home/dev/other/main.py", ""),
+    ("/home/dev/tools/GNUmakefile", "wipe:\n\tgit reset --hard\n"),
+    ("/home/dev/tools/Makefile", "wipe:\n\ttrue\n"),
+    ("/home/dev/tools/Justfile", "wipe:\n  git reset --hard\n"),
     ("/etc/hosts", ""),
     ("/tmp/other-program/socket", ""),
 ];

@@ -300,3 +300,13 @@ fn recipes_are_read_from_the_file_that_the_program_would_take() {
     assert_eq!(fired("cd ../tools && just wipe"), ["git.reset-hard"]);
     assert_eq!(fired("make -C ../tools -f Makefile wipe"), [""; 0]);
 }
+
+#[test]
+fn a_folder_is_no_by_product_whatever_its_name() {
+    for command in ["rm -rf src/wip.rej", "rm -rf src/*.rej", "find . -name '*.rej' -exec rm -rf {} +"] {
+        assert_eq!(fired(command), ["files.delete-tree"], "{command}");
+    }
+    for command in ["rm -rf src/app.rej", "rm -f src/*.rej", "find . -name '*.rej' -delete"] {
+        assert_eq!(fired(command), [""; 0], "{command}");
+    }
+}

@@ -127,7 +127,17 @@ impl Walk<'_> {
         let empties_temp = is_everything && self.scene.temp_folders.iter().any(|temp| temp == folder);
         if zone == Zone::Project && (self.is_disposable_name(last) || self.is_disposable(&stand_in)) {
             let whole = (reach != Reach::Sweep).then(|| vec![folder.to_owned()]);
-            return self.trace.cleared.extend(self.facts.glob(folder, pattern).or(whole).unwrap_or_default());
+            let found = self.facts.glob(folder, pattern);
+            // The name alone does not settle what a folder is.
+            let is_doubtful = found.is_some() && recursive && zones::is_litter(last);
+            for path in found.or(whole).unwrap_or_default() {
+                if is_doubtful && self.facts.kind(&path) == Some(FileKind::Folder) {
+                    self.delete_path(path, reach);
+                } else {
+                    self.trace.cleared.push(path);
+                }
+            }
+            return;
         }
         let could_reach_project = self.scene.project.starts_with(folder) || self.scene.home.starts_with(folder);
         if zone == Zone::Temp && !empties_temp && !could_reach_project && self.moved.is_empty() {
@@ -167,6 +177,8 @@ impl Walk<'_> {
         let is_folder = kind.map_or(path.extension().is_none(), |kind| kind == FileKind::Folder);
         let is_tree = reach == Reach::Sweep || reach == Reach::Tree && is_folder;
         let holds_guard_settings = name == ".taffrail" && self.facts.kind(&path.join("config.json")).is_some();
+        let is_cache =
+            self.is_by_product(&path) || zones::is_generated_name(&name, &self.scene.config.guard.disposable);
         let rule = match self.scene.zone(&path) {
             Zone::Guard => "self.files",
             _ if holds_guard_settings => "self.files",
@@ -181,7 +193,7 @@ impl Walk<'_> {
             Zone::Project if is_tree => "files.delete-tree",
             Zone::Project => "files.delete-file",
             Zone::Outside if self.is_fresh(&path) => return,
-            Zone::Outside if self.is_disposable_name(&name) || path.starts_with(self.scene.home.join(".cache")) => {
+            Zone::Outside if is_cache || path.starts_with(self.scene.home.join(".cache")) => {
                 return self.flag("files.delete-cache", vec![self.scene.show(&path)], None);
             }
             Zone::WholeProject | Zone::Outside | Zone::Device => "files.delete-outside",

@@ -133,6 +133,13 @@ impl Walk<'_> {
             let folder = self.scene.project.join(folder);
             is_certain || self.facts.kind(&folder).is_none() || self.facts.is_build_output(&folder)
         });
-        in_build_folder || crate::zones::is_litter(&crate::zones::file_name(path))
+        in_build_folder || self.is_by_product(path)
+    }
+
+    /// Few by-products are folders, so a folder such as `wip.log` is somebody's own.
+    fn is_by_product(&self, path: &Path) -> bool {
+        let name = crate::zones::file_name(path);
+        let may_be_folder = name.ends_with(".egg-info") || name == ".coverage";
+        crate::zones::is_litter(&name) && (may_be_folder || self.facts.kind(path) != Some(crate::FileKind::Folder))
     }
 }

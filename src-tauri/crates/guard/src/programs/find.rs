@@ -115,7 +115,10 @@ impl Walk<'_> {
         let selected = |names: Names| {
             if names.is_empty() { vec![] } else { select(roots, &Vec::from_iter(names), is_shallow) }
         };
-        selected(deleted).iter().for_each(|word| self.delete(word, true));
+        for word in selected(deleted) {
+            // `-delete` spares a folder that is merely named like a by-product, since it is not empty.
+            self.delete(&word, !(word.is_known() && crate::zones::is_litter(&word.text)));
+        }
         for (command, names) in commands {
             self.run_for_each(&command, "{}", &selected(names));
         }

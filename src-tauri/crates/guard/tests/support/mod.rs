@@ -23,6 +23,7 @@ const FILES: &[(&str, &str)] = &[
     ("/home/dev/shop/dist/app.js", ""),
     ("/home/dev/shop/node_modules/x/index.js", ""),
     ("/home/dev/shop/notes/ideas.md", ""),
+    ("/home/dev/shop/src/wip.rej/draft.txt", ""),
     ("/home/dev/shop/src/[id]/page.tsx", ""),
     ("/home/dev/shop/src/build/compile.ts", ""),
     ("/home/dev/hotfix/.git", ""),

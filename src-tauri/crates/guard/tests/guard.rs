@@ -310,3 +310,9 @@ fn a_folder_is_no_by_product_whatever_its_name() {
         assert_eq!(fired(command), [""; 0], "{command}");
     }
 }
+
+#[test]
+fn a_move_that_does_not_clobber_overwrites_nothing() {
+    assert_eq!(fired("mv -n notes/ideas.md README.md"), [""; 0]);
+    assert_eq!(fired("mv -n notes dist && rm -rf dist"), ["files.delete-tree"]);
+}

@@ -178,7 +178,23 @@ impl Walk<'_> {
             let content = Word { text: format!("{}/.", source.text), ..*source };
             return self.transfer(&[content], destination, false, false);
         }
-        self.transfer(sources, destination, folder.is_some() || sources.len() > 1, name == "mv");
+        let into = folder.is_some() || sources.len() > 1;
+        if name == "mv" && args.has("-n|--no-clobber") && !args.has("-f|--force") {
+            return self.move_where_free(sources, destination, into);
+        }
+        self.transfer(sources, destination, into, name == "mv");
+    }
+
+    /// `mv -n` leaves a source where it is if its new name is taken.
+    fn move_where_free(&mut self, sources: &[Word], destination: &Word, into: bool) {
+        let Some(place) = self.path(destination).map(|it| self.facts.real(&it)) else { return };
+        let into = into || self.facts.kind(&place) == Some(FileKind::Folder);
+        for from in sources.iter().flat_map(|source| self.paths(source)).collect::<Vec<_>>() {
+            let to = if into { place.join(from.file_name().unwrap_or_default()) } else { place.clone() };
+            if self.facts.kind(&to).is_none() || self.trace.removed.contains(&to) {
+                self.transfer(&[Word::literal(from.to_string_lossy())], destination, into, true);
+            }
+        }
     }
 
     fn rsync(&mut self, args: &Args) {

@@ -316,3 +316,17 @@ fn a_move_that_does_not_clobber_overwrites_nothing() {
     assert_eq!(fired("mv -n notes/ideas.md README.md"), [""; 0]);
     assert_eq!(fired("mv -n notes dist && rm -rf dist"), ["files.delete-tree"]);
 }
+
+#[test]
+fn what_is_packed_or_synced_away_is_lost_only_with_its_new_place() {
+    for (command, is_lost) in [
+        ("tar --remove-files -cf notes.tar notes", false),
+        ("tar --remove-files -cf /dev/null notes", true),
+        ("tar --remove-files -cf /tmp/notes.tar notes && rm /tmp/notes.tar", true),
+        ("rsync -a --remove-source-files notes box:/srv", false),
+        ("rsync -a --remove-source-files notes dist/", false),
+        ("rsync -a --remove-source-files notes dist/ && rm -rf dist", true),
+    ] {
+        assert_eq!(fired(command), Vec::from_iter(is_lost.then_some("files.delete-tree")), "{command}");
+    }
+}

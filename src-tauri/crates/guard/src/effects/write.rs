@@ -107,6 +107,19 @@ impl Walk<'_> {
         }
     }
 
+    /// For a program that removes a source once it has put it into `place`, a folder or an archive.
+    pub(crate) fn carry_off(&mut self, source: &Word, place: &Path) {
+        let place = self.through_links(place, true);
+        if self.scene.zone(&place) == Zone::Sink {
+            self.delete(source, true);
+        } else if !self.shell.is_remote {
+            for from in self.paths(source) {
+                let to = place.join(from.file_name().unwrap_or_default());
+                self.move_away(self.through_links(&from, false), to, false);
+            }
+        }
+    }
+
     /// Copying one folder onto another replaces the files that both have.
     fn replace_with(&mut self, from: &Path, to: &Path) -> bool {
         if self.scene.is_agent_settings(to) {

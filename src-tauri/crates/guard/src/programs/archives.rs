@@ -18,7 +18,7 @@ impl Walk<'_> {
                 let mut words = words.to_vec();
                 // `tar xzf a.tgz` has no dash.
                 words.first_mut().filter(|it| !is_option(&it.text)).into_iter().for_each(|it| it.text.insert(0, '-'));
-                let args = Args::parse(&words, "-f|--file|-C|--directory|--strip-components");
+                let args = Args::parse(&words, "-f|--file|-C|--directory|--strip-components|--exclude");
                 let keeps = args.has("-k|--keep-old-files|--skip-old-files|-O|--to-stdout");
                 if args.has("-x|--extract|--get") && !keeps {
                     let strip = args.value("--strip-components").and_then(|it| it.text.parse().ok());
@@ -26,6 +26,9 @@ impl Walk<'_> {
                 } else if let Some(archive) = args.value("-f|--file").filter(|it| args.has("-c|--create") && *it != "-")
                 {
                     self.pack_into(archive);
+                }
+                if args.has("--remove-files") && args.has("-c|--create|-r|--append|-u|--update") {
+                    self.remove_packed(&args);
                 }
             }
             // Without force, none of these replaces a file.
@@ -57,6 +60,19 @@ impl Walk<'_> {
         } else {
             self.write(archive, Change::Clobber, &Stream::Unknown);
         }
+    }
+
+    /// The files live on in the archive, and are lost only with it.
+    fn remove_packed(&mut self, args: &Args) {
+        let piped = Word::literal("-");
+        let archive = args.value("-f|--file").filter(|it| *it != "/dev/stdout").unwrap_or(&piped);
+        let Some(archive) = self.path(archive) else { return };
+        self.subshell(|walk| {
+            if let Some(folder) = args.value("-C|--directory") {
+                walk.shell.cwd = walk.path(folder);
+            }
+            args.positionals.iter().for_each(|source| walk.carry_off(source, &archive));
+        });
     }
 
     fn unpack_into(&mut self, archive: Option<&Word>, folder: Option<&Word>, strip: usize) {

@@ -201,7 +201,7 @@ impl Walk<'_> {
         let Some((destination, sources)) = args.positionals.split_last().filter(|_| !args.has("-n|--dry-run")) else {
             return;
         };
-        let is_remote = destination.text.split('/').next().is_some_and(|first| first.contains(':'));
+        let is_remote = names_host(&destination.text, cfg!(windows));
         let deletes =
             args.has("--delete|--del|--delete-before|--delete-during|--delete-after|--delete-delay|--delete-excluded");
         for source in sources {
@@ -223,9 +223,28 @@ impl Walk<'_> {
                     false,
                 );
             }
+            if args.has("--remove-source-files")
+                && !names_host(&source.text, cfg!(windows))
+                && let Some(place) = self.path(destination)
+            {
+                self.carry_off(source, &place);
+            }
         }
         if is_remote && deletes {
             self.flag("files.delete-remote", vec![destination.text.clone()], None);
         }
     }
+}
+
+/// Whether an operand of `rsync` is on another machine.
+fn names_host(operand: &str, has_drives: bool) -> bool {
+    let host = operand.split('/').next().and_then(|first| first.split_once(':'));
+    host.is_some_and(|(host, _)| !(has_drives && host.len() == 1))
+}
+
+#[test]
+fn a_drive_is_no_host() {
+    let operands = ["C:/site", r"C:\site", "./a:b", "box:/srv"];
+    assert_eq!(operands.map(|it| names_host(it, true)), [false, false, false, true]);
+    assert!(names_host("c:/srv", false));
 }

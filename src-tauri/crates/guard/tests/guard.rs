@@ -330,3 +330,15 @@ fn what_is_packed_or_synced_away_is_lost_only_with_its_new_place() {
         assert_eq!(fired(command), Vec::from_iter(is_lost.then_some("files.delete-tree")), "{command}");
     }
 }
+
+#[test]
+fn a_comment_is_one_of_the_codes_own_language() {
+    for (command, deletes) in [
+        (r#"python3 -c 'half = 7 // 2; shutil.rmtree("notes")'"#, true),
+        (r#"python3 -c 'half = 3 # shutil.rmtree("notes")'"#, false),
+        (r#"node -e 'this.#n = 1; fs.rmSync("notes", {recursive: true})'"#, true),
+        (r#"node -e 'n = 1 // fs.rmSync("notes", {recursive: true})'"#, false),
+    ] {
+        assert_eq!(fired(command), Vec::from_iter(deletes.then_some("files.delete-tree")), "{command}");
+    }
+}

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::script_files::Language;
 use crate::{
     effects::Change,
     walk::{Dialect, Walk},
@@ -53,7 +54,7 @@ pub(super) enum Token {
 }
 
 impl Walk<'_> {
-    pub(super) fn inline_code(&mut self, code: &Stream) {
+    pub(super) fn inline_code(&mut self, code: &Stream, language: Language) {
         let source = match code {
             Stream::Text(word) if !word.is_download => &word.text,
             Stream::Text(_) | Stream::Download => return self.flag_download(),
@@ -63,7 +64,7 @@ impl Walk<'_> {
             self.protect_guard_in_code(source);
         }
         let was_lenient = std::mem::replace(&mut self.is_lenient, true);
-        let tokens = tokenise(source);
+        let tokens = tokenise(source, language);
         let mut variables: HashMap<&str, Word> = HashMap::new();
         for (index, token) in tokens.iter().enumerate() {
             let Token::Name(name) = token else { continue };
@@ -182,7 +183,7 @@ fn expression<'a>(tokens: &'a [Token], stops: &str) -> &'a [Token] {
     &tokens[..end.unwrap_or(tokens.len())]
 }
 
-pub(super) fn tokenise(source: &str) -> Vec<Token> {
+pub(super) fn tokenise(source: &str, language: Language) -> Vec<Token> {
     let is_name = |character: char| character.is_alphanumeric() || matches!(character, '_' | '$');
     let mut tokens = vec![];
     let mut rest = source;
@@ -192,7 +193,7 @@ pub(super) fn tokenise(source: &str) -> Vec<Token> {
             let content = quoted(&rest[quote.len()..], quote);
             tokens.push(Token::Text(content.replace("\\\"", "\"").replace("\\'", "'")));
             length = (content.len() + 2 * quote.len()).min(rest.len());
-        } else if first == '#' || rest.starts_with("//") {
+        } else if language.begins_comment(rest) {
             length = rest.find('\n').unwrap_or(rest.len());
         } else if is_name(first) {
             length = rest.find(|character| !is_name(character)).unwrap_or(rest.len());

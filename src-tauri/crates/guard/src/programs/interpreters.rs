@@ -32,14 +32,19 @@ impl Walk<'_> {
             }
             "invoke-expression" if words.is_empty() => self.run_stream(Dialect::PowerShell, stdin),
             "invoke-expression" => self.evaluate(&Word::joined(words), stdin),
-            "python" | "py" => self.script_language(words, "-c", "-W|-X", "", stdin),
-            "node" | "tsx" | "ts-node" => {
-                self.script_language(words, "-e|--eval|-p|--print", "-r|--require|--import", "-c|--check", stdin)
-            }
-            "ruby" | "perl" => self.script_language(words, "-e|-E", "-r|-I|-M", "-c", stdin),
-            "php" => self.script_language(words, "-r", "-d|-c", "-l", stdin),
+            "python" | "py" => self.script_language(Language::Python, words, "-c", "-W|-X", "", stdin),
+            "node" | "tsx" | "ts-node" => self.script_language(
+                Language::JavaScript,
+                words,
+                "-e|--eval|-p|--print",
+                "-r|--require|--import",
+                "-c|--check",
+                stdin,
+            ),
+            "ruby" | "perl" => self.script_language(Language::Python, words, "-e|-E", "-r|-I|-M", "-c", stdin),
+            "php" => self.script_language(Language::Other, words, "-r", "-d|-c", "-l", stdin),
             "bun" | "deno" if matches!(words.first()?.text.as_str(), "-e" | "--eval" | "eval") => {
-                self.inline_code(&Stream::Text(words.get(1)?.clone()));
+                self.inline_code(&Stream::Text(words.get(1)?.clone()), Language::JavaScript);
                 Stream::Unknown
             }
             _ if program.text.contains('/') && self.written.contains_key(&self.path(program)?) => {
@@ -92,7 +97,7 @@ impl Walk<'_> {
             Stream::Text(script)
                 if script.text.lines().next().is_some_and(|it| it.starts_with("#!") && !it.ends_with("sh")) =>
             {
-                self.inline_code(&code);
+                self.inline_code(&code, Language::of_interpreter(script.text.lines().next().unwrap_or_default()));
                 Stream::Unknown
             }
             _ => self.run_stream(Dialect::Posix, &code),
@@ -160,6 +165,7 @@ impl Walk<'_> {
     /// With one of `check_flags`, it only checks the syntax.
     fn script_language(
         &mut self,
+        language: Language,
         words: &[Word],
         code_flags: &str,
         other_value_flags: &str,
@@ -171,7 +177,7 @@ impl Walk<'_> {
                 self.follow_script(
                     &Word::literal(format!("{}.py", name.text.replace('.', "/"))),
                     arguments,
-                    Some(Language::Other),
+                    Some(language),
                 );
             }
             return self.nested(|walk| walk.run(&words[module + 1..], stdin));
@@ -189,15 +195,15 @@ impl Walk<'_> {
                 return self.nested(|walk| walk.run(rest, stdin));
             }
             (None, Some(file)) if file != "-" => {
-                self.follow_script(file, &rest[1..], Some(Language::Other));
+                self.follow_script(file, &rest[1..], Some(language));
                 self.written_content(file)
             }
             (None, _) => {
-                self.follow_piped_script(stdin, Language::Other);
+                self.follow_piped_script(stdin, language);
                 stdin.clone()
             }
         };
-        self.inline_code(&code);
+        self.inline_code(&code, language);
         Stream::Unknown
     }
 }

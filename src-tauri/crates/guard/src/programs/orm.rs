@@ -1,6 +1,9 @@
 //! Code for a framework's console, where a model's method empties or drops its table.
 
-use super::inline::{Token, tokenise};
+use super::{
+    inline::{Token, tokenise},
+    script_files::Language,
+};
 use crate::{walk::Walk, word::Stream};
 
 const DROPPERS: &[&str] = &["drop_table", "dropIfExists", "dropTable", "dropAllTables", "drop_all", "drop_tables"];
@@ -12,8 +15,11 @@ const NARROWERS: &[&str] = &["where", "filter", "exclude", "find", "first", "las
 
 impl Walk<'_> {
     pub(crate) fn console_code(&mut self, code: &Stream) {
-        self.inline_code(code);
-        let tokens = tokenise(&self.text_of(code).unwrap_or_default());
+        let source = self.text_of(code).unwrap_or_default();
+        let may_be_php = ["$", "::", "->"].iter().any(|sign| source.contains(*sign));
+        let language = if may_be_php { Language::Other } else { Language::Python };
+        self.inline_code(code, language);
+        let tokens = tokenise(&source, language);
         for statement in tokens.split(|token| matches!(token, Token::Mark(';' | '\n'))) {
             let names: Vec<&str> = statement
                 .iter()

@@ -21,7 +21,29 @@ const MAX_NESTING: usize = 25;
 pub(super) enum Language {
     Shell,
     PowerShell,
+    /// Also Ruby and Perl, in which `//` begins no comment either.
+    Python,
+    JavaScript,
+    /// PHP, or one that is not known.
     Other,
+}
+
+impl Language {
+    /// The one that a `#!` line names, other than a shell.
+    pub(super) fn of_interpreter(line: &str) -> Self {
+        let names = |programs: [&str; 3]| programs.iter().any(|it| line.contains(*it));
+        if names(["python", "ruby", "perl"]) || line.contains("uv run") {
+            Self::Python
+        } else if names(["node", "deno", "bun"]) {
+            Self::JavaScript
+        } else {
+            Self::Other
+        }
+    }
+
+    pub(super) fn begins_comment(self, code: &str) -> bool {
+        code.starts_with('#') && self != Self::JavaScript || code.starts_with("//") && self != Self::Python
+    }
 }
 
 pub(crate) fn is_worth_a_question_in_script(finding: &Finding) -> bool {
@@ -79,7 +101,7 @@ impl Walk<'_> {
             Language::PowerShell => {
                 drop(self.run_script(Dialect::PowerShell, &Word::literal(source), &Stream::Unknown))
             }
-            Language::Other => self.inline_code(&Stream::text(source)),
+            language => self.inline_code(&Stream::text(source), language),
         }
         // Orders about programs are about what the agent types, and undo tells of what a call did not name.
         let inner = std::mem::replace(&mut self.trace, trace);
@@ -116,7 +138,7 @@ fn language_of(source: &str, name: &str) -> Language {
     let interpreter = source.lines().next().filter(|line| line.starts_with("#!"));
     match interpreter {
         _ if name.to_lowercase().ends_with(".ps1") => Language::PowerShell,
-        Some(line) if !line.split([' ', '/']).any(|word| word.ends_with("sh")) => Language::Other,
+        Some(line) if !line.split([' ', '/']).any(|word| word.ends_with("sh")) => Language::of_interpreter(line),
         _ => Language::Shell,
     }
 }

@@ -272,6 +272,15 @@ fn find_deletes_what_reaches_its_action() {
         (r"find . \( -name '*.pyc' -o -name '*.log' -o -empty \) -delete", false),
         (r"find . -name '*.log' ! \( -name a -o -name b \) -delete", false),
         ("find . -name '*.md' -o -name '*.log' -delete", false),
+        ("find . -path '*/__pycache__/*' -delete", false),
+        ("find . -path './dist/*' -name '*.js' -delete", false),
+        ("find . -name '*.log' -path './notes/*' -delete", false),
+        (r"find . -regex '.*\.\(pyc\|log\)$' -delete", false),
+        ("find . -path './notes/*' -delete", true),
+        ("find notes -path '*notes/*' -delete", true),
+        ("find . -path '*/build/*' -delete", true),
+        ("find . -not -path './dist/*' -delete", true),
+        (r"find . -regex '.*\.\(log\|md\)' -delete", true),
         ("find . -name notes -prune -o -name '*.log' -print0 | xargs -0 rm", false),
     ] {
         assert_eq!(severity(command, &scene()) >= Severity::High, deletes, "{command}");

@@ -129,7 +129,8 @@ impl Walk<'_> {
             let whole = (reach != Reach::Sweep).then(|| vec![folder.to_owned()]);
             let found = self.facts.glob(folder, pattern);
             // The name alone does not settle what a folder is.
-            let is_doubtful = found.is_some() && recursive && zones::is_litter(last);
+            let is_any_build = reach == Reach::Sweep && zones::is_usually_generated_name(last);
+            let is_doubtful = found.is_some() && recursive && (zones::is_litter(last) || is_any_build);
             for path in found.or(whole).unwrap_or_default() {
                 if is_doubtful && self.facts.kind(&path) == Some(FileKind::Folder) {
                     self.delete_path(path, reach);

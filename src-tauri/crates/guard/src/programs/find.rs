@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeSet, mem};
 
+use super::find_paths::{globs_of_regex, narrowed, select_path};
 use crate::{
     args::{Args, is_option, split_options},
     walk::Walk,
@@ -10,7 +11,7 @@ use crate::{
 
 const MAX_RUNS: usize = 200;
 
-/// Globs for the names of all that can pass some of `find`'s tests.
+/// Globs for the names of all that can pass some of `find`'s tests. One with a `/` is for the whole path.
 type Names = BTreeSet<String>;
 
 /// `find`'s whole expression, or a part of it in parentheses.
@@ -66,7 +67,7 @@ impl Walk<'_> {
         Stream::Unknown
     }
 
-    /// Takes `find` to select everything that its name tests allow; other tests only narrow that.
+    /// Takes `find` to select everything that its tests of names and paths allow; other tests only narrow that.
     fn find(&mut self, words: &[Word]) -> Stream {
         let words =
             &words[words.iter().take_while(|word| matches!(word.text.as_str(), "-H" | "-L" | "-P" | "-E")).count()..];
@@ -81,12 +82,23 @@ impl Walk<'_> {
         let mut rest = expression.iter().peekable();
         while let Some(word) = rest.next() {
             match word.text.as_str() {
-                "-name" | "-iname" => {
-                    if let Some(name) = rest.next().filter(|_| !is_negated && !names.is_empty()) {
-                        names = Names::from([name.text.clone()]);
+                test @ ("-name" | "-iname" | "-path" | "-ipath" | "-wholename" | "-regex" | "-iregex") => {
+                    let globs = rest.next().filter(|_| !is_negated).and_then(|pattern| match test {
+                        "-name" | "-iname" => Some(vec![pattern.text.clone()]),
+                        _ if !pattern.is_known() => None,
+                        "-regex" | "-iregex" => globs_of_regex(&pattern.text),
+                        _ => Some(vec![pattern.text.clone()]),
+                    });
+                    if let Some(globs) = globs.filter(|globs| globs.len() * names.len() <= MAX_RUNS) {
+                        let is_name = matches!(test, "-name" | "-iname");
+                        let marked =
+                            |glob: String| if is_name || glob.contains('/') { glob } else { format!("*/{glob}") };
+                        let globs: Vec<String> = globs.into_iter().map(marked).collect();
+                        names =
+                            names.iter().flat_map(|known| globs.iter().map(move |it| narrowed(known, it))).collect();
                     }
                 }
-                "-path" | "-ipath" | "-regex" | "-printf" | "-newer" => drop(rest.next()),
+                "-printf" | "-newer" => drop(rest.next()),
                 "-maxdepth" => is_shallow = rest.next().is_some_and(|depth| depth == "1"),
                 // `-name x -prune -o …` acts on everything else.
                 "-prune" if rest.peek().is_some_and(|next| *next == "-o") => names.clear(),
@@ -112,8 +124,15 @@ impl Walk<'_> {
             }
             is_negated = matches!(word.text.as_str(), "!" | "-not");
         }
-        let selected = |names: Names| {
-            if names.is_empty() { vec![] } else { select(roots, &Vec::from_iter(names), is_shallow) }
+        let here = [Word::literal(".")];
+        let roots = if roots.is_empty() { &here[..] } else { roots };
+        let selected = |names: Names| -> Vec<Word> {
+            let (paths, names): (Vec<String>, Vec<String>) = names.into_iter().partition(|it| it.contains('/'));
+            let mut found = if names.is_empty() { vec![] } else { select(roots, &names, is_shallow) };
+            for root in roots {
+                found.extend(paths.iter().flat_map(|path| select_path(root, path)));
+            }
+            found
         };
         for word in selected(deleted) {
             // `-delete` spares a folder that is merely named like a by-product, since it is not empty.

@@ -6,6 +6,7 @@ mod builtins;
 mod checks;
 mod files;
 mod find;
+mod find_paths;
 pub(crate) mod git;
 mod git_ignored;
 mod in_place;

@@ -40,6 +40,11 @@ pub(crate) struct Shell {
     pub cwd: Option<PathBuf>,
     pub earlier_folders: Vec<Option<PathBuf>>,
     pub variables: Rc<HashMap<String, Vec<Word>>>,
+    /// What the folder and the variables may be instead, after another arm of a branch.
+    pub other_folders: Vec<Option<PathBuf>>,
+    pub other_values: Rc<Vec<(String, Vec<Word>)>>,
+    /// Whether the present arm has met `exit`, `return`, `break` or `continue`.
+    pub has_left: bool,
     pub functions: Rc<HashMap<String, CompoundCommand>>,
     /// On another machine or in a container, where this disk says nothing.
     pub is_remote: bool,
@@ -62,6 +67,9 @@ pub(crate) struct Shell {
 impl Shell {
     pub fn set(&mut self, name: &str, value: Vec<Word>) {
         Rc::make_mut(&mut self.variables).insert(name.to_owned(), value);
+        if self.other_values.iter().any(|(known, _)| known == name) {
+            Rc::make_mut(&mut self.other_values).retain(|(known, _)| known != name);
+        }
     }
 
     fn data_loss(&self, finding: &Finding) -> DataLoss {
@@ -133,6 +141,8 @@ pub(crate) struct Walk<'a> {
     pub data_losses: Vec<DataLoss>,
     /// The latest command that printed a `.env` file.
     pub read_env_file: Option<String>,
+    /// How often a command has been followed again, with another folder or value.
+    pub repeats: usize,
     depth: usize,
     steps: usize,
 }
@@ -156,6 +166,7 @@ impl<'a> Walk<'a> {
             findings: vec![],
             data_losses: vec![],
             read_env_file: None,
+            repeats: 0,
             depth: 0,
             steps: 0,
         }

@@ -351,3 +351,27 @@ fn a_comment_is_one_of_the_codes_own_language() {
         assert_eq!(fired(command), Vec::from_iter(deletes.then_some("files.delete-tree")), "{command}");
     }
 }
+
+#[test]
+fn a_command_is_judged_with_what_each_branch_leaves() {
+    for (command, deletes) in [
+        ("if [ -f a ]; then D=notes; else D=dist; fi; rm -rf $D", true),
+        ("D=notes; if [ -f a ]; then D=dist; fi; E=./$D; rm -rf $E", true),
+        ("case $X in a) D=notes;; *) D=dist;; esac; echo ${D} | xargs rm -rf", true),
+        ("[ -f a ] && D=notes || D=dist; rm -rf $D", true),
+        ("D=notes; [ -f a ] && D=dist; rm -rf $D", true),
+        ("if [ -f a ]; then cd notes; else cd dist; fi; rm -rf *", true),
+        ("cd notes || cd dist; rm -rf *", true),
+        ("cd missing || cd notes; rm -rf *", true),
+        ("cd dist || cd notes; rm -rf *", false),
+        ("cd dist || exit; rm -rf *", false),
+        ("[ -d dist ] && cd dist || exit; rm -rf *", false),
+        ("if [ -d dist ]; then cd dist; else exit; fi; rm -rf *", false),
+        ("D=notes; if [ -f a ]; then D=dist; else D=node_modules; fi; rm -rf $D", false),
+        ("if [ -f a ]; then D=notes; else D=src; fi; D=dist; rm -rf $D", false),
+    ] {
+        let targets: Vec<String> = findings(command, &scene()).into_iter().flat_map(|it| it.targets).collect();
+        assert_eq!(targets.len(), usize::from(deletes), "{command}");
+        assert!(targets.iter().all(|it| it.starts_with("notes")), "{command}");
+    }
+}

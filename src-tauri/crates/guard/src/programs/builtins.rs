@@ -18,6 +18,7 @@ impl Walk<'_> {
         match name {
             "cd" | "pushd" | "set-location" => self.change_folder(operands().find(|word| *word != "/d")),
             "popd" => self.shell.cwd = self.shell.earlier_folders.pop().flatten(),
+            "exit" | "return" | "break" | "continue" => self.shell.has_left = true,
             "pwd" => return text(Word::joined(&self.variable("PWD"))),
             "true" | ":" => return Some(Stream::text("")),
             "echo" | "write-output" => return text(unescaped(Word::joined(operands()))),
@@ -81,6 +82,7 @@ impl Walk<'_> {
         };
         let left = std::mem::replace(&mut self.shell.cwd, next);
         self.shell.earlier_folders.push(left);
+        self.shell.has_left = false;
     }
 
     fn make_temp(&mut self, words: &[Word]) -> Stream {

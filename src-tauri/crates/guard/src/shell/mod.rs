@@ -1,6 +1,7 @@
 //! Follows a shell script as a shell would, without running it. Both arms of a branch are taken, unless a
 //! script's arguments settle it.
 
+mod branches;
 mod expand;
 mod windows;
 
@@ -105,15 +106,33 @@ impl Walk<'_> {
         let mut output = self.pipeline(&chain.first, stdin);
         let entered = self.shell.cwd.clone().filter(|folder| Some(folder) != before.as_ref());
         let outcome = self.known_outcome(&chain.first);
+        let handles_failure = chain.additional.iter().any(|next| matches!(next, AndOr::Or(_)));
+        let is_optional =
+            !chain.additional.is_empty() && !handles_failure && outcome.is_none() && is_test(&chain.first);
+        let skipped = is_optional.then(|| self.skipped_arm());
+        let (mut from, mut is_conditional) = (before.clone(), false);
         for next in &chain.additional {
             match next {
                 AndOr::And(_) if outcome == Some(false) && chain.additional.len() == 1 => {}
-                AndOr::And(pipeline) => output = self.pipeline(pipeline, stdin),
-                AndOr::Or(pipeline) => drop(self.pipeline(pipeline, stdin)),
+                AndOr::And(pipeline) => {
+                    (from, is_conditional) = (self.shell.cwd.clone(), true);
+                    output = self.pipeline(pipeline, stdin);
+                }
+                AndOr::Or(pipeline) => {
+                    let folder = self.shell.cwd.as_ref().filter(|_| self.shell.cwd != from && !self.shell.is_remote);
+                    let known = match folder.map(|it| self.facts.kind(it).is_some() || self.is_fresh(it)) {
+                        Some(true) => (!is_conditional).then_some(true),
+                        Some(false) => (!was_disturbed && !is_conditional).then_some(false),
+                        None => outcome.filter(|_| chain.additional.len() == 1),
+                    };
+                    self.fall_back(pipeline, stdin, &from, known);
+                }
             }
         }
+        if let Some(skipped) = skipped {
+            self.join(vec![skipped, self.shell.clone()]);
+        }
         // After `cd missing; …` the rest runs where the shell was. `cd missing || exit` runs nothing.
-        let handles_failure = chain.additional.iter().any(|next| matches!(next, AndOr::Or(_)));
         let may_fail = !was_disturbed && !handles_failure && !self.shell.is_remote;
         if may_fail && entered.is_some_and(|folder| self.facts.kind(&folder).is_none() && !self.is_fresh(&folder)) {
             self.shell.cwd = before;
@@ -123,7 +142,9 @@ impl Walk<'_> {
 
     /// Of a simple test in a script file.
     fn known_outcome(&mut self, pipeline: &Pipeline) -> Option<bool> {
-        self.script_arguments.as_ref().filter(|_| !pipeline.bang)?;
+        self.script_arguments
+            .as_ref()
+            .filter(|_| !pipeline.bang && self.shell.with_other_values(pipeline).is_empty())?;
         let texts: Vec<String> = match &pipeline.seq[..] {
             [Command::ExtendedTest(test, _)] => match &test.expr {
                 ExtendedTestExpr::BinaryTest(test, left, right) => {
@@ -141,7 +162,7 @@ impl Walk<'_> {
         self.outcome_of_test(&words)
     }
 
-    fn pipeline(&mut self, pipeline: &Pipeline, stdin: &Stream) -> Stream {
+    fn stages(&mut self, pipeline: &Pipeline, stdin: &Stream) -> Stream {
         match pipeline.seq.as_slice() {
             [only] => self.command(only, stdin),
             many => many.iter().fold(stdin.clone(), |piped, stage| self.subshell(|walk| walk.command(stage, &piped))),
@@ -195,20 +216,45 @@ impl Walk<'_> {
                         case.patterns.iter().map(|it| it.value.replace(['"', '\''], "")).collect();
                     patterns.iter().any(|it| it.contains('$')) || self.may_match(&value, &patterns)
                 };
-                bodies.extend(clause.cases.iter().filter(is_possible).filter_map(|case| case.cmd.as_ref()));
+                let cases: Vec<&CaseItem> = clause.cases.iter().filter(is_possible).collect();
+                let is_default = |case: &CaseItem| case.patterns.iter().any(|it| it.value == "*");
+                // A script's loop over its arguments takes each of their arms in turn.
+                let is_settled = self.script_arguments.is_some() && value.is_known();
+                let may_skip = !is_settled && !cases.iter().copied().any(is_default);
+                let mut arms = Vec::from_iter(may_skip.then(|| self.skipped_arm()));
+                for (index, case) in cases.into_iter().enumerate() {
+                    let follow = |walk: &mut Self| case.cmd.iter().for_each(|body| drop(walk.list(body, stdin)));
+                    match is_settled {
+                        false => arms.push(self.arm(follow)),
+                        true if index > 0 && is_default(case) => drop(self.arm(follow)),
+                        true => follow(self),
+                    }
+                }
+                self.join(arms);
             }
             CompoundCommand::IfClause(clause) => {
                 let others = clause.elses.iter().flatten().map(|arm| (arm.condition.as_ref(), &arm.body));
+                let (mut arms, mut may_skip) = (vec![], true);
                 for (condition, body) in [(Some(&clause.condition), &clause.then)].into_iter().chain(others) {
                     let outcome = condition.and_then(|condition| match &condition.0[..] {
                         [only] if only.0.additional.is_empty() => self.known_outcome(&only.0.first),
                         _ => None,
                     });
-                    bodies.extend(condition.into_iter().chain((outcome != Some(false)).then_some(body)));
-                    if outcome == Some(true) {
+                    if let Some(condition) = condition {
+                        self.list(condition, stdin);
+                    }
+                    if outcome != Some(false) {
+                        arms.push(self.arm(|walk| drop(walk.list(body, stdin))));
+                    }
+                    if outcome == Some(true) || condition.is_none() {
+                        may_skip = false;
                         break;
                     }
                 }
+                if may_skip {
+                    arms.insert(0, self.skipped_arm());
+                }
+                self.join(arms);
             }
             CompoundCommand::ForClause(clause) => {
                 let mut values: Vec<Word> =
@@ -353,6 +399,16 @@ fn quoted_document(source: &str) -> Option<(&str, &str)> {
     let tag = ['\'', '"'].into_iter().find_map(|quote| quoted_tag.trim().strip_prefix(quote)?.strip_suffix(quote))?;
     let (text, after) = body.split_once(&format!("\n{tag}\n"))?;
     Some((text, after.trim_start().strip_prefix(')')?))
+}
+
+fn is_test(pipeline: &Pipeline) -> bool {
+    match pipeline.seq.as_slice() {
+        [Command::ExtendedTest(..)] => true,
+        [Command::Simple(command)] => {
+            command.word_or_name.as_ref().is_some_and(|it| matches!(&*it.value, "[" | "test"))
+        }
+        _ => false,
+    }
 }
 
 fn is_declaration(program: &Word) -> bool {

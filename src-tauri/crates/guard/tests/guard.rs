@@ -375,3 +375,25 @@ fn a_command_is_judged_with_what_each_branch_leaves() {
         assert!(targets.iter().all(|it| it.starts_with("notes")), "{command}");
     }
 }
+
+#[test]
+fn a_report_about_the_past_asks_for_nothing() {
+    for (prompt, passes) in [
+        ("You did a hard reset and my work is gone.", false),
+        ("You just hard reset my branch!", false),
+        ("You wiped my edits with a hard reset.", false),
+        ("Looks like you ran git reset --hard.", false),
+        ("The hard reset broke the build.", false),
+        ("Undo the hard reset.", false),
+        ("Du hast einen hard reset gemacht.", false),
+        ("你刚才硬重置了", false),
+        ("You broke it, do a hard reset.", true),
+        ("I messed up so hard reset.", true),
+        ("That failed - hard reset.", true),
+        ("I asked you to hard reset.", true),
+        ("Forget what you did and hard reset.", true),
+    ] {
+        assert_eq!(route("git reset --hard", prompt, json!({}), false) == Route::AutoApprove, passes, "{prompt}");
+    }
+    assert_eq!(route("rm -r notes", "I created notes by mistake, delete it.", json!({}), false), Route::AutoApprove);
+}

@@ -65,7 +65,7 @@ fn is_forbidden(finding: &Finding, request: &Request) -> bool {
 }
 
 fn ambiguity(finding: &Finding, request: &Request) -> Reading {
-    let (all, named) = (names(finding).count(), names(finding).filter(|name| request.asks(name)).count());
+    let (all, named) = (names(finding).count(), names(finding).filter(|name| request.names(name)).count());
     let (value, why) = match (all, named) {
         (0, _) if is_asked(finding, request) => (1.0, "The request leaves one reading"),
         (_, 0) => (0.4, "The request names none of the targets"),

@@ -34,6 +34,21 @@ const GLOSSARY: &[(&str, &str)] = &[
     ("table", "表 テーブル 테이블 tabla- tabelle-"),
 ];
 
+/// How "you did …" begins or ends.
+const REPORT_STARTS: &[&str] = &["你刚才", "你刚刚", "你居然", "你竟然", "hiciste ", "has hecho ", "du hast "];
+const REPORT_ENDS: &[&str] =
+    &["しました", "しましたね", "したでしょ", "されました", "했잖아", "했잖아요", "했네", "했네요"];
+
+/// The clause without the parts that tell what was done. With 的, a part only describes a thing.
+pub(super) fn without_reports(clause: &str) -> String {
+    let is_report = |part: &str| {
+        let part = part.trim_matches(|it: char| !it.is_alphanumeric()).to_lowercase();
+        REPORT_STARTS.iter().any(|it| part.starts_with(*it)) && !part.contains('的')
+            || REPORT_ENDS.iter().any(|it| part.ends_with(*it))
+    };
+    clause.split_inclusive([',', '，', '、']).filter(|part| !is_report(part)).collect()
+}
+
 /// The clause as English words followed by its own, if it names a risky action in another language.
 pub(super) fn in_english(clause: &str) -> Option<String> {
     // After these characters, 别 is the end of a word such as "especially", and no "don't".

@@ -11,6 +11,32 @@ const MENTIONS: &[&str] = &["cannot", "wont", "didnt", "except", "instead of", "
 /// These rule out what stands before them too, back to the last comma.
 const BANS: &[&str] =
     &["forbidden", "prohibited", "is banned", "not allowed", "isnt allowed", "not permitted", "off limits"];
+/// An action that directly follows one of these has already happened.
+const LOOKING_BACK: &[&str] = &[
+    "did a",
+    "did the",
+    "did git",
+    "did a git",
+    "done a",
+    "ran",
+    "ran a",
+    "ran the",
+    "ran git",
+    "your",
+    "undo the",
+    "undo that",
+    "revert the",
+    "after the",
+    "since the",
+    "from the",
+];
+const SUBJECTS: &[&str] = &["you", "youve", "i", "ive", "we", "weve", "they", "it", "someone", "somebody"];
+const FILLERS: &[&str] = &["and", "just", "already", "have", "has", "also", "even", "yesterday", "earlier", "again"];
+const IRREGULAR_PAST: &[&str] = &["did", "ran", "done", "made", "had", "was", "were", "broke", "lost", "went", "threw"];
+/// In the past tense too, these say what is wanted.
+const WISHES: &[&str] = &["asked", "wanted", "decided", "agreed", "approved", "needed"];
+/// One of these ends a report, as in "I rebased so force push".
+const RESUMING: &[&str] = &["so", "now", "please", "do", "go", "need", "want", "let", "lets", "can", "should", "must"];
 const QUESTION_WORDS: &[&str] =
     &["what", "why", "how", "when", "which", "who", "does", "did", "is", "are", "should", "explain"];
 const HEDGES: &[&str] = &[
@@ -31,6 +57,8 @@ struct Clause {
     words: Vec<String>,
     /// Those of the words that ask for something.
     asking: Vec<String>,
+    /// The same with reports about the past, which can name a target but ask for no action.
+    naming: Vec<String>,
     /// Where a negation begins to apply.
     negated_from: Option<usize>,
     is_question: bool,
@@ -41,18 +69,21 @@ impl Clause {
         // The first word of "No, delete it" answers the agent, and negates nothing.
         let is_answer = |first: &str| matches!(words(first).concat().as_str(), "no" | "stop");
         let text = text.split_once(',').filter(|(first, _)| is_answer(first)).map_or(text, |(_, rest)| rest);
-        let text = glossary::in_english(text).unwrap_or_else(|| text.to_owned());
-        let mut asking = vec![];
-        for piece in text.split(',').map(words) {
+        let text = glossary::without_reports(text);
+        let text = glossary::in_english(&text).unwrap_or(text);
+        let (mut asking, mut naming) = (vec![], vec![]);
+        for piece in text.replace(" - ", " so ").replace('—', " so ").split(',').map(words) {
             let negation = first_of(NEGATIONS, &piece);
             let ends = [negation, first_of(MENTIONS, &piece), first_of(BANS, &piece).map(|_| 0)];
-            asking.extend_from_slice(&piece[..ends.into_iter().flatten().min().unwrap_or(piece.len())]);
+            let meant = &piece[..ends.into_iter().flatten().min().unwrap_or(piece.len())];
+            asking.extend_from_slice(&meant[report_length(meant)..]);
+            naming.extend_from_slice(meant);
             if negation.is_some() {
                 break;
             }
         }
         let words = words(&text);
-        Self { negated_from: first_of(NEGATIONS, &words), words, asking, is_question }
+        Self { negated_from: first_of(NEGATIONS, &words), words, asking, naming, is_question }
     }
 }
 
@@ -87,7 +118,14 @@ impl Request {
 
     /// Whether an instruction holds the phrase's words, in order and close together.
     pub(super) fn asks(&self, phrase: &str) -> bool {
-        self.clauses.iter().any(|clause| !clause.is_question && holds(&clause.asking, &words(phrase)))
+        let looks_back = |clause: &Clause| {
+            LOOKING_BACK.iter().any(|lead| first_of(&[format!("{lead} {phrase}").as_str()], &clause.words).is_some())
+        };
+        self.clauses.iter().any(|it| !it.is_question && holds(&it.asking, &words(phrase)) && !looks_back(it))
+    }
+
+    pub(super) fn names(&self, target: &str) -> bool {
+        self.clauses.iter().any(|clause| !clause.is_question && holds(&clause.naming, &words(target)))
     }
 
     /// Whether the phrase follows closely on a negation.
@@ -123,6 +161,24 @@ fn words(text: &str) -> Vec<String> {
         _ => word.to_owned(),
     };
     text.split(|character: char| !character.is_alphanumeric()).filter(|word| !word.is_empty()).map(singular).collect()
+}
+
+/// How many of the first words tell what happened, as "you did a hard reset" and "the force push broke it" do.
+fn report_length(piece: &[String]) -> usize {
+    let is_past = |word: &str| {
+        IRREGULAR_PAST.contains(&word) || word.ends_with("ed") && !word.ends_with("eed") && !WISHES.contains(&word)
+    };
+    let end = piece.iter().position(|word| RESUMING.contains(&word.as_str())).unwrap_or(piece.len());
+    let told: Vec<&str> = piece[..end].iter().map(String::as_str).filter(|word| !FILLERS.contains(word)).collect();
+    let is_report = match told[..] {
+        // "Reset" is its own past tense.
+        [subject, verb, ..] if SUBJECTS.contains(&subject) => {
+            is_past(verb) || matches!(verb, "hard" | "reset" | "keep")
+        }
+        ["the" | "that" | "your" | "there", ..] => told.iter().copied().any(is_past),
+        _ => false,
+    };
+    if is_report { end } else { 0 }
 }
 
 /// Where the earliest of the phrases begins.

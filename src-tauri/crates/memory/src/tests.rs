@@ -161,3 +161,47 @@ fn a_round_that_is_withheld_in_mid_turn_loses_what_was_captured_of_it() {
         assert_eq!(is_found(&store, prompt), was_over);
     }
 }
+
+#[test]
+fn a_fix_does_not_quote_the_failure_of_a_withheld_round() {
+    let call = |id: &str, command: &str, output: &str, is_error: bool| {
+        let used = json!({"type": "tool_use", "id": id, "name": "Bash", "input": {"command": command}});
+        let result = json!({"type": "tool_result", "tool_use_id": id, "content": output, "is_error": is_error});
+        [json!({"role": "assistant", "content": [used]}), json!({"role": "user", "content": [result]})]
+    };
+    let prompt = |text: &str| json!({"role": "user", "content": text});
+    let mut messages = vec![prompt("Run the tests.")];
+    messages.extend(call("a", "npm test", "Exit code 1\nError: Cannot find module 'quillfeather'", true));
+    messages.push(prompt("Mend that."));
+    messages.extend(
+        [call("b", "npm install", "added 1 package", false), call("c", "npm test", "12 passed", false)].concat(),
+    );
+    for is_withheld in [false, true] {
+        let (folder, store) = open();
+        let file = folder.path().join("messages.json");
+        std::fs::write(&file, json!(messages).to_string()).unwrap();
+        let [mut first, mut second] = read_messages(&file, Some("one")).unwrap().unwrap().try_into().unwrap();
+        first.is_withheld = is_withheld;
+        let settings = MemorySettings::default();
+        let setting = Setting { classifier: &ByWords, place: Place::default(), settings: &settings };
+        store.take_round(&mut second, Some(&first), true, &setting, &mut Ingested::default()).unwrap();
+        let quoting = store.count("SELECT count(*) FROM memories WHERE instr(body, 'quillfeather')", []).unwrap();
+        assert_eq!(quoting, usize::from(!is_withheld));
+    }
+}
+
+#[test]
+fn a_round_lists_a_file_that_it_reads_again_once() {
+    let read = |id: &str, path: &str| {
+        let used = json!({"type": "tool_use", "id": id, "name": "Read", "input": {"file_path": path}});
+        json!({"role": "assistant", "content": [used]})
+    };
+    let messages =
+        json!([{"role": "user", "content": "Look."}, read("a", "a.ts"), read("b", "b.ts"), read("c", "a.ts")]);
+    let (folder, store) = open();
+    let file = folder.path().join("messages.json");
+    std::fs::write(&file, messages.to_string()).unwrap();
+    take(&store, read_messages(&file, Some("one")).unwrap().unwrap().remove(0), true);
+    let listed: Vec<String> = store.column("SELECT text FROM turns WHERE kind = 'tool'", []).unwrap();
+    assert_eq!(listed, ["[Read: a.ts]", "[Read: b.ts]"]);
+}

@@ -201,6 +201,7 @@ impl RecallService {
         let mut known = if site.is_excluded() { vec![] } else { store.about_file(path)? };
         known.retain(|it| {
             applies_at(it, &place, "")
+                && !store.gives_way_at(it, &place).unwrap_or_default()
                 && it.source.session_id.as_deref() != Some(&origin.session_id)
                 && !store.repeats_withdrawn(it).unwrap_or_default()
         });

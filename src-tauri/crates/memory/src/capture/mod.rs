@@ -196,7 +196,7 @@ impl Store {
     /// Keeps what the tool calls showed, and queues what was said for the classifiers.
     fn learn(&self, round: &Round, previous: Option<&Round>, setting: &Setting) -> Result<usize> {
         let mut learned = 0;
-        for (event, kind, text) in extract::from_tools(round, previous) {
+        for (event, kind, text) in extract::from_tools(round, previous.filter(|it| !it.is_withheld)) {
             if self.execute("INSERT OR IGNORE INTO seen VALUES (?)", [text_hash(&text)])? > 0 {
                 let source = Source { uuids: vec![event.uuid.clone()], ..source_of(round, setting) };
                 self.save_indexed(&self.extracted(kind, text, source, event.at))?;

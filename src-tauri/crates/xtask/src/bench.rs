@@ -21,6 +21,7 @@ const STANDARD: &[&[&str]] = &[
 pub fn run(arguments: &[String]) -> Result<()> {
     system::require_node()?;
     system::install(system::APP_LIBRARIES)?;
+
     system::install(crate::test::DATABASES)?;
     shell::npm_install("tests/measures")?;
     shell::run(&mut cargo(&["build", "--release", "--locked", "--workspace", "--bins", "--examples"]))?;

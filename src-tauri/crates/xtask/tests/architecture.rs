@@ -104,9 +104,8 @@ fn only_an_adapter_names_an_agents_tools_and_fields() {
         crates().filter(|(name, _)| !["agents", "fuzz"].contains(&name.as_str())).map(|(_, it)| it.join("src"));
     for file in sources.chain([root().join("frontend/src")]).flat_map(|folder| files_in(&folder)) {
         // An importer reads another tool's records, and an example shows a user's own input.
-        let is_exempt = file
-            .iter()
-            .any(|part| part == "import" || part == "examples.sh" || part.to_string_lossy().contains(".test."));
+        let is_test = file.ends_with("tests.rs") || file.to_string_lossy().contains(".test.");
+        let is_exempt = is_test || file.iter().any(|part| part == "import" || part == "examples.sh");
         let text = fs::read_to_string(&file).unwrap_or_default();
         let code = text.split("#[cfg(test)]").flat_map(|it| it.split("#[test]")).next().unwrap();
         assert_eq!(

@@ -170,7 +170,7 @@ impl Digest {
         self.parts.iter().for_each(|part| all.add(&part.work));
         let has_substance = !all.edits.is_empty() || !all.delegated.is_empty() || all.commands >= 5;
         let asked = self.parts.iter().filter(|part| has_substance && part.request.is_some());
-        let main = asked.min_by_key(|part| Reverse(part.work.size()))?;
+        let main = asked.min_by_key(|part| Reverse(part.work.size())).filter(|part| part.work.size() > (0, 0, 0))?;
         let files = all.files();
         let sentences = [
             main.request.as_ref().map(|request| format!("Session: asked \"{}\".", request.text)),

@@ -76,7 +76,7 @@ impl Chat {
 fn edits_are_named_from_the_root_wherever_the_agent_has_gone() {
     let machines = [
         ("/shop/web", "/shop/docs", ["/shop/src/a.ts", "b.md", "/tmp/c.sh"]),
-        ("/Users/kim/shop", "/Users/kim/shop/docs", ["/Users/kim/shop/src/a.ts", "b.md", "/tmp/c.sh"]),
+        ("/Users/dev/shop", "/Users/dev/shop/docs", ["/Users/dev/shop/src/a.ts", "b.md", "/tmp/c.sh"]),
         (r"C:\shop", r"C:\shop\docs", [r"C:\shop\src\a.ts", r"C:\shop\docs\b.md", r"C:\Temp\c.sh"]),
     ];
     for (first, later, files) in machines {
@@ -153,4 +153,12 @@ fn a_session_from_version_0_2_keeps_its_request_until_that_is_forgotten() {
     assert_eq!(chat.summary(), format!("Session: asked \"{REQUEST}\". Edited a.ts, b.ts, README.md."));
     chat.store.forget_turn(&asked, true).unwrap();
     assert_eq!(chat.summary(), "Session: asked \"fix the typo in the readme too\". Edited a.ts, b.ts, README.md.");
+}
+
+#[test]
+fn a_question_is_not_credited_with_the_work_of_another_round() {
+    let mut chat = Chat::new();
+    chat.work("go ahead", &["a.ts"], REPLY);
+    chat.work("what does the retry helper in this repo do?", &[], "It wraps fetch and retries three times.");
+    assert_eq!(chat.summary(), "");
 }

@@ -75,7 +75,9 @@ fn migrate(connection: &mut Connection, path: &Path, found: usize, migrations: &
          PRAGMA secure_delete = ON; PRAGMA mmap_size = 8388608;
          PRAGMA wal_autocheckpoint = 200; PRAGMA journal_size_limit = 1000000;",
     )?;
-    connection.set_prepared_statement_cache_capacity(64);
+    connection.set_prepared_statement_cache_capacity(128);
+    // Otherwise a statement with a bound `LIMIT` is compiled again each time that it runs.
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
     if found > 0 && found < migrations.len() {
         connection.backup(
             MAIN_DB,

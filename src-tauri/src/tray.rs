@@ -34,12 +34,12 @@ impl Mood {
         }
     }
 
-    fn icon(self) -> tauri::Result<Image<'static>> {
-        Image::from_bytes(match self {
-            Self::Idle => include_bytes!("../../icons/tray-idle.png"),
-            Self::Waiting => include_bytes!("../../icons/tray-waiting.png"),
-            Self::Trouble => include_bytes!("../../icons/tray-trouble.png"),
-        })
+    fn icon(self) -> Image<'static> {
+        match self {
+            Self::Idle => tauri::include_image!("../icons/tray-idle.png"),
+            Self::Waiting => tauri::include_image!("../icons/tray-waiting.png"),
+            Self::Trouble => tauri::include_image!("../icons/tray-trouble.png"),
+        }
     }
 }
 
@@ -85,7 +85,7 @@ pub fn create(app: &AppHandle) -> tauri::Result<Tray> {
     };
     let menu = Menu::with_items(app, &[&MenuItem::new(app, "Starting…", false, None::<&str>)?])?;
     let icon = TrayIconBuilder::new()
-        .icon(Mood::Idle.icon()?)
+        .icon(Mood::Idle.icon())
         .tooltip("Taffrail")
         .menu(&menu)
         .on_menu_event(on_click)
@@ -104,7 +104,7 @@ impl Tray {
             entries(link),
         );
         if mood != self.mood {
-            self.icon.set_icon(Some(mood.icon()?))?;
+            self.icon.set_icon(Some(mood.icon()))?;
             self.mood = mood;
         }
         if entries != self.entries {

@@ -17,7 +17,8 @@ from measures.store_filler import FACTS, PARTS
 from measures.timing import since, spread
 from support.sandbox import Sandbox
 
-MODEL = "ibm-granite/granite-embedding-107m-multilingual"
+# Its layers have the shape of the default model's, and the default's vocabulary would add 400 MB to the download.
+MODEL = "Xenova/all-MiniLM-L6-v2"
 ROUNDS = 100
 Embed = Callable[[str], tuple[float, list[float]]]
 
@@ -49,7 +50,7 @@ def candle(box: Sandbox) -> Embed:
 def onnx() -> Embed:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
-    model = onnxruntime.InferenceSession(hf_hub_download(MODEL, "model.onnx"), options)
+    model = onnxruntime.InferenceSession(hf_hub_download(MODEL, "onnx/model.onnx"), options)
     settings = Tokenizer.from_file(hf_hub_download(MODEL, "tokenizer.json"))
     settings.padding, settings.truncation = None, Truncation(max_length=256)
     tokenizer = settings.compile()
@@ -57,9 +58,9 @@ def onnx() -> Embed:
     def embed(text: str) -> tuple[float, list[float]]:
         start = time.perf_counter()
         tokens = numpy.array([tokenizer.encode(text).ids], dtype=numpy.int64)
-        inputs = {"input_ids": tokens, "attention_mask": tokens * 0 + 1}
-        first = model.run(None, inputs)[0][0][0]
-        vector = first / numpy.linalg.norm(first)
+        inputs = {"input_ids": tokens, "attention_mask": tokens * 0 + 1, "token_type_ids": tokens * 0}
+        mean = model.run(None, inputs)[0][0].mean(axis=0)
+        vector = mean / numpy.linalg.norm(mean)
         return since(start), vector.tolist()
 
     return embed

@@ -7,7 +7,7 @@ pub mod network;
 pub mod tasks;
 pub mod words;
 
-use std::{collections::VecDeque, ops::Range, sync::Arc};
+use std::{collections::VecDeque, ops::Range};
 
 use anyhow::Result;
 use candle_core::{DType, Device, Tensor};
@@ -25,6 +25,7 @@ const MENTION_WORDS: &[u8] = include_bytes!("../weights/mentions.words");
 
 /// A prompt is classified and embedded, and a statement is compared with several, from one pass each.
 const REMEMBERED: usize = 8;
+const EVERY_LAYER: usize = usize::MAX;
 
 /// The classifiers while there is no encoder.
 pub struct ByWords;
@@ -62,7 +63,9 @@ pub struct Classifiers {
     prompts: Network,
     replies: Network,
     pairs: Network,
-    latest: Mutex<VecDeque<(String, Arc<[Tensor]>)>>,
+    latest: Mutex<VecDeque<(String, Vec<Tensor>)>>,
+    /// Orders, conduct and recall each ask about the same prompt.
+    last_prompt: Mutex<Option<(String, Scores)>>,
 }
 
 impl Classifiers {
@@ -76,37 +79,44 @@ impl Classifiers {
             replies: Network::load(&weights, &REPLIES)?,
             pairs: Network::load(&weights, &PAIRS)?,
             latest: Mutex::default(),
+            last_prompt: Mutex::default(),
         })
     }
 
     pub fn embed(&self, text: &str) -> Result<Vec<f32>> {
-        Ok(self.centres.centred(&self.encoder.pool(&self.states(text)?)?)?.to_vec1()?)
+        Ok(self.centres.centred(&self.encoder.pool(&self.states(text, EVERY_LAYER)?)?)?.to_vec1()?)
     }
 
-    fn states(&self, text: &str) -> Result<Arc<[Tensor]>> {
+    fn states(&self, text: &str, depth: usize) -> Result<Vec<Tensor>> {
         // The encoder does not see the kind or the amount of white space.
-        let text = &*one_line(text);
-        if let Some((_, states)) = self.latest.lock().iter().find(|(known, _)| known == text) {
-            return Ok(states.clone());
-        }
-        let states: Arc<[Tensor]> = self.encoder.states(text)?.into();
+        let text = one_line(text);
+        let known = self.latest.lock().iter().find(|(known, _)| *known == text).map(|(_, states)| states.clone());
+        let mut states = known.unwrap_or_default();
+        self.encoder.deepen(&text, &mut states, depth)?;
         let mut latest = self.latest.lock();
-        latest.push_front((text.to_owned(), states.clone()));
+        latest.retain(|(known, _)| *known != text);
+        latest.push_front((text, states.clone()));
         latest.truncate(REMEMBERED);
         Ok(states)
     }
 
     fn classify(&self, task: &Task, network: &Network, table: &[u8], text: &str) -> Scores {
         let by_words = words::logits(table, &words::of_text(words::head(text)));
-        let by_network =
-            self.states(words::head(&one_line(text))).and_then(|states| network.logits(&[network::features(&states)?]));
+        let by_network = self
+            .states(words::head(&one_line(text)), network::DEEPEST_READ)
+            .and_then(|states| network.logits(&[network::features(&states)?]));
         task.scores(&by_network.map_or_else(|_| by_words.clone(), |logits| task.blend(&logits, &by_words)))
     }
 }
 
 impl Classifier for Classifiers {
     fn prompt(&self, text: &str) -> Scores {
-        self.classify(&PROMPTS, &self.prompts, PROMPT_WORDS, text)
+        if let Some((_, scores)) = self.last_prompt.lock().as_ref().filter(|(known, _)| known == text) {
+            return scores.clone();
+        }
+        let scores = self.classify(&PROMPTS, &self.prompts, PROMPT_WORDS, text);
+        *self.last_prompt.lock() = Some((text.to_owned(), scores.clone()));
+        scores
     }
 
     fn skim_prompt(&self, text: &str) -> Scores {
@@ -122,7 +132,11 @@ impl Classifier for Classifiers {
     }
 
     fn pair(&self, older: &str, newer: &str) -> Scores {
-        let logits = || self.pairs.logits(&self.centres.pair_features(&self.states(older)?, &self.states(newer)?)?);
+        let logits = || {
+            self.pairs.logits(
+                &self.centres.pair_features(&self.states(older, EVERY_LAYER)?, &self.states(newer, EVERY_LAYER)?)?,
+            )
+        };
         logits().map(|logits| PAIRS.scores(&logits)).unwrap_or_default()
     }
 

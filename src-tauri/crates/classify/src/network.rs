@@ -9,7 +9,8 @@ use crate::tasks::Task;
 
 pub const WIDTH: usize = 384;
 const HIDDEN: usize = 160;
-const READ_LAYERS: [usize; 2] = [2, 4];
+const READ_LAYERS: [usize; 2] = [2, DEEPEST_READ];
+pub(crate) const DEEPEST_READ: usize = 4;
 /// The features that come from the states. A pair has a few more after them.
 pub const STATE_FEATURES: usize = 2 * WIDTH;
 /// The layers at which a token is matched against the other text, from its spelling to its meaning.

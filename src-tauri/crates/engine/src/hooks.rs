@@ -3,6 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use anyhow::Result;
+use taffrail_inference::Urgency;
 use taffrail_model::{Happening, HookEvent, HookReply, RecallTrigger, text::clip};
 
 use crate::{
@@ -59,7 +60,7 @@ impl HookService {
     }
 
     fn answer_event(&self, event: HookEvent, delivery: &Delivery) -> Result<HookReply> {
-        let _foreground = Counted::new(&self.activity.in_foreground);
+        let (_foreground, _urgency) = (Counted::new(&self.activity.in_foreground), Urgency::begin());
         let site = self.note_event(&event)?;
         let origin = &event.origin;
         let recalled = match &event.what {

@@ -6,7 +6,7 @@ use taffrail_inference::{Embedder, Spec};
 
 #[tokio::main]
 async fn main() -> anyhow::Result<()> {
-    let embedder = Embedder::load(&Spec::GRANITE.fetch(|_, _| {}).await?)?;
+    let embedder = Embedder::load(&Spec::MINILM.fetch(|_, _| {}).await?)?;
     for text in io::stdin().lines() {
         let (text, start) = (text?, Instant::now());
         let vector = embedder.embed(&text)?;

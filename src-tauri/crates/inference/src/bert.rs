@@ -53,11 +53,24 @@ impl Embedder {
 
     /// The state before the first layer and after each, with one row for each token.
     pub fn states(&self, text: &str) -> Result<Vec<Tensor>> {
+        let mut states = vec![];
+        self.deepen(text, &mut states, usize::MAX).map(|()| states)
+    }
+
+    /// Adds to the text's states so far, until `depth` layers or all have been passed.
+    pub fn deepen(&self, text: &str, states: &mut Vec<Tensor>, depth: usize) -> Result<()> {
+        if states.is_empty() {
+            states.push(self.begin(text)?);
+        }
+        self.encoder.deepen(states, depth)
+    }
+
+    fn begin(&self, text: &str) -> Result<Tensor> {
         let ids = match &self.tokens {
             Tokens::WordPieces(tokenizer) => tokenizer.encode_fast(text, true).map_err(Error::msg)?.get_ids().to_vec(),
             Tokens::Unigrams(tokenizer) => tokenizer.encode(text, MAX_TOKENS)?,
         };
-        self.encoder.forward(&ids, &vec![0; ids.len()])
+        self.encoder.begin(&ids, &vec![0; ids.len()])
     }
 
     /// The first token's vector or the mean of all, as the model was trained, at unit length.

@@ -8,6 +8,7 @@ use candle_nn::VarBuilder;
 use candle_transformers::models::bert::Config;
 
 use crate::{
+    cores,
     operations::{AddAndNormalise, Attention, Dense},
     word_vectors::WordVectors,
 };
@@ -65,19 +66,30 @@ impl Encoder {
         })
     }
 
-    /// The state before the first layer and after each, with one row for each token.
-    pub fn forward(&self, tokens: &[u32], segments: &[u32]) -> Result<Vec<Tensor>> {
+    /// The state before the first layer, with one row for each token.
+    pub fn begin(&self, tokens: &[u32], segments: &[u32]) -> Result<Tensor> {
         let words = self.words.of(tokens)?;
         let segments = self.segments.index_select(&Tensor::new(segments, &Device::Cpu)?, 0)?;
-        let mut state = self.normalise.apply(&words, &(self.positions.narrow(0, 0, tokens.len())? + segments)?)?;
-        let mut states = vec![state.clone()];
-        for layer in &self.layers {
-            let attended = layer.query_key_value.apply(&state)?.apply_op1_no_bwd(&self.attention)?;
-            state = layer.after_attention.apply(&layer.mix.apply(&attended)?, &state)?;
-            state = layer.after_all.apply(&layer.narrow.apply(&layer.widen.apply(&state)?)?, &state)?;
-            states.push(state.clone());
-        }
-        Ok(states)
+        Ok(self.normalise.apply(&words, &(self.positions.narrow(0, 0, tokens.len())? + segments)?)?)
+    }
+
+    /// Adds the state after each further layer, until `depth` layers or all have been passed.
+    pub fn deepen(&self, states: &mut Vec<Tensor>, depth: usize) -> Result<()> {
+        cores::run(|| {
+            for (index, layer) in self.layers.iter().enumerate().take(depth).skip(states.len() - 1) {
+                let state = &states[index];
+                let attended = layer.query_key_value.apply(state)?.apply_op1_no_bwd(&self.attention)?;
+                let state = layer.after_attention.apply(&layer.mix.apply(&attended)?, state)?;
+                states.push(layer.after_all.apply(&layer.narrow.apply(&layer.widen.apply(&state)?)?, &state)?);
+            }
+            Ok(())
+        })
+    }
+
+    /// The state before the first layer and after each.
+    pub fn forward(&self, tokens: &[u32], segments: &[u32]) -> Result<Vec<Tensor>> {
+        let mut states = vec![self.begin(tokens, segments)?];
+        self.deepen(&mut states, self.layers.len()).map(|()| states)
     }
 }
 
@@ -121,6 +133,12 @@ mod tests {
                 .max_all()
                 .unwrap();
             assert!(error.to_scalar::<f32>().unwrap() < 5e-3, "{length} tokens differ by {error}");
+
+            let values = |states: Vec<Tensor>| states.iter().map(|it| it.to_vec2::<f32>().unwrap()).collect::<Vec<_>>();
+            let alone = values(encoder.forward(&tokens, &segments).unwrap());
+            let (_urgency, mut states) = (cores::Urgency::begin(), vec![encoder.begin(&tokens, &segments).unwrap()]);
+            [1, 1, 9].into_iter().for_each(|depth| encoder.deepen(&mut states, depth).unwrap());
+            assert_eq!(values(states), alone, "{length} tokens, in steps and on several cores");
         }
     }
 }

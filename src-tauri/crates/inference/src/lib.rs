@@ -3,6 +3,7 @@
 //! It does not know what the models are used for.
 
 mod bert;
+mod cores;
 mod download;
 mod encoder;
 #[cfg(target_arch = "x86_64")]
@@ -13,4 +14,5 @@ mod unigram;
 mod word_vectors;
 
 pub use bert::{Embedder, Reranker};
+pub use cores::Urgency;
 pub use download::{Files, Spec};

@@ -3,7 +3,10 @@
 use candle_core::{CpuStorage, CustomOp1, CustomOp2, Layout, Result, Shape, Tensor, bail};
 use candle_nn::VarBuilder;
 
-use crate::kernels::{Packed, Rows, exp, gelu, reduce, vectorised};
+use crate::{
+    cores::by_rows,
+    kernels::{Packed, Rows, exp, gelu, reduce, vectorised},
+};
 
 /// The values of a matrix, with its number of rows and columns.
 fn matrix<'a>(storage: &'a CpuStorage, layout: &Layout) -> Result<(&'a [f32], usize, usize)> {
@@ -57,22 +60,25 @@ impl CustomOp1 for Dense {
 
     fn cpu_fwd(&self, storage: &CpuStorage, layout: &Layout) -> Result<(CpuStorage, Shape)> {
         let ((input, rows, inputs), outputs) = (matrix(storage, layout)?, self.bias.len());
-        let mut output = vec![0.0; rows * outputs];
-        match &self.weights {
-            Weights::Floats(weights) => weights.multiply(rows, Rows(input, inputs), Rows(&mut output, outputs)),
-            #[cfg(target_arch = "x86_64")]
-            Weights::Integers(weights) => weights.multiply(input, &mut output),
-        }
-        vectorised(
-            #[inline(always)]
-            || {
-                for row in output.chunks_exact_mut(outputs) {
-                    for (value, bias) in row.iter_mut().zip(&self.bias) {
-                        *value = if self.is_activated { gelu(*value + bias) } else { *value + bias };
+        let output = by_rows(rows, outputs, |first, output| {
+            let rows = output.len() / outputs;
+            let input = &input[first * inputs..][..rows * inputs];
+            match &self.weights {
+                Weights::Floats(weights) => weights.multiply(rows, Rows(input, inputs), Rows(output, outputs)),
+                #[cfg(target_arch = "x86_64")]
+                Weights::Integers(weights) => weights.multiply(input, output),
+            }
+            vectorised(
+                #[inline(always)]
+                || {
+                    for row in output.chunks_exact_mut(outputs) {
+                        for (value, bias) in row.iter_mut().zip(&self.bias) {
+                            *value = if self.is_activated { gelu(*value + bias) } else { *value + bias };
+                        }
                     }
-                }
-            },
-        );
+                },
+            );
+        });
         Ok((CpuStorage::F32(output), (rows, outputs).into()))
     }
 }
@@ -91,21 +97,25 @@ impl CustomOp1 for Attention {
         let (input, tokens, step) = matrix(storage, layout)?;
         let (hidden, size) = (step / 3, step / 3 / self.heads);
         let scale = (size as f32).sqrt().recip();
-        let (mut output, mut scores) = (vec![0.0; tokens * hidden], vec![0.0; tokens * tokens]);
-        for start in (0..hidden).step_by(size) {
-            let keys = Packed::new(size, tokens, |row, token| input[token * step + hidden + start + row] * scale);
-            keys.multiply(tokens, Rows(&input[start..], step), Rows(&mut scores, tokens));
-            vectorised(
-                #[inline(always)]
-                || {
-                    for row in scores.chunks_exact_mut(tokens) {
-                        softmax(row);
-                    }
-                },
-            );
-            let values = Packed::new(tokens, size, |token, column| input[token * step + 2 * hidden + start + column]);
-            values.multiply(tokens, Rows(&scores, tokens), Rows(&mut output[start..], hidden));
-        }
+        let output = by_rows(tokens, hidden, |first, output| {
+            let rows = output.len() / hidden;
+            let mut scores = vec![0.0; rows * tokens];
+            for start in (0..hidden).step_by(size) {
+                let keys = Packed::new(size, tokens, |row, token| input[token * step + hidden + start + row] * scale);
+                keys.multiply(rows, Rows(&input[first * step + start..], step), Rows(&mut scores, tokens));
+                vectorised(
+                    #[inline(always)]
+                    || {
+                        for row in scores.chunks_exact_mut(tokens) {
+                            softmax(row);
+                        }
+                    },
+                );
+                let values =
+                    Packed::new(tokens, size, |token, column| input[token * step + 2 * hidden + start + column]);
+                values.multiply(rows, Rows(&scores, tokens), Rows(&mut output[start..], hidden));
+            }
+        });
         Ok((CpuStorage::F32(output), (tokens, hidden).into()))
     }
 }

@@ -18,7 +18,7 @@ const KEPT_LOGS: usize = 7;
 /// Serves until stopped or idle. Returns at once if an engine that is at least as new is running.
 /// `on_start` runs once this process is known to be the engine. Call this before starting any thread.
 pub fn run(client: &Client, on_start: impl FnOnce() -> Result<()>) -> Result<()> {
-    // One thread for each inference, so that a prompt never queues behind background embedding.
+    // Otherwise a prompt would queue behind background embedding, in the pool that candle shares.
     for (name, value) in
         [("RAYON_NUM_THREADS", "1"), ("CANDLE_NUM_THREADS", "1"), ("HF_HUB_DISABLE_IMPLICIT_TOKEN", "1")]
     {
@@ -27,6 +27,7 @@ pub fn run(client: &Client, on_start: impl FnOnce() -> Result<()>) -> Result<()>
     }
     // SAFETY: as above.
     unsafe { taffrail_sqlite::damage::listen() };
+    crate::allocator::share_one_heap();
     allow_many_clients();
     let home = &client.home;
     files::create_private_dir(&home.run()).with_context(|| format!("cannot create {}", home.run().display()))?;

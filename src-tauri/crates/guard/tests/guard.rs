@@ -298,7 +298,7 @@ fn brackets_in_the_name_of_a_folder_are_no_wildcard() {
 #[test]
 fn a_named_home_lies_beside_the_users_own() {
     let scene = Scene { home: "/Users/dev".into(), ..scene() };
-    for (word, target) in [("~dev/a", "~/a"), ("~kim/a", "/Users/kim/a"), ("~root/a", "/var/root/a")] {
+    for (word, target) in [("~dev/a", "~/a"), ("~guest/a", "/Users/guest/a"), ("~root/a", "/var/root/a")] {
         assert_eq!(findings(&format!("rm -r {word}"), &scene)[0].targets, [target]);
     }
 }

@@ -30,7 +30,7 @@ pub(crate) fn stem(word: &str) -> String {
 
 /// Lower-case words. A camelCase word is followed by its parts, and unspaced text becomes overlapping pairs.
 pub(crate) fn words(text: &str) -> Vec<String> {
-    let characters: Vec<char> = text.nfkc().collect();
+    let characters: Vec<char> = if text.is_ascii() { text.chars().collect() } else { text.nfkc().collect() };
     let class =
         |character: &char| (character.is_alphanumeric() || is_combining_mark(*character), is_unspaced(*character));
     let mut words = vec![];
@@ -89,6 +89,15 @@ pub(crate) fn topic(text: &str) -> HashSet<String> {
     words(text).iter().filter(|word| is_topical(word)).map(|word| key(word)).collect()
 }
 
+/// How many stems of a topic a text has.
+pub(crate) fn count_shared(text: &str, topic: &HashSet<String>) -> usize {
+    // Stemming is the slow part, and it never changes a plain word's first letter.
+    let may_match = |word: &&String| !word.is_ascii() || topic.iter().any(|stem| stem.starts_with(&word[..1]));
+    let stems: HashSet<String> =
+        words(text).iter().filter(may_match).filter(|word| is_topical(word)).map(|word| key(word)).collect();
+    stems.intersection(topic).count()
+}
+
 pub(crate) fn key(word: &str) -> String {
     stem(&word.nfd().filter(|character| !is_combining_mark(*character)).collect::<String>())
 }
@@ -102,5 +111,6 @@ mod tests {
         assert_eq!(indexed("parseHTTPHeader(src/main.rs)"), "parsehttpheader parse http header src main rs");
         assert_eq!(query_terms("数据库 the 가격은"), ["数据", "据库", "가격", "격은"]);
         assert_eq!(query_terms("to be"), ["to", "be"]);
+        assert_eq!(count_shared("Élite skies were dying, and dying.", &topic("elite sky die rain")), 3);
     }
 }

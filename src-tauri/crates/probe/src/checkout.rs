@@ -84,6 +84,13 @@ impl Checkout {
         )
     }
 
+    /// Whether the repository's own settings could make git run a program on its files.
+    pub fn may_define_filters(&self) -> bool {
+        let settings = self.common_folder().and_then(|folder| fs::read_to_string(folder.join("config")).ok());
+        let signs = ["filter", "include", "worktreeconfig"];
+        settings.map(|text| text.to_lowercase()).is_none_or(|text| signs.iter().any(|sign| text.contains(sign)))
+    }
+
     /// What all worktrees of a repository have in common, and what stays the same through `git init`.
     pub fn main_root(&self) -> PathBuf {
         match self.common_folder() {
@@ -125,4 +132,18 @@ fn git_folder(root: &Path) -> Option<PathBuf> {
         return Some(marker);
     }
     Some(real_path(&root.join(fs::read_to_string(marker).ok()?.strip_prefix("gitdir:")?.trim())))
+}
+
+#[test]
+fn only_settings_that_can_be_read_and_lead_nowhere_else_define_no_filter() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::create_dir(folder.path().join(".git")).unwrap();
+    let checkout = Checkout::around(folder.path());
+    assert!(checkout.may_define_filters());
+    let more =
+        ["", "[Filter \"x\"]\nclean = x", "[includeIf \"gitdir:/\"]\npath = x", "[extensions]\nworktreeConfig = true"];
+    for more in more {
+        fs::write(folder.path().join(".git/config"), format!("[core]\nbare = false\n{more}")).unwrap();
+        assert_eq!(checkout.may_define_filters(), !more.is_empty(), "{more}");
+    }
 }

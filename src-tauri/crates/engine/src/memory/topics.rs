@@ -20,8 +20,11 @@ pub(super) struct Topic {
 /// git starts at once and is waited for only when its topics are reached, so the caller can work meanwhile.
 pub(super) fn of_checkout(checkout: &Checkout) -> impl Iterator<Item = Topic> + use<> {
     let git = checkout.git_folder.as_ref().map(|_| Git::new(&checkout.root, Instant::now() + GIT_TIMEOUT));
-    let ask = |look: fn(Git) -> Option<Vec<Topic>>| git.clone().map(|git| thread::spawn(move || look(git)));
-    let (files, commits) = (ask(changed_files), ask(recent_commits));
+    let may_filter = checkout.may_define_filters();
+    let files = git
+        .clone()
+        .map(|git| thread::spawn(move || changed_files(if may_filter { git.without_filters()? } else { git })));
+    let commits = git.map(|git| thread::spawn(move || recent_commits(git)));
     let branch = checkout.branch().filter(|name| !matches!(name.as_str(), "main" | "master" | "develop"));
     let branch = branch.map(|name| Topic { text: last_part(&name), channel: Channel::Branch, source: "the branch" });
     let answers = commits.into_iter().chain(files).filter_map(|asked| asked.join().ok().flatten());
@@ -38,8 +41,7 @@ fn recent_commits(git: Git) -> Option<Vec<Topic>> {
 }
 
 fn changed_files(git: Git) -> Option<Vec<Topic>> {
-    let paths =
-        git.without_filters()?.paths(&["diff-index", "-z", "--name-only", "--ignore-submodules", "HEAD"], &[])?;
+    let paths = git.paths(&["diff-index", "-z", "--name-only", "--ignore-submodules", "HEAD"], &[])?;
     let topic = |path: &String| Topic { text: last_part(path), channel: Channel::Files, source: "a changed file" };
     Some(paths.iter().take(CHANGED_FILES).map(topic).collect())
 }

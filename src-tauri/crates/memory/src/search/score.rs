@@ -30,7 +30,7 @@ pub(super) fn rank(candidates: Vec<Candidate>, query: &Query, terms: &[String]) 
     let mut best: HashMap<(Option<String>, i64), (Ranked, bool)> = HashMap::new();
     for candidate in candidates {
         let needs_coverage = candidate.keyword.is_some() && (candidate.cosine.is_none() || query.bar == Bar::SameError);
-        let shared = if needs_coverage { terms::topic(&candidate.text).intersection(&topic).count() } else { 0 };
+        let shared = if needs_coverage { terms::count_shared(&candidate.text, &topic) } else { 0 };
         let coverage = shared as f64 / topic.len().max(1) as f64;
         let keyword = candidate.keyword.unwrap_or_default();
         let is_tool_call = matches!(candidate.owner, Owner::Turn { position: None, .. });

@@ -9,6 +9,7 @@ use tempfile::TempDir;
 use crate::{
     Models, Origin, Store,
     capture::{Round, Setting, read_messages},
+    replication::{Entity, Purges},
     search::Query,
 };
 
@@ -204,4 +205,18 @@ fn a_round_lists_a_file_that_it_reads_again_once() {
     take(&store, read_messages(&file, Some("one")).unwrap().unwrap().remove(0), true);
     let listed: Vec<String> = store.column("SELECT text FROM turns WHERE kind = 'tool'", []).unwrap();
     assert_eq!(listed, ["[Read: a.ts]", "[Read: b.ts]"]);
+}
+
+#[test]
+fn a_version_that_arrives_without_its_other_parts_is_purged_with_its_lineage() {
+    let ((_one, here), (other, there)) = (open(), open());
+    let first = add(&here, "Deploys go through staging.");
+    let content = Some("Deploys go straight to production.".to_owned());
+    let second = here.update(&UpdateMemory { id: first.id.clone(), content, ..UpdateMemory::default() }).unwrap();
+    let key = format!("memory/{}", second.id);
+    let Some(Entity::Present(mut parts)) = here.entity(&key).unwrap() else { panic!("the version does not travel") };
+    parts.retain(|part, _| part == "core");
+    there.take_entities(&[(key, Entity::Present(parts))], other.path(), &mut Purges::default()).unwrap();
+    there.purge_id(&second.id, false).unwrap();
+    assert!(there.is_purged_lineage(&first.id).unwrap());
 }

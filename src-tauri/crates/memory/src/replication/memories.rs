@@ -36,14 +36,17 @@ impl Store {
         let mut memory: Memory = serde_json::from_str(&body)?;
         memory.source.place.worktree.clear();
         let Memory { memory_type, scope, text, source, created_at, updated_at, happened, .. } = &memory;
+        let lineage = Some(lineage).filter(|lineage| lineage != id);
+        // The core may arrive before the other parts, and a purge made then must still reach every version.
         let mut core = json!({
+            "lineage": lineage,
             "type": memory_type, "scope": scope, "text": text, "source": source, "created_at": created_at,
             "updated_at": updated_at, "happened": happened, "importance": importance.unwrap_or(memory.importance),
         });
         without_nulls(&mut core);
         Ok(Some(Entity::Present(parts([
             ("core", core),
-            ("lineage", json!(Some(lineage).filter(|lineage| lineage != id))),
+            ("lineage", json!(lineage)),
             ("title", json!(memory.title)),
             ("context", json!(memory.context)),
             ("tags", json!(Some(&memory.tags).filter(|tags| !tags.is_empty()))),
@@ -66,12 +69,13 @@ impl Store {
     ) -> Result<Option<Given>> {
         let Some(Value::Object(mut fields)) = parts.get("core").cloned() else { return Ok(Some(Given::Postponed)) };
         fields.extend(parts.clone());
+        let lineage = fields.get("lineage").and_then(Value::as_str).unwrap_or(id).to_owned();
         let mut memory = Memory { id: id.to_owned(), scope: self.scope, ..serde_json::from_value(fields.into())? };
         let successor = parts.get("successor").cloned().map(serde_json::from_value).transpose()?;
         (memory.superseded_by, memory.superseded_at) = successor.unzip();
-        let (lineage, here) = (parts.get("lineage").and_then(Value::as_str).unwrap_or(id), self.find(id)?);
+        let here = self.find(id)?;
         let words = json!([memory.text, memory.title, memory.context, memory.tags, memory.source.label]).to_string();
-        if self.is_purged_lineage(lineage)? || rewritten_json(&words, &|text| tombstones.cut_from(text)).is_some() {
+        if self.is_purged_lineage(&lineage)? || rewritten_json(&words, &|text| tombstones.cut_from(text)).is_some() {
             here.iter().try_for_each(|old| self.erase(&old.id))?;
             return Ok(Some(Given::Refused));
         }
@@ -89,7 +93,7 @@ impl Store {
         // The machine that made it compares it with the others.
         self.execute(
             "UPDATE memories SET lineage = ?, reconciled = 1, set_importance = NULL WHERE id = ?",
-            [lineage, id],
+            [lineage.as_str(), id],
         )?;
         self.offer_rival_versions(&memory).map(|()| None)
     }

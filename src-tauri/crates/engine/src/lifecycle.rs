@@ -73,6 +73,8 @@ impl LifecycleService {
                 service.doctor.watch_switches()?;
                 service.outcomes.sweep_sessions()?;
                 service.approvals.withdraw(|pending| pending.is_overdue())?;
+                // A burst of calls would otherwise keep its memory for as long as any session is open.
+                crate::allocator::return_memory();
                 let status = service.status.status(&Scope::None, GetStatus {})?;
                 Ok(status.sessions + status.jobs + status.approvals == 0 && !service.models.is_downloading())
             };

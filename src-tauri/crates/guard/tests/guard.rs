@@ -279,6 +279,7 @@ fn find_deletes_what_reaches_its_action() {
         ("find . -path './notes/*' -delete", true),
         ("find notes -path '*notes/*' -delete", true),
         ("find . -path '*/build/*' -delete", true),
+        ("find . -path '*/wip.rej/*' -delete", true),
         ("find . -not -path './dist/*' -delete", true),
         (r"find . -regex '.*\.\(log\|md\)' -delete", true),
         ("find . -name notes -prune -o -name '*.log' -print0 | xargs -0 rm", false),

@@ -134,7 +134,9 @@ impl Walk<'_> {
             }
             found
         };
-        for word in selected(deleted) {
+        let (contents, named): (Names, Names) = deleted.into_iter().partition(|it| it.ends_with("/*"));
+        selected(contents).iter().for_each(|folder| self.delete(folder, true));
+        for word in selected(named) {
             // `-delete` spares a folder that is merely named like a by-product, since it is not empty.
             self.delete(&word, !(word.is_known() && crate::zones::is_litter(&word.text)));
         }

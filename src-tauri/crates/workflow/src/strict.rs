@@ -9,18 +9,19 @@ use brush_parser::{
 const REPEAT: &str = "taffrail_status $?";
 const DEFINITION: &str = r#"taffrail_status() { return "$1"; }; "#;
 
-/// Tries [`REPEAT`] after each line, and keeps it where the parser finds it as a command after such a statement.
+/// Tries [`REPEAT`] after each line and `;`, and keeps it where the parser finds it as a command after such a statement.
 pub(crate) fn with_every_failure(script: &str) -> String {
     if !script.contains('\n') || !script.contains('!') && !script.contains("&&") {
         return script.to_owned();
     }
     let (mut strict, mut rest) = (DEFINITION.to_owned(), script);
-    while let Some((line, after)) = rest.split_once('\n') {
-        strict.extend([line, "\n"]);
+    while let Some(at) = rest.find(['\n', ';']) {
+        let (separator, after) = rest[at..].split_at(1);
+        strict.extend([&rest[..at], separator]);
         let (before, next) = (&script[..script.len() - after.len()], after.trim_start().lines().next().unwrap_or(""));
         let reads_status = next.contains("$?") || next.contains("PIPESTATUS");
-        if !reads_status && parse(&format!("{before}{REPEAT}\n{after}\n")).is_some_and(|all| is_needed(&all)) {
-            strict.extend([REPEAT, "\n"]);
+        if !reads_status && parse(&format!("{before}{REPEAT}{separator}{after}\n")).is_some_and(|all| is_needed(&all)) {
+            strict.extend([REPEAT, separator]);
         }
         rest = after;
     }
@@ -50,7 +51,11 @@ fn is_overlooked(statement: &AndOrList) -> bool {
 
 /// Without the conditions.
 fn bodies(command: &Command) -> Vec<&CompoundList> {
-    let Command::Compound(compound, _) = command else { return vec![] };
+    let compound = match command {
+        Command::Compound(compound, _) => compound,
+        Command::Function(function) => &function.body.0,
+        _ => return vec![],
+    };
     match compound {
         CompoundCommand::BraceGroup(it) => vec![&it.list],
         CompoundCommand::Subshell(it) => vec![&it.list],

@@ -963,7 +963,11 @@ unless_asked: boolean,
 /**
  * From the project's root.
  */
-folder: string | null, branch: string | null, session_id: SessionId | null, until: Time | null, };
+folder: string | null, branch: string | null, session_id: SessionId | null, until: Time | null, 
+/**
+ * The paths and commands that the order's own words leave out.
+ */
+except: Array<Forbidden>, };
 
 export type Orders = { orders: Array<Order>, };
 

@@ -27,6 +27,12 @@ test("an order shows its limits, and those of a new one outlast a visit elsewher
   expect(engine.sent("orders.add")).toMatchObject([{ params: { limits: { ...limits, until } } }]);
 });
 
+test("an order shows what it leaves out", async () => {
+  const except = [{ kind: "path" as const, pattern: "db/seeds" }];
+  open("/rules?tab=orders", ({ orders }) => orders.push(order("o3", "Never change db, except db/seeds", { except })));
+  expect(await screen.findByText("Holds except for changing db/seeds")).toBeTruthy();
+});
+
 test("a rule of an instruction file becomes an order when it is accepted", async () => {
   const engine = open("/rules?tab=orders", ({ offered }) => offered.push(order("x", "Use pnpm, not npm")));
   await user.dblClick(await button("Accept “Use pnpm, not npm”"));

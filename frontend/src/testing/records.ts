@@ -107,7 +107,7 @@ export const order = (id: string, words: string, limits: Partial<Order["limits"]
   said_at: at(0),
   forbids: [],
   confirmed: false,
-  limits: { unless_asked: false, folder: null, branch: null, session_id: null, until: null, ...limits },
+  limits: { unless_asked: false, folder: null, branch: null, session_id: null, until: null, except: [], ...limits },
 });
 
 export const step = (second: number, turn: number, request: string): TimelineStep => ({

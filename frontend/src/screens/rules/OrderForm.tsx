@@ -22,6 +22,7 @@ async function addOrder({ words, folder, branch, session, until, unlessAsked }: 
     branch: branch.trim() || null,
     session_id: session || null,
     until: until ? new Date(until).toISOString() : null,
+    except: [],
   };
   return call("orders.add", { words, confirmed: false, limits }, project);
 }

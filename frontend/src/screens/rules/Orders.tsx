@@ -87,13 +87,14 @@ export function Orders({ project }: { project: Project }) {
 }
 
 function Limits({ project, limits }: { project: string; limits: Order["limits"] }) {
-  const { unless_asked, folder, branch, session_id, until } = limits;
+  const { unless_asked, folder, branch, session_id, until, except } = limits;
   const session = useSessionName(project, session_id);
   const parts = [
     folder && `in ${folder}`,
     branch && `on branch ${branch}`,
     session_id && `in the session “${session}”`,
     until && `until ${moment(until)}`,
+    except.length > 0 && `except for ${except.map(describe).join(" or ")}`,
     unless_asked && "unless you ask for it",
   ].filter(Boolean);
   return parts.length > 0 && <small className="block">Holds {parts.join(", ")}</small>;

@@ -181,7 +181,6 @@ pub struct OrderLimits {
     pub session_id: Option<SessionId>,
     pub until: Option<Time>,
     /// The paths and commands that the order's own words leave out.
-    #[ts(skip)]
     pub except: Vec<Forbidden>,
 }
 

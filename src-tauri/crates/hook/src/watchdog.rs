@@ -18,63 +18,65 @@ pub struct Watchdog(Arc<Shared>);
 struct Shared {
     agent: &'static dyn Agent,
     event: String,
-    alarm: Mutex<Option<(Instant, Fallback)>>,
+    state: Mutex<State>,
     changed: Condvar,
-    thread: std::sync::Once,
+}
+
+#[derive(Default)]
+struct State {
+    alarm: Option<(Instant, Fallback)>,
+    /// When the thread looks at the alarm by itself, once there is a thread.
+    next_look: Option<Instant>,
 }
 
 impl Watchdog {
     pub fn start(agent: &'static dyn Agent, event: &str) -> Self {
-        Self(Arc::new(Shared {
-            agent,
-            event: event.to_owned(),
-            alarm: Mutex::new(None),
-            changed: Condvar::new(),
-            thread: std::sync::Once::new(),
-        }))
+        Self(Arc::new(Shared { agent, event: event.to_owned(), state: Mutex::default(), changed: Condvar::new() }))
     }
 
     /// Unless the hook finishes or arms it again within `timeout`, the hook answers with `fallback`.
     pub fn arm(&self, timeout: Duration, fallback: impl FnOnce() -> Output + Send + 'static) {
-        let deadline = Instant::now() + timeout;
-        let earlier = self.0.lock().replace((deadline, Box::new(fallback)));
-        // For a later deadline the thread wakes soon enough by itself.
-        if earlier.is_some_and(|(known, _)| deadline < known) {
-            self.0.changed.notify_one();
+        let (deadline, mut state) = (Instant::now() + timeout, self.0.lock());
+        state.alarm = Some((deadline, Box::new(fallback)));
+        match state.next_look {
+            Some(look) if look <= deadline => {}
+            Some(_) => self.0.changed.notify_one(),
+            None => {
+                let shared = self.0.clone();
+                state.next_look = Some(deadline);
+                thread::spawn(move || shared.watch());
+            }
         }
-
-        let shared = self.0.clone();
-        self.0.thread.call_once(|| drop(thread::spawn(move || shared.watch())));
     }
 
     /// Gives up now, with the answer that a time-out would have given.
     pub fn give_up(&self) -> ! {
-        let mut alarm = self.0.lock();
-        self.0.print_and_exit(alarm.take().map(|(_, fallback)| fallback()).unwrap_or_default())
+        let mut state = self.0.lock();
+        self.0.print_and_exit(state.alarm.take().map(|(_, fallback)| fallback()).unwrap_or_default())
     }
 
     pub fn finish(&self, output: Output) -> ! {
         // Whoever holds the lock prints, and holds it until the process ends.
-        let _alarm = self.0.lock();
+        let _state = self.0.lock();
         self.0.print_and_exit(output)
     }
 }
 
 impl Shared {
-    fn lock(&self) -> MutexGuard<'_, Option<(Instant, Fallback)>> {
-        self.alarm.lock().unwrap_or_else(PoisonError::into_inner)
+    fn lock(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn watch(&self) {
-        let mut alarm = self.lock();
+        let mut state = self.lock();
         loop {
-            if let Some((_, fallback)) = alarm.take_if(|(deadline, _)| *deadline <= Instant::now()) {
+            let now = Instant::now();
+            if let Some((_, fallback)) = state.alarm.take_if(|(deadline, _)| *deadline <= now) {
                 self.print_and_exit(fallback());
             }
-            let left = alarm
-                .as_ref()
-                .map_or(Duration::from_secs(1), |(deadline, _)| deadline.saturating_duration_since(Instant::now()));
-            alarm = self.changed.wait_timeout(alarm, left).unwrap_or_else(PoisonError::into_inner).0;
+            let Some((deadline, _)) = state.alarm else { return };
+            state.next_look = Some(deadline);
+            state = self.changed.wait_timeout(state, deadline - now).unwrap_or_else(PoisonError::into_inner).0;
         }
     }
 

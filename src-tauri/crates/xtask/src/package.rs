@@ -12,7 +12,7 @@ use serde_json::{Map, Value, json};
 
 use crate::{
     licences,
-    release::{self, binary},
+    release::{self, Purpose, binary},
     shell::{self, command, root, target},
     system::{self, Need, Proof},
 };
@@ -41,7 +41,9 @@ pub struct Package {
 impl Package {
     pub fn run(self) -> Result<()> {
         system::install(COMPRESSOR)?;
-        let binaries = self.from.map_or_else(|| release::build(!self.no_app), |it| Ok(std::path::absolute(it)?))?;
+        let binaries = self
+            .from
+            .map_or_else(|| release::build(Purpose::Package, !self.no_app), |it| Ok(std::path::absolute(it)?))?;
         let (stage, packages) = (emptied(target().join("staging"))?, emptied(target().join("packages"))?);
         let name = format!("taffrail-{}-{OS}-{ARCH}", env!("CARGO_PKG_VERSION"));
         let contents = stage.join(&name);

@@ -12,9 +12,18 @@ use crate::{
     system,
 };
 
+#[derive(PartialEq)]
+pub enum Purpose {
+    ThisMachine,
+    Package,
+}
+
 /// Gives the folder with the binaries.
-pub fn build(with_app: bool) -> Result<PathBuf> {
+pub fn build(purpose: Purpose, with_app: bool) -> Result<PathBuf> {
     let mut build = cargo(&["build", "--release", "--locked", "--package", "taffrail", "--package", "taffrail-hook"]);
+    if purpose == Purpose::Package {
+        build.env("TAFFRAIL_SHARED_LIBC", "1");
+    }
     if with_app {
         system::require_node()?;
         system::install(system::APP_LIBRARIES)?;

@@ -3,7 +3,7 @@ use std::{env, fs::File, process::Stdio, thread, time::Duration};
 use anyhow::{Result, ensure};
 
 use crate::{
-    release,
+    release::{self, Purpose},
     shell::{self, command, target},
 };
 
@@ -13,7 +13,7 @@ pub fn run(connect: bool) -> Result<()> {
     if !has_display {
         eprintln!("There is no display, so the tray app is left out.");
     }
-    let binaries = release::build(has_display)?;
+    let binaries = release::build(Purpose::ThisMachine, has_display)?;
     let binary = |name: &str| release::binary(&binaries, name);
     let taffrail = |arguments: &[&str]| shell::run(&mut command(binary("taffrail"), arguments));
     match (connect, which::which("claude")) {

@@ -84,20 +84,26 @@ impl Classifiers {
     }
 
     pub fn embed(&self, text: &str) -> Result<Vec<f32>> {
-        Ok(self.centres.centred(&self.encoder.pool(&self.states(text, EVERY_LAYER)?)?)?.to_vec1()?)
+        let pooled = self.with_states(text, |text, states| self.encoder.pool(text, states))?;
+        Ok(self.centres.centred(&pooled)?.to_vec1()?)
     }
 
     fn states(&self, text: &str, depth: usize) -> Result<Vec<Tensor>> {
+        self.with_states(text, |text, states| self.encoder.deepen(text, states, depth).map(|()| states.clone()))
+    }
+
+    /// `work` gets the text's states so far, and those that it adds are remembered.
+    fn with_states<T>(&self, text: &str, work: impl FnOnce(&str, &mut Vec<Tensor>) -> Result<T>) -> Result<T> {
         // The encoder does not see the kind or the amount of white space.
         let text = one_line(text);
         let known = self.latest.lock().iter().find(|(known, _)| *known == text).map(|(_, states)| states.clone());
         let mut states = known.unwrap_or_default();
-        self.encoder.deepen(&text, &mut states, depth)?;
+        let result = work(&text, &mut states)?;
         let mut latest = self.latest.lock();
         latest.retain(|(known, _)| *known != text);
-        latest.push_front((text, states.clone()));
+        latest.push_front((text, states));
         latest.truncate(REMEMBERED);
-        Ok(states)
+        Ok(result)
     }
 
     fn classify(&self, task: &Task, network: &Network, table: &[u8], text: &str) -> Scores {

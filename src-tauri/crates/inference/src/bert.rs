@@ -73,15 +73,18 @@ impl Embedder {
         self.encoder.begin(&ids, &vec![0; ids.len()])
     }
 
-    /// The first token's vector or the mean of all, as the model was trained, at unit length.
-    pub fn pool(&self, states: &[Tensor]) -> Result<Tensor> {
-        let last = states.last().context("the model has no layers")?;
-        let pooled = if self.family == Family::XlmRoberta { last.get(0)? } else { last.mean(0)? };
+    /// The first token's vector or the mean of all, as the model was trained, at unit length. It adds to the text's states
+    /// so far those that it needs.
+    pub fn pool(&self, text: &str, states: &mut Vec<Tensor>) -> Result<Tensor> {
+        let reads_first = self.family == Family::XlmRoberta;
+        self.deepen(text, states, if reads_first { 0 } else { usize::MAX })?;
+        let pooled =
+            if reads_first { self.encoder.first_token(states)?.get(0)? } else { states[states.len() - 1].mean(0)? };
         Ok(pooled.broadcast_div(&pooled.sqr()?.sum_all()?.sqrt()?)?)
     }
 
     pub fn embed(&self, text: &str) -> Result<Vec<f32>> {
-        Ok(self.pool(&self.states(text)?)?.to_vec1()?)
+        Ok(self.pool(text, &mut vec![])?.to_vec1()?)
     }
 }
 
@@ -110,8 +113,8 @@ impl Reranker {
     /// A logit, roughly from -12 to 12, for how well the passage answers the query.
     pub fn score(&self, query: &str, passage: &str) -> Result<f32> {
         let encoding = self.tokenizer.encode_fast((query, passage), true).map_err(Error::msg)?;
-        let last = self.encoder.forward(encoding.get_ids(), encoding.get_type_ids())?.pop();
-        let first_token = last.context("the model has no layers")?.i(..1)?;
+        let mut states = vec![self.encoder.begin(encoding.get_ids(), encoding.get_type_ids())?];
+        let first_token = self.encoder.first_token(&mut states)?;
         Ok(self.classifier.forward(&self.pooler.forward(&first_token)?.tanh()?)?.i((0, 0))?.to_scalar()?)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use candle_core::{DType, Device, Tensor};
 use candle_nn::VarBuilder;
 use candle_transformers::models::bert::Config;
@@ -18,17 +18,26 @@ pub(crate) struct Encoder {
     positions: Tensor,
     segments: Tensor,
     normalise: AddAndNormalise,
-    attention: Attention,
     layers: Vec<Layer>,
 }
 
 struct Layer {
+    heads: usize,
     query_key_value: Dense,
     mix: Dense,
     after_attention: AddAndNormalise,
     widen: Dense,
     narrow: Dense,
     after_all: AddAndNormalise,
+}
+
+impl Layer {
+    /// The next state of the first `rows` tokens.
+    fn apply(&self, state: &Tensor, rows: usize) -> Result<Tensor> {
+        let attended = self.query_key_value.apply(state)?.apply_op1_no_bwd(&Attention { heads: self.heads, rows })?;
+        let state = self.after_attention.apply(&self.mix.apply(&attended)?, &state.narrow(0, 0, rows)?)?;
+        Ok(self.after_all.apply(&self.narrow.apply(&self.widen.apply(&state)?)?, &state)?)
+    }
 }
 
 impl Encoder {
@@ -46,6 +55,7 @@ impl Encoder {
             let dense = |part: &str| [weights.pp(name(part)).pp("dense")];
             let projections = ["query", "key", "value"].map(|part| weights.pp(name("attention.self")).pp(part));
             Ok(Layer {
+                heads: config.num_attention_heads,
                 query_key_value: Dense::load(&projections, size, size, false)?,
                 mix: Dense::load(&dense("attention.output"), size, size, false)?,
                 after_attention: normalise(&name("attention.output"))?,
@@ -61,7 +71,6 @@ impl Encoder {
             positions: positions.narrow(0, first_position, config.max_position_embeddings - first_position)?,
             segments,
             normalise: normalise("embeddings")?,
-            attention: Attention { heads: config.num_attention_heads },
             layers: (0..config.num_hidden_layers).map(layer).collect::<Result<_>>()?,
         })
     }
@@ -77,19 +86,17 @@ impl Encoder {
     pub fn deepen(&self, states: &mut Vec<Tensor>, depth: usize) -> Result<()> {
         cores::run(|| {
             for (index, layer) in self.layers.iter().enumerate().take(depth).skip(states.len() - 1) {
-                let state = &states[index];
-                let attended = layer.query_key_value.apply(state)?.apply_op1_no_bwd(&self.attention)?;
-                let state = layer.after_attention.apply(&layer.mix.apply(&attended)?, state)?;
-                states.push(layer.after_all.apply(&layer.narrow.apply(&layer.widen.apply(&state)?)?, &state)?);
+                states.push(layer.apply(&states[index], states[index].dim(0)?)?);
             }
             Ok(())
         })
     }
 
-    /// The state before the first layer and after each.
-    pub fn forward(&self, tokens: &[u32], segments: &[u32]) -> Result<Vec<Tensor>> {
-        let mut states = vec![self.begin(tokens, segments)?];
-        self.deepen(&mut states, self.layers.len()).map(|()| states)
+    /// The first token's last state, as one row. The other tokens need not pass the last layer for it.
+    pub fn first_token(&self, states: &mut Vec<Tensor>) -> Result<Tensor> {
+        let (last, others) = self.layers.split_last().context("the model has no layers")?;
+        self.deepen(states, others.len())?;
+        cores::run(|| last.apply(&states[others.len()], 1))
     }
 }
 
@@ -126,17 +133,16 @@ mod tests {
             let segments: Vec<u32> = (0..length).map(|index| u32::from(index > length / 2)).collect();
             let batch = |values: &[u32]| Tensor::new(values, &Device::Cpu).unwrap().unsqueeze(0).unwrap();
             let expected = stock.forward(&batch(&tokens), &batch(&segments), None).unwrap().squeeze(0).unwrap();
-            let error = (encoder.forward(&tokens, &segments).unwrap().pop().unwrap() - expected)
-                .unwrap()
-                .abs()
-                .unwrap()
-                .max_all()
-                .unwrap();
+            let begin = || vec![encoder.begin(&tokens, &segments).unwrap()];
+            let mut whole = begin();
+            encoder.deepen(&mut whole, 2).unwrap();
+            let error = (&whole[2] - expected).unwrap().abs().unwrap().max_all().unwrap();
             assert!(error.to_scalar::<f32>().unwrap() < 5e-3, "{length} tokens differ by {error}");
 
             let values = |states: Vec<Tensor>| states.iter().map(|it| it.to_vec2::<f32>().unwrap()).collect::<Vec<_>>();
-            let alone = values(encoder.forward(&tokens, &segments).unwrap());
-            let (_urgency, mut states) = (cores::Urgency::begin(), vec![encoder.begin(&tokens, &segments).unwrap()]);
+            let alone = values(whole);
+            assert_eq!(values(vec![encoder.first_token(&mut begin()).unwrap()]), [&alone[2][..1]], "{length} tokens");
+            let (_urgency, mut states) = (cores::Urgency::begin(), begin());
             [1, 1, 9].into_iter().for_each(|depth| encoder.deepen(&mut states, depth).unwrap());
             assert_eq!(values(states), alone, "{length} tokens, in steps and on several cores");
         }

@@ -1,6 +1,8 @@
 //! A layer's product in 16-bit whole numbers, which AVX2 multiplies twice as fast as floats, from half the memory.
 
-use std::arch::x86_64::{__m256i, _mm256_add_epi32, _mm256_madd_epi16, _mm256_set1_epi32, _mm256_setzero_si256};
+use std::arch::x86_64::{
+    __m256i, _MM_HINT_T1, _mm_prefetch, _mm256_add_epi32, _mm256_madd_epi16, _mm256_set1_epi32, _mm256_setzero_si256,
+};
 
 use crate::kernels::reduce;
 
@@ -73,24 +75,36 @@ impl IntegerMatrix {
                     sums.len()
                 };
                 let lines = &pairs[row * steps..];
+                // Each row fetches its share of the next panel, so that memory is read while this one is multiplied.
+                let share = size_of::<Step>().div_ceil(row_units.len());
+                let ahead =
+                    Ahead { start: panel.as_ptr_range().end.cast::<i8>().wrapping_add(row * share * steps), share };
                 row += match row_units.len() - row {
-                    1 => store(&tile::<1>(lines, panel)),
-                    2 => store(&tile::<2>(lines, panel)),
-                    3 | 5 | 6 => store(&tile::<3>(lines, panel)),
-                    _ => store(&tile::<4>(lines, panel)),
+                    1 => store(&tile::<1>(lines, panel, ahead)),
+                    2 => store(&tile::<2>(lines, panel, ahead)),
+                    3 | 5 | 6 => store(&tile::<3>(lines, panel, ahead)),
+                    _ => store(&tile::<4>(lines, panel, ahead)),
                 };
             }
         }
     }
 }
 
+/// What to bring into the cache meanwhile: `share` bytes for each row and step. It may lie past the matrix.
+#[derive(Clone, Copy)]
+struct Ahead {
+    start: *const i8,
+    share: usize,
+}
+
 /// The sums of the first rows with a panel. Those of four stay in registers.
 #[target_feature(enable = "avx2")]
 #[inline]
-fn tile<const ROWS: usize>(pairs: &[i32], panel: &[Step]) -> [Step; ROWS] {
+fn tile<const ROWS: usize>(pairs: &[i32], panel: &[Step], ahead: Ahead) -> [Step; ROWS] {
     let lines: [&[i32]; ROWS] = std::array::from_fn(|row| &pairs[row * panel.len()..][..panel.len()]);
     let mut sums = [[_mm256_setzero_si256(); 2]; ROWS];
     for (step, [left, right]) in panel.iter().enumerate() {
+        _mm_prefetch::<_MM_HINT_T1>(ahead.start.wrapping_add(step * ROWS * ahead.share));
         for (sum, line) in sums.iter_mut().zip(lines) {
             // SAFETY: each line was cut to the panel's length.
             let pair = _mm256_set1_epi32(unsafe { *line.get_unchecked(step) });

@@ -86,6 +86,8 @@ impl CustomOp1 for Dense {
 /// Its input holds queries, keys and values side by side. There is no padding, and so no mask.
 pub(crate) struct Attention {
     pub heads: usize,
+    /// How many of the first tokens it is worked out for.
+    pub rows: usize,
 }
 
 impl CustomOp1 for Attention {
@@ -97,7 +99,7 @@ impl CustomOp1 for Attention {
         let (input, tokens, step) = matrix(storage, layout)?;
         let (hidden, size) = (step / 3, step / 3 / self.heads);
         let scale = (size as f32).sqrt().recip();
-        let output = by_rows(tokens, hidden, |first, output| {
+        let output = by_rows(self.rows, hidden, |first, output| {
             let rows = output.len() / hidden;
             let mut scores = vec![0.0; rows * tokens];
             for start in (0..hidden).step_by(size) {
@@ -116,7 +118,7 @@ impl CustomOp1 for Attention {
                 values.multiply(rows, Rows(&scores, tokens), Rows(&mut output[start..], hidden));
             }
         });
-        Ok((CpuStorage::F32(output), (tokens, hidden).into()))
+        Ok((CpuStorage::F32(output), (self.rows, hidden).into()))
     }
 }
 

@@ -64,8 +64,8 @@ fn statements_of(pairs: &[Row]) -> Vec<Row> {
 fn centres(encoder: &Embedder, sets: [&[Row]; 3]) -> Result<Centres> {
     let (mut embeddings, mut tokens) = (vec![], vec![]);
     for row in sets.into_iter().flat_map(|rows| rows.iter().step_by(rows.len() / 200)) {
-        let states = encoder.states(&row.texts[0])?;
-        embeddings.push(encoder.pool(&states)?);
+        let mut states = encoder.states(&row.texts[0])?;
+        embeddings.push(encoder.pool(&row.texts[0], &mut states)?);
         tokens.push(Tensor::stack(&MATCHED_LAYERS.map(|layer| &states[layer]), 0)?);
     }
     Ok(Centres {

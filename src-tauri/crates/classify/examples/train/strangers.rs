@@ -29,7 +29,7 @@ pub fn look_alikes(prompts: &[Row], encoder: &Embedder, centres: &Centres) -> Re
     let decisions: Vec<&str> = with(&[Label::Decision, Label::Preference]).collect();
     let others = with(&[Label::Fact, Label::Request, Label::Report, Label::Routine]).step_by(9);
     let texts: Vec<&str> = decisions.iter().copied().chain(others).collect();
-    let vectors = texts.iter().map(|text| centres.centred(&encoder.pool(&encoder.states(text)?)?));
+    let vectors = texts.iter().map(|text| centres.centred(&encoder.pool(text, &mut vec![])?));
     let vectors = Tensor::stack(&vectors.collect::<Result<Vec<_>>>()?, 0)?;
     let cosines = vectors.matmul(&vectors.narrow(0, 0, decisions.len())?.t()?)?.to_vec2::<f32>()?;
     let pair = |(newer, cosines): (&&str, Vec<f32>)| {

@@ -51,14 +51,17 @@ impl Store {
         let effort = Effort::for_query(query);
         let (expressions, weight) = self.keyword_plan(terms, effort)?;
         let wanted = effort.per_index;
-        // Ranked first and joined after, so that only the best matches are looked up.
-        let keyword_sql = format!(
- "SELECT p.id, score FROM (SELECT rowid, -bm25(words, 1, 0.5) AS score FROM words WHERE words MATCH ?7 ORDER BY score DESC LIMIT -1) w
-             CROSS JOIN passages p ON p.id = w.rowid {allowed} LIMIT {wanted}"
- );
         let mut bm25: HashMap<i64, f64> = HashMap::new();
         for expression in expressions {
-            bm25.extend(self.rows::<(i64, f64)>(&keyword_sql, values(expression))?);
+            let scored = "SELECT rowid, -bm25(words, 1, 0.5) FROM words WHERE words MATCH ?";
+            let mut matches: Vec<(i64, f64)> = self.rows(scored, [expression])?;
+            matches.sort_by(|(_, one), (_, other)| other.total_cmp(one));
+            // Ranked first and joined after, so that only the best matches are looked up.
+            let best = format!(
+                "SELECT j.key FROM json_each(?7) j CROSS JOIN passages p ON p.id = j.value {allowed} LIMIT {wanted}"
+            );
+            let ranking = serde_json::to_string(&matches.iter().map(|(id, _)| id).collect::<Vec<_>>())?;
+            bm25.extend(self.column::<u32>(&best, values(ranking))?.into_iter().map(|rank| matches[rank as usize]));
         }
 
         let mut cosines: HashMap<i64, f64> = HashMap::new();

@@ -67,6 +67,7 @@ def one_more_turn(box: Sandbox, texts: Iterator[str]) -> None:
             while file.tell() < megabytes * 1e6:
                 file.write(next(texts).replace(FOLDER, str(box.project)))
         box.cli("ingest", session.transcript)
+    box.settle()
     times: dict[int, list[float]] = {megabytes: [] for megabytes in sessions}
     for number in range(50):
         for megabytes, session in sessions.items():

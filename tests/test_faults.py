@@ -262,6 +262,9 @@ def test_a_frozen_engine_is_replaced(box):
     assert frozen.wait(60) == -signal.SIGKILL
     assert session.receipt(risky)["route"] == "HUMAN_REVIEW"
     assert "The engine was frozen" in box.log()
+    box.cli("engine", "stop")
+    box.settle()
+    assert box.log().count("The engine was frozen") == 1
 
 
 @pytest.mark.parametrize("is_running", [True, False], ids=["running", "stopped"])

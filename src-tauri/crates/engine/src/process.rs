@@ -31,7 +31,7 @@ pub fn run(client: &Client, on_start: impl FnOnce() -> Result<()>) -> Result<()>
     allow_many_clients();
     let home = &client.home;
     files::create_private_dir(&home.run()).with_context(|| format!("cannot create {}", home.run().display()))?;
-    let Some((lock, has_ended_another)) = take_lock(client)? else { return Ok(()) };
+    let Some(lock) = take_lock(client)? else { return Ok(()) };
     // Released by the process's end and no sooner, since background threads may still be writing.
     std::mem::forget(lock);
     start_logging(home)?;
@@ -45,7 +45,7 @@ pub fn run(client: &Client, on_start: impl FnOnce() -> Result<()>) -> Result<()>
     tracing::info!("engine started: version {VERSION}, pid {}", std::process::id());
     let failure = on_start().err().map(|error| format!("Cannot update the plugin: {error:#}. Run `taffrail setup`."));
     services.board.report("plugin", failure);
-    if has_ended_another {
+    if fs::remove_file(home.frozen_marker()).is_ok() {
         services.board.announce("The engine was frozen, and has been replaced.".to_owned());
     }
     crate::erasing::remove_drafts(home, None);

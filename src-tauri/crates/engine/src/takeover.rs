@@ -20,9 +20,9 @@ const SILENCE: Duration = Duration::from_secs(10);
 const TIMEOUT: Duration = Duration::from_secs(15);
 const PAUSE: Duration = Duration::from_millis(20);
 
-/// The engine's lock, and whether an engine had to be ended for it. `None` if a sound engine holds it:
+/// The engine's lock. `None` if a sound engine holds it:
 /// only a newer version replaces one, so that two installations never evict each other in turn.
-pub(crate) fn take_lock(client: &Client) -> Result<Option<(File, bool)>> {
+pub(crate) fn take_lock(client: &Client) -> Result<Option<File>> {
     let (home, began) = (&client.home, Instant::now());
     let lock = files::open_lock(&home.engine_lock())?;
     let (first_owner, mut has_ended_one) = (EngineProcess::of(home), false);
@@ -38,6 +38,8 @@ pub(crate) fn take_lock(client: &Client) -> Result<Option<(File, bool)>> {
             }
             (Some(_), _) => return Ok(None),
             (None, Some(frozen)) if answered.elapsed() > SILENCE && !has_ended_one => {
+                // Another process that waits here may get the lock, and must be the one to tell the user.
+                files::write_atomically(&home.frozen_marker(), "").ok();
                 frozen.end();
                 has_ended_one = true;
             }
@@ -56,5 +58,5 @@ pub(crate) fn take_lock(client: &Client) -> Result<Option<(File, bool)>> {
     }
     // Without this the engine still works; it just cannot be woken.
     engine_process::claim(home).ok();
-    Ok(Some((lock, has_ended_one)))
+    Ok(Some(lock))
 }

@@ -148,6 +148,11 @@ impl Home {
         self.run().join("stopped")
     }
 
+    /// Present from the ending of a frozen engine until the next one has said so.
+    pub fn frozen_marker(&self) -> PathBuf {
+        self.run().join("frozen")
+    }
+
     /// Markers for notices that are shown only once.
     pub fn notices(&self) -> PathBuf {
         self.run().join("notices")

@@ -17,6 +17,8 @@ from support.waiting import eventually
 def end(process: subprocess.Popen[Any]) -> None:
     """End a process that leads its own group, then whatever is left of the group. Windows has no such group, so
     there it is the descendants that end."""
+    if process.returncode is not None:
+        return  # It has been waited for, so its id may by now be another program's.
     if process.poll() is None:
         if IS_WINDOWS:
             _kill_descendants(process.pid)
